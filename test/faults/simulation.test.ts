@@ -51,6 +51,13 @@ test('crashes, ambiguous writes, stale workers and unreliable messages change no
   expect(faults).toBeGreaterThan(200);
 });
 
+test('the real publisher ends as the undisturbed one after freezes and other faults', async () => {
+  const { problems, world } = await check(scenarioOf(2000));
+
+  expect(problems).toEqual([]);
+  expect(world.calls.faults).toBeGreaterThan(5);
+});
+
 test('the simulation fails once the epoch check is taken out', () => {
   const script = new URL('../../scripts/faults/simulate.ts', import.meta.url).pathname;
   const flags = ['--without-epoch-check', '--stop-at-failure', '--seeds', '199'];

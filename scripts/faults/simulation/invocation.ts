@@ -17,7 +17,8 @@ export class Invocation implements Channel {
   readonly #fate: Fate;
   readonly #began: number;
   #isDead = false;
-  #thawsAt = 0;
+  /** One for all calls: the first to wake stops time again, so a timer of its own would never wake the next. */
+  #thaw?: Promise<void>;
   #isHolding = false;
   /** Set where one more death could get a sound page blamed, as it is meant to. */
   isSpared = false;
@@ -66,7 +67,7 @@ export class Invocation implements Channel {
     // Reads mostly take no time, which makes a run several times cheaper.
     const isSlow = !this.#isHolding && (call === 'write' || this.#fate.random(4) === 0);
     if (isSlow) await this.#time.sleep(1 + this.#fate.random(30));
-    await this.#thawed();
+    while (this.#thaw) await this.#thaw;
     if (this.#isDead) this.die();
     let fault = this.#fate.nextFault(call);
     if (this.isSpared && /^(death|freeze)/.test(fault ?? '')) fault = undefined;
@@ -84,16 +85,17 @@ export class Invocation implements Channel {
   async #suffer(fault: Fault): Promise<void> {
     if (fault.startsWith('death')) this.die();
     if (!fault.startsWith('freeze')) throw new InjectedError('The service failed.');
+    this.#thaw ??= this.#freeze();
+    await this.#thaw;
+  }
+
+  async #freeze(): Promise<void> {
     // Often just long enough to wake while the next holder of the lease is at work.
     const minute = 60_000;
     const resentAt = Math.ceil((this.#time.now() + LEASE_MS) / minute) * minute;
-    this.#thawsAt = resentAt + this.#fate.random(10 ** (2 + this.#fate.random(5)));
     this.#time.holds.delete(this);
-    await this.#thawed();
+    await this.#time.sleep(resentAt + this.#fate.random(10 ** (2 + this.#fate.random(5))) - this.#time.now());
+    this.#thaw = undefined;
     if (this.#isHolding) this.#time.holds.add(this);
-  }
-
-  async #thawed(): Promise<void> {
-    while (this.#thawsAt > this.#time.now()) await this.#time.sleep(this.#thawsAt - this.#time.now());
   }
 }

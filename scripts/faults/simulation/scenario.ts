@@ -43,7 +43,7 @@ export const UNDISTURBED: Scenario = {
   readFaults: new Map(),
 };
 
-const REAL_PUBLISH_EVERY = 500;
+const REAL_PUBLISH_EVERY = 100;
 
 /** Whole numbers below the given one, from a multiplicative generator. */
 export function randomNumbers(seed: number): (below: number) => number {
