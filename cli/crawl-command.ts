@@ -14,9 +14,8 @@ export interface CrawlFlags extends Record<string, unknown> {
 }
 
 /** The arguments and flags of `crawl`, with no action yet. */
-export function crawlCommand(name: string, description: string): Command {
+export function crawlCommand(name: string): Command {
   const command = new Command(name)
-    .description(description)
     .argument('<seed...>', 'A URL or host name, a text or CSV file of them, or a JSON or YAML job file')
     .option('--out <dir>', 'Folder for the collection; the same command resumes')
     .option('--stack <name>', 'Crawl on this deployed stack in place of --out')

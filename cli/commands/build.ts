@@ -4,7 +4,6 @@ import { workersFlag } from '../run-flags.ts';
 import { addSettingFlags, givenSettings } from '../setting-flags.ts';
 
 const build = new Command('build')
-  .description('Publish a collection from archives, with no network')
   .argument(
     '<source...>',
     'A WARC file, a folder of them, or an earlier collection, whose settings are the defaults',

@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
 import { type CrawlFlags, crawlCommand, runCrawl } from '../crawl-command.ts';
 
-export const command: Command = crawlCommand('crawl', 'Crawl from seeds and publish a collection').action(
-  async (seeds: string[], flags: CrawlFlags) => {
-    await runCrawl(seeds, flags);
-  },
-);
+export const command: Command = crawlCommand('crawl').action(async (seeds: string[], flags: CrawlFlags) => {
+  await runCrawl(seeds, flags);
+});

@@ -5,7 +5,7 @@ import type { DiscoverFlags } from '../discover-run.ts';
 import { addSettingFlags } from '../setting-flags.ts';
 
 export const command: Command = addSettingFlags(
-  crawlCommand('discover', 'Find the sites on a topic, and the search forms behind them')
+  crawlCommand('discover')
     .usage(
       '<seed...> --topic <words|file> --out <dir> [options]\n       sitefold discover <dir> --query-for <form> [--terms <list|file>]',
     )

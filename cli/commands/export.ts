@@ -7,7 +7,6 @@ import {
 } from '../../shared/collection/exports/options.ts';
 
 export const command: Command = new Command('export')
-  .description("Write a collection's documents in a format that other tools load")
   .argument('<collection>', "The collection's folder")
   .addOption(
     new Option(

@@ -10,7 +10,6 @@ type Flags = { format: keyof typeof VARIANTS | 'json'; url?: string; proxy?: str
 const schema = settingsSchema.pick({ render: true, js: true, coherence: true }).extend(networkSettings.shape);
 
 const extract = new Command('extract')
-  .description("Print one page's main text, or everything that a crawl would record of it")
   .argument('<page>', 'A URL, or a saved HTML, text, PDF or Office file, for which nothing is fetched')
   .addOption(
     new Option('--format <format>', 'What to print')

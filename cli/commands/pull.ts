@@ -3,7 +3,6 @@ import { Command } from 'commander';
 const PROGRESS_MS = 2000;
 
 export const command: Command = new Command('pull')
-  .description("Download a stack's collection into a folder; the same command resumes")
   .argument('<crawl>', 'ID of a published crawl; `status --stack NAME` shows the latest')
   .requiredOption('--stack <name>', 'Name of the deployed stack')
   .requiredOption('--out <dir>', 'Folder for the collection')

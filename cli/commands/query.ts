@@ -6,7 +6,6 @@ import { proxyFlag } from '../run-flags.ts';
 import { addSettingFlags } from '../setting-flags.ts';
 
 export const command: Command = new Command('query')
-  .description('Scrape linked data with a query; the same command resumes')
   .argument('<file>', 'A TypeScript or JavaScript file whose default export is a query, or a plan in JSON')
   .addOption(
     new Option(

@@ -11,7 +11,6 @@ function ranks(text: string, earlier: number[] = []): number[] {
 }
 
 export const command: Command = new Command('search')
-  .description("Rank a collection's search forms, or its pages, for a profile")
   .argument('<collection>', "The collection's folder")
   .argument('[words...]', 'What to look for; with none, all findings are ranked')
   .option('--pages', 'Rank documents by their text and anchors, in place of findings')

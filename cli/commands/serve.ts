@@ -8,7 +8,6 @@ function parsePort(text: string): number {
 }
 
 export const command: Command = new Command('serve')
-  .description('Look at a collection, or watch its crawl, in a browser on this machine')
   .argument('<collection>', "The collection's folder; its crawl may still be running")
   .option('--port <n>', 'Port on 127.0.0.1; 0 takes any (default: 7483, or any if that is in use)', parsePort)
   .option('--profile-file <file>', 'Keep search profiles in this file, to share them between collections')

@@ -3,7 +3,6 @@ import { InputError } from '../../shared/errors.ts';
 import type { RowFormat } from '../row-output.ts';
 
 export const command: Command = new Command('sql')
-  .description("Query a collection's tables and lists")
   .argument(
     '<collection>',
     "The collection's folder; with --stack, a crawl's ID, or left out for every crawl",

@@ -3,7 +3,6 @@ import { Command, Option } from 'commander';
 type Flags = { stack?: string; format: 'text' | 'json' };
 
 export const command: Command = new Command('status')
-  .description('Show how far a crawl is, and what it costs on AWS')
   .argument('[crawl]', "A crawl's folder or, with --stack, its ID; the default there is the latest crawl")
   .option('--stack <name>', 'Ask this deployed stack')
   .addOption(new Option('--format <format>', 'How to print it').choices(['text', 'json']).default('text'))

@@ -1,7 +1,6 @@
 import { Command } from 'commander';
 
 export const command: Command = new Command('stop')
-  .description('End a crawl early; it publishes what it has')
   .argument('<crawl>', "A crawl's folder or, with --stack, the ID of a crawl or a query")
   .option('--stack <name>', 'Stop it on this deployed stack')
   .action(async (crawl: string, { stack }: { stack?: string }) => {

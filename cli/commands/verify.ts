@@ -1,7 +1,6 @@
 import { Command } from 'commander';
 
 export const command: Command = new Command('verify')
-  .description('Check a collection against its manifest, its sort orders and its cross-references')
   .argument('<collection>', "The collection's folder")
   .action(async (dir: string) => {
     const { verifyCollection } = await import('../../shared/collection/checks/verify.ts');
