@@ -8,7 +8,7 @@ const NOT_BUDGETS: Record<string, string> = {
 };
 
 /** The closing summary of a published crawl. */
-export function summarize({ counts, limitsReached }: Manifest): string {
+export function summarize({ counts, limitsReached, damagedArchives = [] }: Manifest): string {
   const { rendered = 0, cached = 0, dom = 0 } = counts.layouts;
   const agreement =
     counts.meanAgreement === null
@@ -33,6 +33,7 @@ export function summarize({ counts, limitsReached }: Manifest): string {
     ['Changes', tally(counts.changes)],
     ['Traps', Object.keys(counts.traps).join(', ')],
     ['Limits', limits ? `reached: ${limits}${raisable}` : 'none reached'],
+    ...damagedArchives.map((damage): [string, string] => ['Damage', damage]),
   ]);
 }
 

@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { createReadStream, globSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { toBase32 } from '@exodus/bytes/base32.js';
@@ -24,7 +25,7 @@ export async function* archives(folder: string): AsyncGenerator<Case> {
   for (const path of globSync(join(folder, '*/*.{warc,arc,wacz}*')).sort()) {
     if (path.endsWith('.cdx')) continue;
     const file = relative(folder, path);
-    const records = await Array.fromAsync(readRecords(createReadStream(path))).catch(messageOf);
+    const records = await Array.fromAsync(readRecords(createReadStream(path), assert.fail)).catch(messageOf);
     if (typeof records === 'string') {
       const reason = /not a WARC file but/.test(records) ? 'ARC or WACZ, refused by name' : undefined;
       yield { name: file, expected: 'records', actual: records, reason };

@@ -23,6 +23,7 @@ export async function finishCollection(
     endedAt: new Date(crawled.endedAt).toISOString(),
     settings,
     limitsReached: crawled.limitsReached,
+    damagedArchives: crawled.damagedArchives,
     counts: statistics.counts,
     crawlCounts: crawled.counts,
   };

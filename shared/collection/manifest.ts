@@ -27,6 +27,8 @@ const manifestSchema = z.object({
   endedAt: z.iso.datetime(),
   settings: z.record(z.string(), z.unknown()),
   limitsReached: z.array(z.string()),
+  /** Where the archives that it was built or refreshed from are cut or damaged, if any is. */
+  damagedArchives: z.array(z.string()).optional(),
   counts: z.object({
     documents: z.number(),
     sites: z.number(),

@@ -18,6 +18,7 @@ export interface Crawled {
   startedAt: number;
   endedAt: number;
   limitsReached: string[];
+  damagedArchives?: string[];
   counts: Record<string, number>;
 }
 

@@ -68,6 +68,8 @@ export interface Plan {
   /** The keys of the results of each finished stage of publishing. */
   published: Record<string, string[]>;
   limitsReached: string[];
+  /** Where the imported archives are cut or damaged. */
+  damagedArchives?: string[];
   /** Why a lane was given up. */
   laneError?: string;
   usage: Usage;
@@ -118,6 +120,7 @@ export interface TaskRecord {
 export interface TaskResult {
   usage?: Usage;
   mail?: Mail;
+  damagedArchives?: string[];
 }
 
 export interface LaneState {

@@ -16,6 +16,7 @@ import { packText } from './stored-json.ts';
 type Stage = (bytes: Uint8Array) => Locator;
 
 const STAGED_BYTES = 32 << 20;
+const MOST_NOTES_A_FILE = 10;
 
 /**
  * Copies what the lanes will need from archives into the work store, where each piece can be read by itself,
@@ -25,6 +26,7 @@ export async function importArchives(task: Task<CrawlPlatform>, files: ArchiveFi
   const { platform, plan, prefix } = task;
   const work = platform.work(task.crawl);
   const mail: Mail = [];
+  const damagedArchives: string[] = [];
   let parts = 0;
   let staged = new GrowingObject(`${prefix}${parts++}`);
   let letters: Letter[][] = [];
@@ -36,39 +38,48 @@ export async function importArchives(task: Task<CrawlPlatform>, files: ArchiveFi
   };
 
   for (const { location, key } of files) {
-    for await (const [record, request] of withRequests(platform.openCollection(location), key)) {
+    const records = wholeRecords(platform.openCollection(location), key, damagedArchives);
+    for await (const [record, request] of withRequests(records)) {
       letters.push(lettersFor(plan, record, request, (bytes) => staged.append(bytes)));
       if (staged.size > STAGED_BYTES) await flush();
     }
   }
   await flush();
-  return { mail };
+  return { mail, damagedArchives };
+}
+
+/** Adds to `notes` where the file is cut or damaged. */
+async function* wholeRecords(store: ObjectStore, key: string, notes: string[]): AsyncIterable<WarcRecord> {
+  let places = 0;
+  try {
+    yield* readRecords(store.stream(key), (damage) => {
+      if (++places <= MOST_NOTES_A_FILE) notes.push(`${key} is ${damage}`);
+    });
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${key}: ${messageOf(error)}`) : error;
+  }
+  if (places > MOST_NOTES_A_FILE) notes.push(`${key} is damaged in ${places} places in all`);
 }
 
 /** Each record but requests. A request comes just before its response in some archives, and just after in others. */
 async function* withRequests(
-  store: ObjectStore,
-  key: string,
+  records: AsyncIterable<WarcRecord>,
 ): AsyncIterable<[WarcRecord, WarcRecord | undefined]> {
   let last: WarcRecord | undefined;
-  try {
-    for await (const record of readRecords(store.stream(key))) {
-      const [request, other] = record.type === 'request' ? [record, last] : [last, record];
-      if (
-        request?.type === 'request' &&
-        other &&
-        ['response', 'revisit'].includes(other.type) &&
-        other.url === request.url
-      ) {
-        yield [other, request];
-        last = undefined;
-      } else {
-        if (last) yield [last, undefined];
-        last = record;
-      }
+  for await (const record of records) {
+    const [request, other] = record.type === 'request' ? [record, last] : [last, record];
+    if (
+      request?.type === 'request' &&
+      other &&
+      ['response', 'revisit'].includes(other.type) &&
+      other.url === request.url
+    ) {
+      yield [other, request];
+      last = undefined;
+    } else {
+      if (last) yield [last, undefined];
+      last = record;
     }
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(`${key}: ${messageOf(error)}`) : error;
   }
   if (last) yield [last, undefined];
 }

@@ -44,6 +44,8 @@ export function nextPlan(previous: Plan, finished: Finished[], control: Control,
   if (step.kind === 'publish') plan.published[step.step.stage] = done.map(({ key }) => key);
   for (const { result } of done) {
     deliver(plan, result.mail);
+    if (result.damagedArchives?.length)
+      plan.damagedArchives = [...(plan.damagedArchives ?? []), ...result.damagedArchives];
     plan.usage = addCounts(plan.usage, result.usage);
   }
   if (step.kind === 'round' || step.kind === 'merge') plan.laneError ??= error;

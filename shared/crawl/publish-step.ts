@@ -14,6 +14,8 @@ import { runLeasedTask, type Task, type TaskMessage } from './leased-task.ts';
 import type { PublishPlatform } from './platform.ts';
 import { readJson } from './stored-json.ts';
 
+const SWEPT_AT_ONCE = 10_000;
+
 type Commit = Pick<TurnResult, 'round' | 'pack' | 'archive'> & { key: string };
 
 export function runPublishMessage(platform: PublishPlatform, message: TaskMessage): Promise<void> {
@@ -47,6 +49,7 @@ function publish(task: Task<PublishPlatform>, step: PublishStep): Promise<Publis
         startedAt: plan.startedAt,
         endedAt: plan.sealedAt ?? plan.startedAt,
         limitsReached: plan.limitsReached,
+        damagedArchives: plan.damagedArchives,
         counts: totalCounts(plan),
       };
     },
@@ -85,6 +88,8 @@ async function sweep({ platform, crawl, plan }: Task<PublishPlatform>): Promise<
     for await (const { key } of work.list(prefix)) {
       const step = Number.parseInt(key.slice(prefix.length), 10);
       if (step < record.step && !kept.has(folderOf(key))) abandoned.push(key);
+      // So that a sweep that runs out of time leaves less for the next.
+      if (abandoned.length === SWEPT_AT_ONCE) await work.delete(abandoned.splice(0));
     }
     await work.delete(abandoned);
   }

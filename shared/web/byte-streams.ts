@@ -11,10 +11,16 @@ const GZIP_STEP_BYTES = 16 << 10;
 export class ByteReader {
   readonly #source: AsyncIterator<Uint8Array> | Iterator<Uint8Array>;
   #held: Buffer = Buffer.alloc(0);
+  #received = 0;
 
   constructor(source: ByteStream) {
     this.#source =
       Symbol.asyncIterator in source ? source[Symbol.asyncIterator]() : source[Symbol.iterator]();
+  }
+
+  /** Of the next byte to be read. */
+  get offset(): number {
+    return this.#received - this.#held.length;
   }
 
   /** At least `length` bytes, unless the stream ends first. They stay unread. */
@@ -26,6 +32,7 @@ export class ByteReader {
       if (next.done) break;
       parts.push(asBuffer(next.value));
       size += next.value.length;
+      this.#received += next.value.length;
     }
     this.#held = parts.length === 1 && parts[0] ? parts[0] : Buffer.concat(parts);
     return this.#held;
@@ -36,6 +43,21 @@ export class ByteReader {
     const held = await this.peek(length);
     this.#held = held.subarray(length);
     return held.subarray(0, length);
+  }
+
+  /** Puts back the pieces that were read last. */
+  unread(pieces: Buffer[]): void {
+    this.#held = Buffer.concat([...pieces, this.#held]);
+  }
+
+  /** Reads up to the next `mark`, or to the end. */
+  async skipTo(mark: Buffer): Promise<void> {
+    for (;;) {
+      const bytes = await this.peek(mark.length);
+      const at = bytes.length < mark.length ? bytes.length : bytes.indexOf(mark);
+      await this.read(at < 0 ? bytes.length - mark.length + 1 : at);
+      if (at >= 0) return;
+    }
   }
 
   /** The next `length` bytes, in pieces of at most 64 KiB. */

@@ -1,8 +1,11 @@
 import { gunzipSync } from 'node:zlib';
 import { InputError, messageOf } from '../errors.ts';
-import { ByteReader, type ByteStream, inflated, isZlibError } from './byte-streams.ts';
+import { ByteReader, type ByteStream } from './byte-streams.ts';
 import { asBuffer, isGzip, joinBytes } from './bytes.ts';
+import { type BrokenMember, inflateMembers } from './gzip-members.ts';
 import { headEnd, parseFields } from './http-head.ts';
+import { normalizeUrl } from './urls.ts';
+import { payloadDigest } from './warc-writer.ts';
 
 export interface WarcRecord {
   type: string;
@@ -15,6 +18,15 @@ export interface WarcRecord {
 
 type RecordHead = Omit<WarcRecord, 'block'> & { length: number };
 
+/** Why a place in a file holds no whole record. With no reason, the bytes end too soon. */
+interface Fault {
+  reason?: string;
+  place?: string;
+  url?: string;
+}
+
+const RECORD_START = Buffer.from('WARC/');
+const LOOK_AHEAD_BYTES = 16;
 const MAX_HEAD_BYTES = 1 << 20;
 /** Above the largest body that a crawl can be set to keep. */
 const MAX_BLOCK_BYTES = 257 << 20;
@@ -29,86 +41,180 @@ export function decodeRecord(member: Uint8Array): WarcRecord {
   }
   const end = headEnd(bytes);
   if (end < 0 || !startsRecord(bytes)) throw new InputError('not a WARC record');
-  const { length, ...head } = parseRecordHead(bytes.subarray(0, end), 'the WARC record');
+  const parsed = parseRecordHead(bytes.subarray(0, end));
+  if ('reason' in parsed) throw new InputError(`the WARC record has ${parsed.reason}`);
+  const { length, ...head } = parsed;
   if (end + length > bytes.length) throw new InputError('the WARC record is cut short');
   return { ...head, block: bytes.subarray(end, end + length) };
 }
 
-/** Reads a plain or gzipped archive. A block past the limit is cut, and marked as truncated. */
-export async function* readRecords(source: ByteStream): AsyncGenerator<WarcRecord> {
-  const reader = new ByteReader(inflated(source));
+/**
+ * Reads the whole records of a plain or gzipped archive, and tells `onDamage` of each stretch that holds none.
+ * A block past the limit is cut, and marked as truncated.
+ */
+export async function* readRecords(
+  source: ByteStream,
+  onDamage: (description: string) => void,
+): AsyncGenerator<WarcRecord> {
+  const file = new ByteReader(source);
   let count = 0;
+  let fault: Fault | undefined;
   try {
-    for (; await skipToRecord(reader, count); count++)
-      yield await readRecord(reader, `WARC record ${count + 1}`);
-  } catch (error) {
-    if (!isZlibError(error)) throw error;
-    const fault = (error as NodeJS.ErrnoException).code === 'Z_BUF_ERROR' ? 'cut short' : 'damaged';
-    throw new InputError(`the WARC file is ${fault} after ${count} records: ${messageOf(error)}`);
+    for await (const found of isGzip(await file.peek(2)) ? scanMembers(file) : scanPlain(file)) {
+      if (!('block' in found)) {
+        fault = fault ? { ...fault, place: fault.place ?? found.place } : found;
+        continue;
+      }
+      if (fault) onDamage(`${describe(fault, count)}; later records were read`);
+      fault = undefined;
+      count++;
+      yield found;
+    }
+    if (fault || count === 0) onDamage(describe(fault ?? {}, count));
   } finally {
-    await reader.close();
+    await file.close();
   }
 }
 
+function describe({ reason, place, url }: Fault, count: number): string {
+  const record = url && `in the record of ${normalizeUrl(url) ?? 'a URL that is not HTTP'}`;
+  const where = [count === 0 ? 'before its first whole record' : `after record ${count}`, place, record];
+  return `${reason ? `damaged (${reason})` : 'cut short'} ${where.filter(Boolean).join(', ')}`;
+}
+
+async function* scanPlain(file: ByteReader): AsyncGenerator<WarcRecord | Fault> {
+  await refuseOtherFormats(file);
+  yield* scan(file, (offset) => `at byte ${offset}`);
+}
+
+/** A record may span members, but not a broken one. */
+async function* scanMembers(file: ByteReader): AsyncGenerator<WarcRecord | Fault> {
+  const pieces = inflateMembers(file);
+  let broken: BrokenMember | undefined;
+  async function* untilBroken(): AsyncGenerator<Buffer> {
+    broken = undefined;
+    for (let next = await pieces.next(); !next.done; next = await pieces.next()) {
+      if (Buffer.isBuffer(next.value)) yield next.value;
+      else {
+        broken = next.value;
+        return;
+      }
+    }
+  }
+  try {
+    for (let isFirst = true; isFirst || broken; isFirst = false) {
+      const stretch = new ByteReader(untilBroken());
+      if (isFirst) await refuseOtherFormats(stretch);
+      yield* scan(stretch);
+      if (broken) yield { reason: broken.reason, place: `in the gzip member at byte ${broken.offset}` };
+    }
+  } finally {
+    await pieces.return(undefined);
+  }
+}
+
+async function* scan(
+  reader: ByteReader,
+  placeOf?: (offset: number) => string,
+): AsyncGenerator<WarcRecord | Fault> {
+  while (await skipLineEnds(reader)) {
+    const { offset } = reader;
+    const found = await readRecord(reader);
+    if ('block' in found) {
+      yield found;
+      continue;
+    }
+    yield { ...found, place: placeOf?.(offset) };
+    // A record that is cut short runs on into those that were appended to it.
+    await reader.read(1);
+    await reader.skipTo(RECORD_START);
+  }
+}
+
+/** Also true of a start that the end of the bytes cuts short. */
 function startsRecord(bytes: Buffer): boolean {
-  return bytes.toString('latin1', 0, 5) === 'WARC/';
+  return RECORD_START.subarray(0, bytes.length).equals(bytes.subarray(0, RECORD_START.length));
 }
 
 /** Writers differ in the number of line ends between records. False at the end of the file. */
-async function skipToRecord(reader: ByteReader, count: number): Promise<boolean> {
+async function skipLineEnds(reader: ByteReader): Promise<boolean> {
   for (;;) {
-    const bytes = await reader.peek('filedesc:'.length);
-    if (startsRecord(bytes)) return true;
-    if (bytes.length === 0 && count > 0) return false;
+    const bytes = await reader.peek(1);
     const blanks = bytes.findIndex((byte) => byte !== 0x0d && byte !== 0x0a);
-    if (blanks === 0 || bytes.length === 0) throw new InputError(describeStray(bytes, count));
     await reader.read(blanks < 0 ? bytes.length : blanks);
+    if (blanks >= 0 || bytes.length === 0) return blanks >= 0;
   }
 }
 
-function describeStray(bytes: Buffer, count: number): string {
+async function refuseOtherFormats(reader: ByteReader): Promise<void> {
+  await skipLineEnds(reader);
+  const bytes = await reader.peek('filedesc:'.length);
+  if (startsRecord(bytes)) return;
   const start = bytes.toString('latin1', 0, 16);
-  if (count > 0)
-    return `the WARC file is ${'WARC/'.startsWith(start) ? 'cut short' : 'damaged'} after ${count} records`;
-  if (start === '') return 'not a WARC file: it is empty';
   if (start.startsWith('filedesc:'))
-    return 'not a WARC file but an ARC file; convert it with `warcio recompress`';
+    throw new InputError('not a WARC file but an ARC file; convert it with `warcio recompress`');
   if (start.startsWith('PK'))
-    return 'not a WARC file but a ZIP or WACZ file; unzip it, and give the WARC files inside';
-  return 'not a WARC file: it does not start with "WARC/"';
+    throw new InputError('not a WARC file but a ZIP or WACZ file; unzip it, and give the WARC files inside');
+  throw new InputError('not a WARC file: it does not start with "WARC/"');
 }
 
-async function readRecord(reader: ByteReader, name: string): Promise<WarcRecord> {
-  let bytes = await reader.peek(1);
+/** A faulty record stays unread, unless it is past the limit. */
+async function readRecord(reader: ByteReader): Promise<WarcRecord | Fault> {
+  let bytes = await reader.peek(RECORD_START.length);
+  if (!startsRecord(bytes)) return { reason: 'no record starts there' };
   let end = headEnd(bytes);
   while (end < 0) {
     const searched = bytes.length;
-    if (searched > MAX_HEAD_BYTES) throw new InputError(`${name} has a header that does not end`);
+    if (searched > MAX_HEAD_BYTES) return { reason: 'a header that does not end' };
     bytes = await reader.peek(searched + 1);
-    if (bytes.length === searched) throw new InputError(`${name} is cut short`);
+    if (bytes.length === searched) return {};
     end = headEnd(bytes, Math.max(0, searched - 2));
   }
-  const { length, ...head } = parseRecordHead(await reader.read(end), name);
-  const block = joinBytes([await reader.read(Math.min(length, MAX_BLOCK_BYTES))]);
-  let missing = length - block.length;
+  const parsed = parseRecordHead(bytes.subarray(0, end));
+  if ('reason' in parsed) return parsed;
+  const { length, ...head } = parsed;
+  const { url } = head;
+  const kept = Math.min(length, MAX_BLOCK_BYTES);
+  bytes = await reader.peek(end + kept + LOOK_AHEAD_BYTES);
+  if (bytes.length < end + kept) return { url };
+  if (kept === length && !isWhole(parsed, bytes.subarray(end)))
+    return { url, reason: 'not as long as its Content-Length says' };
+
+  const block = joinBytes([(await reader.read(end + kept)).subarray(end)]);
+  let missing = length - kept;
   for await (const skipped of reader.pieces(missing)) missing -= skipped.length;
-  if (missing > 0) throw new InputError(`${name} is cut short`);
-  if (block.length < length) head.fields['warc-truncated'] = 'length';
+  if (missing > 0) return { url };
+  if (kept < length) head.fields['warc-truncated'] = 'length';
   return { ...head, block };
 }
 
-function parseRecordHead(bytes: Buffer, name: string): RecordHead {
+/** `bytes` start with the block, and go on past it. */
+function isWhole({ length, fields }: RecordHead, bytes: Buffer): boolean {
+  const following = bytes.toString('latin1', length, length + LOOK_AHEAD_BYTES);
+  const next = bytes.subarray(length + following.search(/[^\r\n]|$/), length + LOOK_AHEAD_BYTES);
+  if (!following.startsWith('\r\n\r\n') && !startsRecord(next)) return false;
+  // A block that runs on into other records may end, by chance, where one of them does.
+  const [block, digest = ''] = [bytes.subarray(0, length), fields['warc-block-digest']];
+  return (
+    !block.includes(RECORD_START) || !/^sha1:[A-Z2-7]{32}$/.test(digest) || digest === payloadDigest(block)
+  );
+}
+
+function parseRecordHead(bytes: Buffer): RecordHead | { reason: string } {
+  const lines = parseFields(bytes.toString());
   const {
     'warc-type': type,
     'warc-target-uri': uri,
     'warc-date': time = '',
     'content-length': length = '',
     ...fields
-  } = Object.fromEntries(parseFields(bytes.toString()));
+  } = Object.fromEntries(lines);
   const date = Date.parse(time);
-  if (!type) throw new InputError(`${name} has no WARC-Type`);
-  if (Number.isNaN(date)) throw new InputError(`${name} has no valid WARC-Date`);
-  if (!/^\d+$/.test(length)) throw new InputError(`${name} has no valid Content-Length`);
+  if (!type) return { reason: 'no WARC-Type' };
+  if (lines.filter(([name]) => name === 'warc-type').length > 1)
+    return { reason: 'a header that runs into the next' };
+  if (Number.isNaN(date)) return { reason: 'no valid WARC-Date' };
+  if (!/^\d+$/.test(length)) return { reason: 'no valid Content-Length' };
   // The grammar of WARC 1.0 put the URI in angle brackets, and some versions of wget followed it.
   const url = uri?.replace(/^<(.*)>$/, '$1');
   return {

@@ -15,7 +15,12 @@ import {
 import { bytesOf, fetchRaw, fuzzing, inPieces, soup, textOf } from './wire.ts';
 
 const PAGE = '<p>A page that is served in chunks.</p>'.repeat(20);
-const readAll = (...pieces) => Array.fromAsync(readRecords(pieces));
+const readAll = (...pieces) => Array.fromAsync(readRecords(pieces, expect.fail));
+async function salvage(...pieces) {
+  const damage = [];
+  const records = await Array.fromAsync(readRecords(pieces, (description) => damage.push(description)));
+  return { records, blocks: records.map(({ block }) => textOf(block)), damage };
+}
 const foreign = (type, block, fields = '') =>
   `WARC/1.0\r\nWARC-Type: ${type}\r\nWARC-Target-URI: <http://A.test>\r\nWARC-Date: 2014-01-01T00:00:00Z\r\n${fields}Content-Length: ${block.length}\r\n\r\n${block}\r\n\r\n`;
 const imported = (...record) => exchangeOf(decodeRecord(bytesOf(foreign(...record))));
@@ -116,28 +121,76 @@ test('a revisit gives an exchange with no body, with or without headers, and oth
 });
 
 test.each([
-  ['', 'it is empty'],
   ['<html></html>', 'does not start with "WARC/"'],
+  [textOf(gzipSync('<html></html>')), 'does not start with "WARC/"'],
   ['filedesc://old.arc 0.0.0.0', 'an ARC file'],
   ['PK\x03\x04', 'WACZ'],
-  [foreign('resource', 'hello').slice(0, -6), 'record 1 is cut short'],
-  [foreign('resource', 'hello').replace('Length: 5', 'Length: 2'), 'damaged after 1 records'],
-  [foreign('resource', 'hello').replace('Length: 5', 'Length: x'), 'no valid Content-Length'],
-])('a faulty file is refused with its fault: %#', async (file, message) => {
+])('a file that is no WARC is refused: %#', async (file, message) => {
   await expect(readAll(bytesOf(file))).rejects.toThrow(message);
 });
 
-test('wherever a gzipped file is cut, the whole records come out before the error', async () => {
-  const member = gzipSync(foreign('resource', 'hello'));
-  for (let cut = 1; cut < member.length; cut += 7) {
-    const records = [];
-    const read = async () => {
-      for await (const record of readRecords([Buffer.concat([member, member, member.subarray(0, cut)])]))
-        records.push(record);
-    };
-    await expect(read()).rejects.toThrow('cut short');
-    expect(records.length).toBeGreaterThanOrEqual(2);
-  }
+const [ONE, TWO, THREE] = ['one', 'two', 'three'].map((block) => foreign('resource', block));
+const zipped = (record) => textOf(gzipSync(record));
+const LATER = 'later records were read';
+
+test.each([
+  ['', [], 'cut short before its first whole record'],
+  [ONE + TWO.slice(0, -6), ['one'], 'cut short after record 1, at byte 126, in the record of http://a.test/'],
+  [
+    ONE + TWO.replace('Length: 3', 'Length: 2') + THREE,
+    ['one', 'three'],
+    `damaged (not as long as its Content-Length says) after record 1, at byte 126, in the record of http://a.test/; ${LATER}`,
+  ],
+  [
+    ONE + TWO.replace('Length: 3', 'Length: x') + THREE,
+    ['one', 'three'],
+    `damaged (no valid Content-Length) after record 1, at byte 126; ${LATER}`,
+  ],
+  [
+    ONE + TWO.slice(0, 60) + THREE,
+    ['one', 'three'],
+    `damaged (a header that runs into the next) after record 1, at byte 126; ${LATER}`,
+  ],
+  [
+    `${zipped(ONE)}\0\0\0\0${zipped(THREE)}`,
+    ['one', 'three'],
+    `damaged (not gzip) after record 1, in the gzip member at byte ${zipped(ONE).length}; ${LATER}`,
+  ],
+  [
+    textOf(gzipSync(ONE, { level: 0 })).replace('one', 'owe') + zipped(TWO),
+    ['two'],
+    `damaged (wrong checksum) before its first whole record, in the gzip member at byte 0; ${LATER}`,
+  ],
+])('a faulty file gives its whole records, and says where the rest was: %#', async (file, blocks, fault) => {
+  expect(await salvage(bytesOf(file))).toMatchObject({ blocks, damage: [fault] });
+});
+
+test('a gzip header may have an extra field, as from wget, a name, a comment and a checksum', async () => {
+  const member = `\x1f\x8b\x08\x1e\0\0\0\0\0\x03\x04\0sl\0\0a.warc\0note\0xx${zipped(ONE).slice(10)}`;
+  expect(await salvage(...inPieces(bytesOf(member + member), 5))).toMatchObject({
+    blocks: ['one', 'one'],
+    damage: [],
+  });
+});
+
+test('wherever a record is cut, and whatever is appended, the other records are kept', async () => {
+  const cuts = fc.record({
+    pack: fc.constantFrom(String, zipped),
+    share: fc.integer({ min: 0, max: 999 }),
+    appended: fc.constantFrom(0, 1, 20),
+    size: fc.integer({ min: 20, max: 999 }),
+  });
+  const property = fc.asyncProperty(cuts, async ({ pack, share, appended, size }) => {
+    const lost = pack(foreign('resource', PAGE, `WARC-Block-Digest: ${payloadDigest(bytesOf(PAGE))}\r\n`));
+    // From past its type, before which it holds nothing, to just short of the end of its block.
+    const cut = lost.slice(0, 32 + Math.floor(((lost.length - 48) * share) / 1000));
+    const { blocks, damage } = await salvage(
+      ...inPieces(bytesOf(pack(ONE) + cut + pack(THREE).repeat(appended)), size),
+    );
+    expect(blocks).toEqual(['one', ...Array(appended).fill('three')]);
+    expect(damage).toEqual([expect.stringMatching(`after record 1, .*at byte ${pack(ONE).length}\\b`)]);
+  });
+  await fc.assert(property, fuzzing);
 });
 
 test('records come back the same from plain, per-record and whole-file gzip, in any pieces', async () => {
@@ -169,7 +222,7 @@ test('records come back the same from plain, per-record and whole-file gzip, in 
   await fc.assert(property, fuzzing);
 });
 
-test('a damaged file is read or refused as bad input, and nothing else', async () => {
+test('a damaged file is read or refused as bad input, and loses no record in silence', async () => {
   const sound = bytesOf(
     foreign('response', 'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\n\r\n').repeat(
       2,
@@ -184,9 +237,10 @@ test('a damaged file is read or refused as bad input, and nothing else', async (
     async (original, changes) => {
       const file = Buffer.from(original);
       for (const [at, byte] of changes) file[at % file.length] = byte;
-      const result = await readAll(file).catch((error) => error);
-      if (!Array.isArray(result)) return void expect(result).toBeInstanceOf(InputError);
-      for (const record of result)
+      const result = await salvage(file).catch((error) => error);
+      if (!result.records) return void expect(result).toBeInstanceOf(InputError);
+      if (result.records.length < 2) expect(result.damage).not.toEqual([]);
+      for (const record of result.records)
         expect(exchangeOf(record)?.body.length ?? 0).toBeLessThanOrEqual(record.block.length);
     },
   );

@@ -43,6 +43,9 @@ export async function findArchives(
       archives.push(describe(dirname(resolve(source)), basename(source)));
     }
   }
+  // Beside others, an empty file is one that its writer had only just opened.
+  if (archives[0] && archives.every(({ size }) => size === 0))
+    throw new InputError(`${archives[0].key}: not a WARC file: it is empty`);
   return { archives, settings };
 }
 
