@@ -2,6 +2,23 @@ import { Command, Option } from 'commander';
 import { InputError } from '../../shared/errors.ts';
 import type { RowFormat } from '../row-output.ts';
 
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+/** Ctrl-C aborts the signal, and a second one ends the process at once. */
+async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const interrupted = new AbortController();
+  const stopListening = (): void => {
+    for (const name of SIGNALS) process.off(name, interrupt);
+  };
+  const interrupt = (): void => {
+    interrupted.abort(new Error('Interrupted.'));
+    // npm passes a terminal's Ctrl-C on, so one key press may arrive twice.
+    setTimeout(stopListening, 500).unref();
+  };
+  for (const name of SIGNALS) process.on(name, interrupt);
+  return work(interrupted.signal).finally(stopListening);
+}
+
 export const command: Command = new Command('sql')
   .argument(
     '<collection>',
@@ -24,7 +41,9 @@ export const command: Command = new Command('sql')
       if (stack !== undefined) {
         const { openStack } = await import('../stack/stack.ts');
         const { sql } = await openStack(stack);
-        const { columns, rows } = await (query === undefined ? sql(undefined, first) : sql(first, query));
+        const { columns, rows } = await interruptible((signal) =>
+          query === undefined ? sql(undefined, first, signal) : sql(first, query, signal),
+        );
         await writeRows(rows, columns, format, process.stdout);
         return;
       }

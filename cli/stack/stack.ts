@@ -23,7 +23,7 @@ export interface Stack {
   /** Stops a crawl or a query. */
   stop(id: string): Promise<void>;
   /** With a crawl, the tables are as in a folder. Without, they hold every crawl and have a `crawl` column. */
-  sql(crawl: string | undefined, query: string): Promise<AthenaResult>;
+  sql(crawl: string | undefined, query: string, signal?: AbortSignal): Promise<AthenaResult>;
   /** Resolves when the query has finished. */
   submitQuery(submission: QuerySubmission): Promise<SubmittedQuery>;
   /** The `s3://` address of a crawl's collection. */
@@ -46,10 +46,10 @@ export async function openStack(name: string): Promise<Stack> {
     stop: async (id) => {
       if (!(await stopQuery(platform.records, id))) await stopCrawl(platform, id);
     },
-    sql: async (crawl, query) => {
-      if (crawl === undefined) return queryAthena(resources, query);
+    sql: async (crawl, query, signal) => {
+      if (crawl === undefined) return queryAthena(resources, query, signal);
       await requirePublished(platform, crawl);
-      return queryAthena(resources, scopeToCrawl(query, resources.database, crawl));
+      return queryAthena(resources, scopeToCrawl(query, resources.database, crawl), signal);
     },
     submitQuery: async (submission) => (await import('./stack-query.ts')).submitQuery(platform, submission),
     locationOf: (crawl) => `s3://${resources.bucket}/${FOLDERS.collections}${crawl}/`,

@@ -7,8 +7,9 @@ import {
   type QueryExecution,
   type Row,
   StartQueryExecutionCommand,
+  StopQueryExecutionCommand,
 } from '@aws-sdk/client-athena';
-import { InputError } from '../../errors.ts';
+import { InputError, messageOf } from '../../errors.ts';
 import { clientOptions } from './clients.ts';
 import type { Resources } from './resources.ts';
 
@@ -21,7 +22,13 @@ export interface AthenaResult {
 const USER_ERROR = 2;
 const LONGEST_POLL_MS = 2000;
 
-export async function queryAthena({ workgroup, database }: Resources, sql: string): Promise<AthenaResult> {
+/** When the signal aborts, the query is cancelled in Athena, which would otherwise scan on at a price. */
+export async function queryAthena(
+  { workgroup, database }: Resources,
+  sql: string,
+  signal?: AbortSignal,
+): Promise<AthenaResult> {
+  signal?.throwIfAborted();
   const client = new AthenaClient(clientOptions(60_000));
   const { QueryExecutionId } = await client
     .send(
@@ -34,7 +41,10 @@ export async function queryAthena({ workgroup, database }: Resources, sql: strin
     .catch((error: Error) => {
       throw error.name === 'InvalidRequestException' ? new InputError(`Athena: ${error.message}`) : error;
     });
-  const { StatementType } = await finished(client, QueryExecutionId);
+  const { StatementType } = await finished(client, QueryExecutionId, signal).catch((error: unknown) => {
+    if (signal?.aborted) return cancel(client, QueryExecutionId);
+    throw error;
+  });
   const first = await client.send(new GetQueryResultsCommand({ QueryExecutionId }));
   const infos = first.ResultSet?.ResultSetMetadata?.ColumnInfo ?? [];
   const columns = distinctNames(infos);
@@ -55,10 +65,15 @@ export async function queryAthena({ workgroup, database }: Resources, sql: strin
   return { columns, rows: rows() };
 }
 
-async function finished(client: AthenaClient, id: string | undefined): Promise<QueryExecution> {
+async function finished(
+  client: AthenaClient,
+  id: string | undefined,
+  signal?: AbortSignal,
+): Promise<QueryExecution> {
   for (let pause = 100; ; pause = Math.min(pause * 2, LONGEST_POLL_MS)) {
     const { QueryExecution: execution = {} } = await client.send(
       new GetQueryExecutionCommand({ QueryExecutionId: id }),
+      { abortSignal: signal },
     );
     const { State, StateChangeReason = State, AthenaError } = execution.Status ?? {};
     if (State === 'SUCCEEDED') return execution;
@@ -66,8 +81,15 @@ async function finished(client: AthenaClient, id: string | undefined): Promise<Q
       const message = `Athena: ${StateChangeReason}`;
       throw AthenaError?.ErrorCategory === USER_ERROR ? new InputError(message) : new Error(message);
     }
-    await setTimeout(pause);
+    await setTimeout(pause, undefined, { signal });
   }
+}
+
+async function cancel(client: AthenaClient, id: string | undefined): Promise<never> {
+  await client.send(new StopQueryExecutionCommand({ QueryExecutionId: id })).catch((error: unknown) => {
+    throw new Error(`Interrupted, but Athena's query ${id} could not be cancelled: ${messageOf(error)}`);
+  });
+  throw new Error("Interrupted. Athena's query is cancelled.");
 }
 
 function distinctNames(infos: ColumnInfo[]): string[] {
