@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { decodeBody, type Exchange, header, redirectTarget, retryAfterMs } from '../web/exchange.ts';
+import { type Exchange, header, retryAfterMs } from '../web/exchange.ts';
 import type { Fetcher, FetchRequest, FetchResult } from '../web/fetcher.ts';
-import { isAllowed, parseRobots, type Robots } from '../web/robots.ts';
+import { isAllowed, type Robots } from '../web/robots.ts';
+import { fetchRobots, noRules, startOfRobots } from '../web/robots-fetch.ts';
 import { siteOf } from '../web/urls.ts';
 
-const MAX_ROBOTS_BYTES = 1 << 20;
-const MAX_ROBOTS_HOPS = 5;
 const BACKOFF_MS = 10_000;
 const REMEMBER_MS = 600_000;
 
@@ -39,7 +38,7 @@ export class ScriptGateway implements Pick<Fetcher, 'fetch'> {
 
   constructor(options: GatewayOptions) {
     this.#options = options;
-    this.#robots.set(siteOf(options.url), Promise.resolve(options.robots ?? noRules(options.url)));
+    this.#robots.set(siteOf(options.url), Promise.resolve(options.robots ?? noRules()));
     this.#noteAsked(options.url, Date.now());
   }
 
@@ -94,27 +93,18 @@ export class ScriptGateway implements Pick<Fetcher, 'fetch'> {
   /** Gives nothing while the rules are unreachable, which forbids everything. */
   async #loadRobots(site: string, signal?: AbortSignal): Promise<Robots | undefined> {
     const remembered = this.#options.memory.robots;
-    let robots = remembered.get(site);
-    let url = `${site}/robots.txt`;
-    for (let hops = 0; !robots; hops++) {
-      const result = await this.#paced({ url, signal, maxBodyBytes: MAX_ROBOTS_BYTES });
-      if (result.kind === 'failure') return undefined;
-      const { exchange } = result;
-      if (exchange.status >= 500 || exchange.status === 429) return undefined;
-      const target = redirectTarget(exchange);
-      if (target && hops < MAX_ROBOTS_HOPS) url = target;
-      else {
-        const body = exchange.status < 300 ? decodeBody(exchange, MAX_ROBOTS_BYTES) : undefined;
-        robots = body?.kind === 'ok' ? parseRobots(body.bytes, url) : noRules(url);
-        remembered.set(site, robots);
-      }
-    }
+    const known = remembered.get(site);
+    if (known) return known;
+    const robots = await fetchRobots(startOfRobots(site), {
+      send: async (request) => {
+        const result = await this.#paced({ ...request, signal });
+        return result.kind === 'response' ? result.exchange : { failure: undefined };
+      },
+      unreachable: () => undefined,
+    });
+    if (robots) remembered.set(site, robots);
     return robots;
   }
-}
-
-function noRules(url: string): Robots {
-  return parseRobots(new Uint8Array(), url);
 }
 
 function refusal(detail: string): FetchResult {

@@ -1,21 +1,19 @@
-import { decodeBody, redirectTarget } from '../web/exchange.ts';
-import { isAllowed, parseRobots, type Robots } from '../web/robots.ts';
+import { isAllowed, type Robots } from '../web/robots.ts';
+import { fetchRobots, type RobotsProgress, startOfRobots } from '../web/robots-fetch.ts';
 import { siteOf } from '../web/urls.ts';
-import { isSuccess, politeFetch, type Refusal } from './polite-fetch.ts';
+import { politeFetch, type Refusal } from './polite-fetch.ts';
 import { once, type Turn } from './turn-context.ts';
 
 interface StoredRobots {
   rules?: Robots | Refusal;
   expiresAt: number;
   /** How far a fetch has come that a turn's end interrupted. */
-  progress?: { url: string; hops: number; tries?: number };
+  progress?: RobotsProgress;
 }
 
 const KEPT_MS = 24 * 3_600_000;
-const MOST_REDIRECTS = 10;
 const SERVER_ERROR_TRIES = 7;
 const LONGEST_CRAWL_DELAY_MS = 300_000;
-const MOST_BYTES = 8 << 20;
 
 /** The rules of the URL's site if they allow it, or the reason why it may not be fetched. */
 export async function permit(turn: Turn, url: string): Promise<Robots | Refusal> {
@@ -33,9 +31,9 @@ export async function robotsOf(turn: Turn, site: string): Promise<Robots | Refus
   const known = await turn.table.get<StoredRobots>(key);
   if (known?.rules && known.expiresAt > turn.clock.now()) return known.rules;
   return once(turn, key, async () => {
-    const progress = known?.progress ?? { url: `${site}/robots.txt`, hops: 0 };
+    const progress = known?.progress ?? startOfRobots(site);
     turn.table.set(key, { expiresAt: 0, ...known, progress });
-    const fetched = await fetchRobots(turn, progress);
+    const fetched = await fetchInTurn(turn, progress);
     // RFC 9309 lets a crawler keep its copy while the file is unreachable.
     const rules = 'outcome' in fetched ? (known?.rules ?? fetched) : fetched;
     turn.table.set(key, { rules, expiresAt: turn.clock.now() + KEPT_MS });
@@ -43,29 +41,17 @@ export async function robotsOf(turn: Turn, site: string): Promise<Robots | Refus
   });
 }
 
-async function fetchRobots(
-  turn: Turn,
-  progress: NonNullable<StoredRobots['progress']>,
-): Promise<Robots | Refusal> {
-  for (;;) {
-    const { url, hops } = progress;
-    const request = { url, maxBodyBytes: MOST_BYTES };
-    const exchange = await politeFetch(turn, request, { progress, serverErrorTries: SERVER_ERROR_TRIES });
-    if ('outcome' in exchange) return hops === 0 ? exchange : unreachable(`${url}: ${exchange.detail}`);
-    turn.output.archive(exchange, 'evidence');
-
-    const target = redirectTarget(exchange);
-    if (target && hops < MOST_REDIRECTS) {
-      Object.assign(progress, { url: target, hops: hops + 1, tries: 0 });
-      continue;
-    }
-    const { status, truncated } = exchange;
-    if (status >= 500 || status === 429) return unreachable(`robots.txt answers ${status}`);
-    if (!isSuccess(exchange)) return parseRobots(new Uint8Array(), url);
-    const body = decodeBody(exchange, MOST_BYTES);
-    const whole = body.kind === 'ok' && (truncated === undefined || truncated === 'length');
-    return whole ? parseRobots(body.bytes, url) : unreachable('robots.txt could not be read to its end');
-  }
+function fetchInTurn(turn: Turn, progress: RobotsProgress): Promise<Robots | Refusal> {
+  return fetchRobots(progress, {
+    unreachable,
+    async send(request) {
+      const result = await politeFetch(turn, request, { progress, serverErrorTries: SERVER_ERROR_TRIES });
+      if ('outcome' in result)
+        return { failure: progress.hops === 0 ? result : unreachable(`${request.url}: ${result.detail}`) };
+      turn.output.archive(result, 'evidence');
+      return result;
+    },
+  });
 }
 
 function unreachable(detail: string): Refusal {

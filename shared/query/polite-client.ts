@@ -2,9 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import { type HostPace, Pacer } from '../crawl/pacer.ts';
 import type { Clock } from '../platform/interfaces.ts';
-import { decodeBody, type Exchange, redirectTarget, retryAfterMs } from '../web/exchange.ts';
+import { type Exchange, retryAfterMs } from '../web/exchange.ts';
 import { createFetcher, type Fetcher, type FetcherOptions, type FetchRequest } from '../web/fetcher.ts';
-import { isAllowed, parseRobots, type Robots } from '../web/robots.ts';
+import { isAllowed, type Robots } from '../web/robots.ts';
+import { fetchRobots, startOfRobots } from '../web/robots-fetch.ts';
 import { siteOf } from '../web/urls.ts';
 import { ActionError } from './errors.ts';
 
@@ -25,7 +26,6 @@ export interface Activity {
 }
 
 const ROBOTS_KEPT_MS = 24 * 3_600_000;
-const MAX_ROBOTS_BYTES = 8 << 20;
 export const MAX_REDIRECTS = 10;
 const LONGEST_WAIT_MS = 600_000;
 const RATE_LIMIT_TRIES = 5;
@@ -165,22 +165,12 @@ export class PoliteClient {
     throw error;
   }
 
-  async #fetchRobots(site: string): Promise<Robots> {
-    let url = `${site}/robots.txt`;
-    for (let hops = 0; ; hops++) {
-      const exchange = await this.#paced({ url, maxBodyBytes: MAX_ROBOTS_BYTES }, 0, 1);
-      const { status, truncated } = exchange;
-      const target = redirectTarget(exchange);
-      if (target && hops < MAX_REDIRECTS) {
-        url = target;
-        continue;
-      }
-      if (status >= 500 || status === 429)
-        throw new ActionError('transient', `${site}/robots.txt answers ${status}`);
-      if (status >= 300) return parseRobots(new Uint8Array(), url);
-      const body = decodeBody(exchange, MAX_ROBOTS_BYTES);
-      if (body.kind === 'ok' && (!truncated || truncated === 'length')) return parseRobots(body.bytes, url);
-      throw new ActionError('transient', `${site}/robots.txt could not be read to its end`);
-    }
+  #fetchRobots(site: string): Promise<Robots> {
+    return fetchRobots(startOfRobots(site), {
+      send: (request) => this.#paced(request, 0, 1),
+      unreachable(detail): never {
+        throw new ActionError('transient', `${site}/${detail}`);
+      },
+    });
   }
 }
