@@ -1,4 +1,4 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type AnyNode, isTag } from 'domhandler';
 import { settingsSchema } from '../../shared/crawl/settings.ts';
@@ -6,6 +6,7 @@ import { areaAt, type PageAreas } from '../../shared/layout/areas.ts';
 import { outlineOf, TEXT } from '../../shared/layout/outline.ts';
 import type { Template } from '../../shared/templates/template.ts';
 import { readSavedPage, type SavedPage, SavedRenders } from './cache-renders.ts';
+import { readSites } from './labelled-pages.ts';
 
 export interface SavedSite {
   name: string;
@@ -19,14 +20,8 @@ const MAX_PAGES = 500;
 const HIDDEN = 'hidden';
 
 async function savedSites(data: string): Promise<SavedSite[]> {
-  const listed: Record<string, { root: string }> = JSON.parse(
-    await readFile(join(data, 'sites.json'), 'utf8'),
-  );
   const shops = (await readdir(join(data, 'swde-sample'))).filter((name) => name.includes('-')).sort();
-  return [
-    ...Object.entries(listed).map(([name, { root }]) => ({ name, root: join(data, 'sites', root) })),
-    ...shops.map((name) => ({ name, root: join(data, 'swde-sample', name) })),
-  ];
+  return [...readSites(data), ...shops.map((name) => ({ name, root: join(data, 'swde-sample', name) }))];
 }
 
 /** Spread evenly over the whole site, which meets more kinds of page than the start of a crawl does. */
