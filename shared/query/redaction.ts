@@ -36,6 +36,7 @@ export class Redaction {
   constructor(plan: Plan, keys: Keys) {
     this.account = accountOf(plan, keys);
     this.#spellings = secretsOf(plan, keys)
+      .filter(([, value]) => value !== '')
       .flatMap(([name, value]) =>
         [...new Set(spellingsOf(value))].map((text, index) => ({
           name,
@@ -88,7 +89,7 @@ export class Redaction {
 
 function spellingsOf(value: string): string[] {
   const encoded = encodeURIComponent(value);
-  return [
+  const spellings = [
     value,
     encoded,
     encoded.replaceAll("'", '%27'),
@@ -97,4 +98,6 @@ function spellingsOf(value: string): string[] {
     JSON.stringify(value).slice(1, -1),
     normalizeEscapes(Buffer.from(value).toString('latin1')),
   ];
+  // A run's state is JSON, whose texts may hold any of those.
+  return [...spellings, ...spellings.map((spelling) => JSON.stringify(spelling).slice(1, -1))];
 }

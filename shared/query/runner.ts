@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { readJson, writeJson } from '../crawl/stored-json.ts';
 import { InputError } from '../errors.ts';
 import { MissingObjectError } from '../platform/interfaces.ts';
 import { ChainService } from './chain-service.ts';
@@ -64,15 +63,15 @@ export async function runPlan(plan: Plan, host: QueryHost): Promise<SliceOutcome
 /** Like `runPlan`, and gives the rows as they come. */
 export async function* runSlice(given: Plan, host: QueryHost): AsyncGenerator<SliceEvent> {
   const plan = parsePlan(given);
-  const spill = new Spill(host.work);
-  const state = (await lastCheckpoint(host)) ?? (await firstCheckpoint(plan, host, spill));
+  const redaction = new Redaction(plan, host);
+  const spill = new Spill(host.work, redaction);
+  const state = (await lastCheckpoint(spill)) ?? (await firstCheckpoint(plan, host, spill));
   const { shapes, columns } = checkPlan(plan, state.sourceColumns, host);
   const { metrics } = state;
   yield { kind: 'start', columns, parts: state.output.parts, metrics };
   if (state.result) return yield state.result;
 
   const { settings } = plan;
-  const redaction = new Redaction(plan, host);
   const client = new PoliteClient({ ...host.network, ...host.access }, host.clock, { paces: state.paces });
   const store = new PageStore(host, settings, redaction, state);
   const memory = await SpillMap.open(spill, state.journal);
@@ -97,7 +96,7 @@ export async function* runSlice(given: Plan, host: QueryHost): AsyncGenerator<Sl
   const checkpoint = async (): Promise<void> => {
     await writer.flush();
     const journal = await memory.save();
-    await writeJson(host.work, CHECKPOINT, {
+    await spill.put(CHECKPOINT, {
       ...state,
       pipeline: pipeline.save(),
       journal,
@@ -130,7 +129,7 @@ export async function* runSlice(given: Plan, host: QueryHost): AsyncGenerator<Sl
       await (isMoving ? nextTurn() : alarm.wait(CHECKPOINT_MS));
     }
     const result: QueryResult = { kind: 'done', rows: metrics.rows, columns: await writer.finish(), metrics };
-    await writeJson(host.work, CHECKPOINT, { ...state, pipeline: { queues: [], stages: [] }, result });
+    await spill.put(CHECKPOINT, { ...state, pipeline: { queues: [], stages: [] }, result });
     yield result;
   } catch (error) {
     if (!(error instanceof QueryError)) throw error;
@@ -144,9 +143,9 @@ export async function* runSlice(given: Plan, host: QueryHost): AsyncGenerator<Sl
   }
 }
 
-async function lastCheckpoint({ work }: QueryHost): Promise<Checkpoint | undefined> {
+async function lastCheckpoint(spill: Spill): Promise<Checkpoint | undefined> {
   try {
-    const state = await readJson<Checkpoint>(work, CHECKPOINT);
+    const state = await spill.get<Checkpoint>(CHECKPOINT);
     return state.version === CHECKPOINT_VERSION ? state : undefined;
   } catch (error) {
     if (error instanceof MissingObjectError) return undefined;
@@ -178,7 +177,7 @@ async function firstCheckpoint(plan: Plan, host: QueryHost, spill: Spill): Promi
   };
   checkPlan(plan, state.sourceColumns, host);
   if (mistake) throw new InputError(mistake);
-  await writeJson(host.work, CHECKPOINT, state);
+  await spill.put(CHECKPOINT, state);
   return state;
 }
 

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { DatabaseSync, type StatementSync } from 'node:sqlite';
-import { readJson, writeJson } from '../crawl/stored-json.ts';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import type { ObjectStore } from '../platform/interfaces.ts';
+import type { Redaction } from './redaction.ts';
 
 const SEGMENT_WEIGHT = 1 << 19;
 const JOURNAL_ENTRIES = 20_000;
@@ -9,20 +10,30 @@ const JOURNAL_ENTRIES = 20_000;
 /** Objects that hold what does not fit in memory. One that was read is deleted only after the next checkpoint. */
 export class Spill {
   readonly #work: ObjectStore;
+  readonly #redaction: Redaction;
   #spent: string[] = [];
 
-  constructor(work: ObjectStore) {
+  constructor(work: ObjectStore, redaction: Redaction) {
     this.#work = work;
+    this.#redaction = redaction;
+  }
+
+  /** A row under way may hold any part of a page, and so a secret that the page repeats. */
+  put(key: string, value: unknown): Promise<void> {
+    const stripped = this.#redaction.strip(Buffer.from(JSON.stringify(value)));
+    return this.#work.put(key, gzipSync(stripped, { level: 1 }));
+  }
+
+  async get<T>(key: string): Promise<T> {
+    return JSON.parse(
+      new TextDecoder().decode(this.#redaction.restore(gunzipSync(await this.#work.get(key)))),
+    );
   }
 
   async write(items: unknown[]): Promise<string> {
     const key = `spill/${randomUUID()}`;
-    await writeJson(this.#work, key, items);
+    await this.put(key, items);
     return key;
-  }
-
-  read<T>(key: string): Promise<T[]> {
-    return readJson(this.#work, key);
   }
 
   release(key: string): void {
@@ -72,7 +83,7 @@ export class SpillQueue<T> {
   async peek(): Promise<T> {
     if (this.#head.length === 0) {
       const key = this.#segments.shift();
-      this.#head = (key ? await this.#spill.read<T>(key) : this.#takeTail()).reverse();
+      this.#head = (key ? await this.#spill.get<T[]>(key) : this.#takeTail()).reverse();
       if (key) this.#spill.release(key);
     }
     return this.#head.at(-1) as T;
@@ -132,7 +143,7 @@ export class SpillMap {
   static async open(spill: Spill, journal: string[]): Promise<SpillMap> {
     const map = new SpillMap(spill, journal);
     for (const segment of journal) {
-      for (const [key, value] of await spill.read<[string, string]>(segment)) map.#insert.run(key, value);
+      for (const [key, value] of await spill.get<[string, string][]>(segment)) map.#insert.run(key, value);
     }
     return map;
   }

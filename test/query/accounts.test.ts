@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { A, from, S, secret, template, wget } from '../../query.ts';
+import { unpackText } from '../../shared/crawl/stored-json.ts';
 import { tempFolder } from '../support/folders.ts';
 import { attempt, rowsOf, site } from './runs.ts';
 
@@ -55,4 +56,31 @@ test.each([
     { _: 1, isIn: 'true' },
     { _: 2, isIn: 'true' },
   ]);
+});
+
+test.each([
+  ['its checkpoint', 0],
+  ['the rows that it spills', 600_000],
+])('a failed run keeps a secret that a page repeats out of %s, and resumes with it', async (_, padding) => {
+  const key = 'open "sesame" now';
+  let isUp = false;
+  const item = { path: 'item', key, asJson: JSON.stringify(key), padding: 'x'.repeat(padding) };
+  const { origin } = await site({
+    '/list': { type: 'application/json', body: JSON.stringify({ items: [item, item] }) },
+    '/item': () => (isUp ? 'found' : undefined),
+  });
+  const query = from()
+    .fetch(wget(`${origin}/list`, { headers: { key: secret('KEY') } }))
+    .join(S('items'), wget(A('path').text))
+    .select({ key: A('key').text, text: S.text });
+  const options = { cacheDir: tempFolder(), secrets: { KEY: key } };
+
+  expect((await attempt(query, options)).error.message).toContain('404');
+  const stored = readdirSync(options.cacheDir, { recursive: true })
+    .filter((name) => /checkpoint$|spill\//.test(name))
+    .map((name) => unpackText(readFileSync(join(options.cacheDir, name))))
+    .join();
+  expect([stored.includes('asJson'), stored.includes('sesame')]).toEqual([true, false]);
+  isUp = true;
+  expect(await rowsOf(query, options)).toEqual(Array(2).fill({ key, text: 'found' }));
 });
