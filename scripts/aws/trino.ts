@@ -27,12 +27,16 @@ for (const { TableInput } of tables) {
   const sorted = (rows: unknown[]): string[] => rows.map((row) => JSON.stringify(row)).sort();
   compare(sql, sorted(await trino(scopeToCrawl(sql, database, 'first'))), sorted(await duckdb(sql)));
 }
-const ordered = 'WITH big AS (SELECT url, bytes FROM documents) SELECT * FROM big ORDER BY bytes DESC, url';
-compare(
-  'Order within one crawl',
-  await trino(scopeToCrawl(ordered, database, 'second')),
-  await duckdb(ordered),
-);
+for (const [name, sql] of Object.entries({
+  'Order within one crawl':
+    'WITH big AS (SELECT url, bytes FROM documents) SELECT * FROM big ORDER BY bytes DESC, url',
+  "A named query with a table's name":
+    'WITH a AS (SELECT url FROM documents), documents AS (SELECT url FROM documents UNION ALL SELECT url FROM a) SELECT * FROM documents ORDER BY 1',
+  'A recursive query':
+    'WITH RECURSIVE a(n) AS (SELECT count(*) FROM documents UNION ALL SELECT n - n FROM a WHERE n > 0) SELECT CAST(n AS integer) FROM a ORDER BY 1',
+})) {
+  compare(name, await trino(scopeToCrawl(sql, database, 'second')), await duckdb(sql));
+}
 
 /** Trino's DDL for what the Glue table says, and a partition where `publish` would put one. */
 async function createTable({ Name, Parameters, PartitionKeys, StorageDescriptor }: Json): Promise<void> {
