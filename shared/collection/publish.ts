@@ -2,9 +2,18 @@
  * Publish alternates between a `plan` step of one task and a `shards` step of many. The planner runs any stage that
  * has only one task itself, so a small crawl is published in a single task.
  */
-import { compressJson, decompressJson } from './compression.ts';
 import { type Dataset, shapeOf } from './datasets.ts';
 import { finishCollection } from './finish.ts';
+import {
+  type Handover,
+  handOver,
+  lastHandover,
+  nextWave,
+  SHARDS_STAGE,
+  takeBack,
+  takeInput,
+  type Work,
+} from './handover.ts';
 import { type CollectionFile, MANIFEST_KEY } from './manifest.ts';
 import {
   type Crawled,
@@ -12,10 +21,10 @@ import {
   type PublishTask,
   type PublishTaskResult,
 } from './publish-task.ts';
-import { chainsOf, cutRanges } from './ranges.ts';
+import { planRanges } from './ranges.ts';
 import type { Range } from './runs.ts';
 import { type Datasets, Shard, type ShardPlace, type ShardResult } from './shard.ts';
-import { type AnyStage, SHARD_LIMITS, type ShardLimits } from './stage.ts';
+import { type AnyStage, limitsFor, type ShardLimits } from './stage.ts';
 import { writeChanges } from './stages/changes.ts';
 import { digestArchives } from './stages/checksums.ts';
 import { writeDocuments } from './stages/documents.ts';
@@ -50,30 +59,12 @@ const STAGES: AnyStage[] = [
   sumTallies,
 ];
 
-const SHARDS_STAGE = 'shards';
-
-/** Rises with the stages and their lines. A publish that another version began starts again from the packs. */
-const HANDOVER_VERSION = 1;
-
 /** What the planner carries from one of its steps to the next. */
 interface Progress {
   position: number;
   datasets: Datasets;
   files: CollectionFile[];
   previous: unknown[];
-}
-
-/** The tasks of a stage, or of a merge that must come before it. */
-interface Work {
-  position: number;
-  isMerge: boolean;
-}
-
-/** The planner's output. Its object holds each task's input and then the progress. */
-interface Handover extends Work {
-  version: number;
-  key: string;
-  offsets: number[];
 }
 
 type ShardOutput = ShardResult & { files: CollectionFile[] };
@@ -85,35 +76,37 @@ interface Context {
   crawled(): Promise<Crawled>;
 }
 
-export async function runPublishTask(
-  task: PublishTask,
-  limits: ShardLimits = SHARD_LIMITS,
-): Promise<PublishTaskResult> {
+/** `limits` stand in for those that follow from the size of the crawl. */
+export async function runPublishTask(task: PublishTask, limits?: ShardLimits): Promise<PublishTaskResult> {
   await using workshop = new Workshop();
-  let crawled: Promise<Crawled> | undefined;
-  const context: Context = { task, limits, workshop, crawled: () => (crawled ??= task.crawled()) };
-  const planned = (await task.outputs(FIRST_PUBLISH_STEP.stage)) as (Handover | undefined)[];
-  const handover = planned.find((output) => output?.version === HANDOVER_VERSION);
-  if (task.step.stage !== SHARDS_STAGE) return await plan(context, await resume(task, handover));
-  if (!handover) return { output: null, next: FIRST_PUBLISH_STEP };
+  let found: Promise<Crawled> | undefined;
+  const crawled = (): Promise<Crawled> => (found ??= task.crawled());
+  const handover = await lastHandover(task);
+  const isPlanner = task.step.stage !== SHARDS_STAGE;
+  if (!handover) {
+    if (!isPlanner) return { output: null, next: FIRST_PUBLISH_STEP };
+    return await begin({ task, limits: limits ?? limitsFor(await crawled()), workshop, crawled });
+  }
+  const context: Context = { task, limits: handover.limits, workshop, crawled };
+  if (isPlanner) return (await nextWave(task, handover)) ?? (await resume(context, handover));
 
-  const input = await readHandover(task, handover, task.index);
-  const place = { index: task.index, count: task.step.tasks, prefix: task.prefix };
+  const { index, input } = await takeInput(task, handover);
+  const place = { index, count: handover.tasks, prefix: task.prefix };
   const result = await runShard(context, handover, input, place);
   const output: ShardOutput = { ...result, files: await workshop.files() };
   return { output, next: FIRST_PUBLISH_STEP };
 }
 
-async function resume(task: PublishTask, handover: Handover | undefined): Promise<Progress> {
-  if (!handover) {
-    // From here on, the files of an earlier publish are a mixture.
-    await task.collection.delete([MANIFEST_KEY]);
-    return { position: 0, datasets: {}, files: [], previous: [] };
-  }
-  const progress = (await readHandover(task, handover, handover.offsets.length - 2)) as Progress;
-  const outputs = (await task.outputs(SHARDS_STAGE)) as ShardOutput[];
+async function begin(context: Context): Promise<PublishTaskResult> {
+  // From here on, the files of an earlier publish are a mixture.
+  await context.task.collection.delete([MANIFEST_KEY]);
+  return plan(context, { position: 0, datasets: {}, files: [], previous: [] });
+}
+
+async function resume(context: Context, handover: Handover): Promise<PublishTaskResult> {
+  const { progress, outputs } = await takeBack<Progress, ShardOutput>(context.task, handover);
   absorb(progress, handover, outputs);
-  return { ...progress, files: [...progress.files, ...outputs.flatMap(({ files }) => files)] };
+  return plan(context, { ...progress, files: [...progress.files, ...outputs.flatMap(({ files }) => files)] });
 }
 
 async function plan(context: Context, progress: Progress): Promise<PublishTaskResult> {
@@ -136,21 +129,15 @@ async function planWork(context: Context, progress: Progress): Promise<{ work: W
   const { task, limits } = context;
   const { position, datasets, previous } = progress;
   const stage = STAGES[position] as AnyStage;
-  const work = { position, isMerge: false };
+  const work = { position, isMerge: false, limits };
   if (stage.isNeeded?.(previous) === false) return { work, inputs: [] };
   let ranges: Range[] = [];
   if (stage.reads) {
     const runs = datasets[stage.reads] ?? [];
-    const chains = chainsOf(runs);
     datasets[stage.reads] = [];
-    if (chains.length > limits.fanIn) {
-      for (let at = 0; at < chains.length; at += limits.fanIn) {
-        const group = chains.slice(at, at + limits.fanIn).flat();
-        ranges = ranges.concat(await cutRanges(task.work, group, { weight: limits.weight, lead: 0 }));
-      }
-      return { work: { position, isMerge: true }, inputs: ranges };
-    }
-    ranges = await cutRanges(task.work, runs, { weight: limits.weight, lead: shapeOf(stage.reads).lead });
+    const planned = await planRanges(task.work, runs, { ...limits, lead: shapeOf(stage.reads).lead });
+    if (planned.isMerge) return { work: { ...work, isMerge: true }, inputs: planned.ranges };
+    ranges = planned.ranges;
   }
   return { work, inputs: (await stage.plan?.({ ...context, ranges, previous })) ?? ranges };
 }
@@ -178,28 +165,4 @@ function absorb(progress: Progress, { isMerge }: Work, results: ShardResult[]): 
   if (isMerge) return;
   progress.previous = results.map(({ output }) => output);
   progress.position++;
-}
-
-async function handOver(
-  task: PublishTask,
-  work: Work,
-  inputs: unknown[],
-  progress: Progress,
-): Promise<PublishTaskResult> {
-  const key = `${task.prefix}handover`;
-  const pieces = [...inputs, progress].map((value) => new Uint8Array(compressJson(value)));
-  const offsets = [0];
-  for (const { length } of pieces) offsets.push((offsets.at(-1) as number) + length);
-  await task.work.put(key, Buffer.concat(pieces));
-  const output: Handover = { version: HANDOVER_VERSION, ...work, key, offsets };
-  return { output, next: { stage: SHARDS_STAGE, tasks: inputs.length } };
-}
-
-async function readHandover(
-  { work }: PublishTask,
-  { key, offsets }: Handover,
-  index: number,
-): Promise<unknown> {
-  const [offset = 0, end = 0] = offsets.slice(index, index + 2);
-  return decompressJson(await work.get(key, { offset, length: end - offset }));
 }

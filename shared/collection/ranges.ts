@@ -5,6 +5,8 @@ import { groupOf, type Range, READS_AT_ONCE, type Run, readBlocks } from './runs
 
 /** After every key. Groups start with an ASCII character. */
 const END = '\uffff';
+const MOST_SAMPLES = 2_000_000;
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
 export interface Cutting {
   /** What a range should weigh. None weighs much more than twice this, unless one key does. */
@@ -14,6 +16,23 @@ export interface Cutting {
    * Without it, groups stay whole.
    */
   lead?: number;
+  /** The most keys that are held in order to choose the bounds. */
+  samples?: number;
+}
+
+/** The ranges of a dataset or, when more than `fanIn` of its runs overlap, those of a merge that must come first. */
+export async function planRanges(
+  store: ObjectStore,
+  runs: Run[],
+  { fanIn, ...cutting }: Cutting & { fanIn: number },
+): Promise<{ ranges: Range[]; isMerge: boolean }> {
+  const chains = chainsOf(runs);
+  if (chains.length <= fanIn) return { ranges: await cutRanges(store, runs, cutting), isMerge: false };
+  const groups: Range[][] = [];
+  for (let at = 0; at < chains.length; at += fanIn) {
+    groups.push(await cutRanges(store, chains.slice(at, at + fanIn).flat(), { ...cutting, lead: 0 }));
+  }
+  return { ranges: groups.flat(), isMerge: true };
 }
 
 /** Divides a dataset into ranges of similar weight. An empty dataset has one range. */
@@ -53,7 +72,8 @@ async function findBounds(
   cutting: Cutting,
 ): Promise<string[]> {
   const target = total / Math.ceil(total / cutting.weight);
-  const samples = await sampleKeys(store, runs, target / (4 * chainsOf(runs).length));
+  const step = Math.max(target / (4 * chainsOf(runs).length), total / (cutting.samples ?? MOST_SAMPLES));
+  const samples = await sampleKeys(store, runs, step);
   const bounds: string[] = [];
   let previous = samples[0]?.key ?? '';
   let [before, cuts] = [0, 1];
@@ -79,12 +99,14 @@ async function sampleKeys(
   runs: Run[],
   step: number,
 ): Promise<{ key: string; weight: number }[]> {
-  const sample = async (run: Run): Promise<{ key: string; weight: number }[]> => {
+  const sample = async (run: Run, index: number): Promise<{ key: string; weight: number }[]> => {
     const samples: { key: string; weight: number }[] = [];
+    // Runs of like keys would all be sampled at the same places, if each did not start at a place of its own.
+    let steps = (index * GOLDEN_RATIO) % 1;
     for (const [key, , , weight] of await readBlocks(store, run)) {
-      const last = samples.at(-1);
-      if (last && last.weight < step) last.weight += weight;
-      else samples.push({ key, weight });
+      steps += weight / step;
+      if (steps >= 1) samples.push({ key, weight: Math.floor(steps) * step });
+      steps %= 1;
     }
     return samples;
   };

@@ -8,9 +8,21 @@ export interface ShardLimits {
   weight: number;
   /** The most overlapping runs that one task reads. More are first merged in groups of this many. */
   fanIn: number;
+  /** The most tasks in one step. Every tick reads all of a step's leases, and one tick all of its results. */
+  wave: number;
 }
 
-export const SHARD_LIMITS: ShardLimits = { weight: 16 << 20, fanIn: 128 };
+const SHARD_LIMITS: ShardLimits = { weight: 16 << 20, fanIn: 128, wave: 1000 };
+const DOCUMENTS_PER_SIZE = 10_000_000;
+/** Larger shards would not fit in the memory that `publish` has by default. */
+const LARGEST_SIZE = 4;
+
+/** A very large crawl has larger shards, since the planner and the manifest hold a line for each. */
+export function limitsFor({ packs }: Pick<Crawled, 'packs'>): ShardLimits {
+  const documents = packs.reduce((sum, pack) => sum + pack.documents, 0);
+  const size = Math.min(LARGEST_SIZE, 1 + Math.floor(documents / DOCUMENTS_PER_SIZE));
+  return { ...SHARD_LIMITS, weight: SHARD_LIMITS.weight * size };
+}
 
 interface Planning<Previous> {
   task: PublishTask;

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { limitsFor } from '../../shared/collection/stage.ts';
 import { TABLE_NAMES, TABLES } from '../../shared/collection/tables.ts';
 import { tempFolder } from '../support/folders.ts';
 import { listLines, page, prose, publish, query, redirect } from './publishing.ts';
@@ -308,10 +309,11 @@ describe('sharding', () => {
       since,
       perPack: 7,
       arrange: (all) => all.reverse(),
-      limits: { weight: 7000, fanIn: 4 },
+      limits: { weight: 7000, fanIn: 4, wave: 5 },
     });
     expect(await contentsOf(folder)).toEqual(await contentsOf(whole));
     expect(steps.length).toBeGreaterThan(20);
+    expect(Math.max(...steps.map(({ tasks }) => tasks))).toBe(5);
 
     const shardRows = readJson(folder, 'manifest.json').files.filter(({ path }) =>
       path.includes('linklist-in'),
@@ -328,6 +330,11 @@ describe('sharding', () => {
     sort('anchorlist-in', ['-k2,2', '-k1,1']);
     for (const list of ['linklist', 'anchorlist'])
       expect(listLines(folder, `${list}-in`).sort()).toEqual(listLines(folder, `${list}-out`));
+  });
+
+  test('shards grow with a crawl of tens of millions of pages, up to four times', () => {
+    const weightOf = (documents) => limitsFor({ packs: [{ documents: 1 }, { documents }] }).weight / 2 ** 20;
+    expect([0, 9e6, 1e7, 96e6, 960e6].map(weightOf)).toEqual([16, 16, 32, 64, 64]);
   });
 
   test("publishing again removes earlier shards and abandoned archives, and leaves the user's files", async () => {

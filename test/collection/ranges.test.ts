@@ -63,6 +63,17 @@ test('ranges are of similar size when one group has half of the lines', async ()
   expect(Math.max(...sizes)).toBeLessThan(2000);
 });
 
+test('ranges are of similar size from a few samples of runs that all hold like keys', async () => {
+  const store = memoryStore();
+  const lists = Array.from({ length: 64 }, (_, run) =>
+    Array.from({ length: 1024 }, (_, at) => `${formatId(at * 64 + run)}\t\t`),
+  );
+  const ranges = await cutRanges(store, await writeRuns(store, lists, 4), { weight: 1024, samples: 1024 });
+  const sizes = await Promise.all(ranges.map(async (range) => (await readRange(store, range)).length));
+  expect(ranges.length).toBeGreaterThan(60);
+  expect(Math.max(...sizes)).toBeLessThan(1500);
+});
+
 test('a graph that is cut over several tasks gets exactly the ranks of one that is not', async () => {
   const graph = (id, nodes) =>
     Array.from({ length: nodes }, (_, at) => {

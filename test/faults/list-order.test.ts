@@ -58,7 +58,7 @@ test('any web gives the six lists in UTF-8 byte order, with each line once', asy
       return { url, html: own.map(([, to, anchor]) => `<a href="${pages[to]}">${anchor}</a>`).join(' ') };
     });
     const folder = tempFolder();
-    await publish(folder, found, { perPack, limits: { weight: 12_000, fanIn: 4 } });
+    await publish(folder, found, { perPack, limits: { weight: 12_000, fanIn: 4, wave: 1000 } });
     for (const [name, lines] of Object.entries(modelLists(web)))
       expect(listLines(folder, name), name).toEqual(lines);
   };

@@ -16,8 +16,8 @@ interface Publisher {
 }
 
 const PARTS = ['document', 'fetch'];
-/** So small that most stages take several tasks. */
-const SHARD_LIMITS = { weight: 12_000, fanIn: 8 };
+/** So small that most stages take several tasks, and some several waves. */
+const SHARD_LIMITS = { weight: 12_000, fanIn: 8, wave: 3 };
 
 export const realPublisher: Publisher = {
   publish: async (task) =>
