@@ -71,8 +71,8 @@ function cellValue(cell: Element, { strings, isDateStyle, epoch }: Workbook): st
   if (value === '') return '';
   if (type === 's') return strings[Number(value)] ?? '';
   if (type === 'b') return value === '1' ? 'TRUE' : 'FALSE';
-  if (type !== 'n') return value;
   const number = Number(value);
+  if (type !== 'n' || !Number.isFinite(number)) return value;
   if (!isDateStyle[Number(style)] || !(number >= 0 && number < 2.9e6))
     return String(Number(number.toPrecision(15)));
   const time = new Date(epoch + Math.round((number * DAY_MS) / 1000) * 1000).toISOString();

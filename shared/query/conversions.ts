@@ -16,18 +16,20 @@ export function parseNumber(text: string, decimalMark: '.' | ','): number | unde
   const [whole = '', fraction = '', ...more] = digits?.split(decimalMark) ?? [];
   const isWellGrouped = /^(\d*|[1-9]\d{0,2}(\D\d{2,3})*\D\d{3})$/.test(whole);
   if (!digits || more.length > 0 || !isWellGrouped || /\D/.test(fraction)) return undefined;
-  return Number(`${sign ? '-' : ''}${whole.replace(/\D/g, '')}.${fraction}0${exponent}`);
+  const number = Number(`${sign ? '-' : ''}${whole.replace(/\D/g, '')}.${fraction}0${exponent}`);
+  return Number.isFinite(number) ? number : undefined;
 }
 
 /** An ISO date. A spelling that can be read two ways needs a format such as DD/MM/YYYY. */
 export function parseDate(text: string, format?: string): string | undefined {
   if (format === undefined) return isoDate(text);
   const order: string[] = format.match(DATE_FIELDS) ?? [];
-  const pattern = RegExp.escape(format.replace(DATE_FIELDS, '□'))
-    .split('□')
+  const pattern = format
+    .split(DATE_FIELDS)
     .map(
       (literal, index) =>
-        literal + (order[index] ? (order[index] === 'YYYY' ? '(\\d{4})' : '(\\d\\d?)') : ''),
+        RegExp.escape(literal.normalize('NFKC')) +
+        (order[index] ? (order[index] === 'YYYY' ? '(\\d{4})' : '(\\d\\d?)') : ''),
     );
   const match = new RegExp(`(?<!\\d)${pattern.join('')}(?!\\d)`).exec(text.normalize('NFKC'));
   const field = (name: string): string | undefined =>

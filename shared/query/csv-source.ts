@@ -149,7 +149,9 @@ function likeliestSeparator(sample: string[]): string {
     const groups = [...Map.groupBy(records, (record) => record.length)].filter(([width]) => width > 1);
     const [width = 0, lines = []] = groups.sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
     const isAddress = /:\/\//.test(lines[0]?.[0] ?? '') && records[0] !== lines[0];
-    return lines.length * 2 > records.length && !isAddress ? lines.length * 100 + width : 0;
+    // A share, since a wrong separator also splits the line breaks in quoted cells.
+    const share = lines.length / records.length;
+    return share > 0.5 && !isAddress ? share * 100 * SAMPLE_LINES + width : 0;
   });
   const best = Math.max(...scores);
   if (best > 0) return SEPARATORS[scores.indexOf(best)] as string;

@@ -58,10 +58,16 @@ function greeting(ftp: FTPContext): Promise<unknown> {
 
 async function passivePort(ftp: FTPContext): Promise<{ response: FTPResponse; port: number }> {
   const response = await ftp.request('EPSV').catch(() => ftp.request('PASV'));
-  const [, extended, high, low] = /[|!]{3}(\d+)[|!]|(?:\d+,){4}(\d+),(\d+)/.exec(response.message) ?? [];
-  const port = Number(extended ?? Number(high) * 256 + Number(low));
-  if (port >= 1024 && port < 65_536) return { response, port };
+  const port = passivePortOf(response.message);
+  if (port) return { response, port };
   throw new ActionError('permanent', 'the FTP server names no usable port for the transfer');
+}
+
+/** From the reply to EPSV or PASV. A privileged port would be another service's. */
+export function passivePortOf(reply: string): number | undefined {
+  const [, extended, high, low] = /[|!]{3}(\d+)[|!]|(?:\d{1,3},){4}(\d+),(\d+)/.exec(reply) ?? [];
+  const port = Number(extended ?? Number(high) * 256 + Number(low));
+  return port >= 1024 && port < 65_536 ? port : undefined;
 }
 
 async function download(client: Client, path: string, maxBytes: number): Promise<Uint8Array> {

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
+import * as fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { PageLimitError } from '../../shared/page/dom.ts';
 import { officeToHtml } from '../../shared/page/office.ts';
 import { MAX_XML_BYTES } from '../../shared/page/office-parts.ts';
+import { fuzzing, soup } from '../web/wire.ts';
 
 const zip = (parts) =>
   zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, Buffer.from(xml)])));
@@ -102,4 +104,43 @@ test('a document that is damaged, empty or too large is refused with the reason'
   await expect(officeToHtml(Buffer.from('d0cf11e0', 'hex'), 'office')).rejects.toThrow(/Not a readable Word/);
   const bomb = zipSync({ 'content.xml': new Uint8Array(MAX_XML_BYTES + 1) }, { level: 0 });
   await expect(officeToHtml(bomb, 'office')).rejects.toThrow(PageLimitError);
+});
+
+test('any XML in any part keeps the text before it, and adds no markup of its own', async () => {
+  const names = 'w:p w:t w:tc w:tcPr a:p a:t text:p text:h table:table-cell row c v si t is'.split(' ');
+  const attributes = [
+    'w:gridSpan w:val',
+    'text:h text:outline-level',
+    'table:table-cell table:number-columns-repeated',
+    'c r',
+    'c s',
+    'c t',
+    'sheet r:id',
+    'sheet name',
+  ];
+  const values = ['2', '-1', '1e99', 's', 'ZZZ9', '&quot;>&lt;img>', 'constructor'];
+  const xml = soup([
+    ...names.flatMap((name) => [`<${name}>`, `</${name}>`]),
+    ...attributes.flatMap((start, at) => [values[at % 7], values[5]].map((value) => `<${start}="${value}">`)),
+    ...values,
+    '<![CDATA[<img>]]>',
+    '<row><c s="1"><v>',
+  ]);
+  const property = fc.asyncProperty(xml, async (noise) => {
+    const bytes = zip({
+      'word/document.xml': `<w:p><w:t>Tides</w:t></w:p>${noise}`,
+      'content.xml': noise,
+      'xl/workbook.xml': `<sheet r:id="r0"/>${noise}`,
+      'xl/_rels/workbook.xml.rels': relations('sheet.xml'),
+      'xl/styles.xml': '<cellXfs><xf/><xf numFmtId="14"/></cellXfs>',
+      'xl/sharedStrings.xml': noise,
+      'xl/sheet.xml': noise,
+    });
+    const body = await bodyOf(bytes);
+    expect(body).toMatch(/^<p>Tides<\/p>/);
+    expect(body.replace(/<\/?(p|h[1-6]|br|ul|li|table|tr|td( colspan="[\w.+-]+")?)>/g, '')).not.toMatch(
+      /<|NaN/,
+    );
+  });
+  await fc.assert(property, fuzzing);
 });

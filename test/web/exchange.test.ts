@@ -76,3 +76,16 @@ test.each([
 ])('%j asks for a wait of %s ms', (headers, wait) => {
   expect(retryAfterMs({ headers: Object.entries(headers) }, Date.UTC(2026, 0, 1))).toBe(wait);
 });
+
+test('Retry-After gives the wait until its date, and any text gives a wait or none', async () => {
+  const waitOf = (value) => retryAfterMs({ headers: [['retry-after', value]] }, 0);
+  const noise = soup(['9', '99999999', '.', '-', ' ', '0:00', 'Jan', '2030', 'GMT']);
+  const property = fc.property(fc.nat(), noise, (seconds, text) => {
+    expect([waitOf(String(seconds)), waitOf(new Date(seconds * 1000).toUTCString())]).toEqual([
+      seconds * 1000,
+      seconds * 1000,
+    ]);
+    expect(waitOf(text) ?? 0).toSatisfy((wait) => Number.isSafeInteger(wait) && wait >= 0);
+  });
+  await fc.assert(property, fuzzing);
+});
