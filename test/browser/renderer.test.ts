@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { Chromium } from '../../shared/browser/chromium.ts';
 import { ChromiumRenderer } from '../../shared/browser/chromium-renderer.ts';
+import { decodePayload, encodePayload } from '../../shared/platform/aws/render-calls.ts';
 import { tempFolder } from '../support/folders.ts';
 import { SITE, sharedRenderer } from '../support/layouts.ts';
 import { servePages } from '../support/servers.ts';
@@ -101,6 +102,21 @@ function processesUsing(folder) {
   });
 }
 
+function ownBrowser(folder) {
+  const read = (pid, name) => readFileSync(`/proc/${pid}/${name}`, 'latin1');
+  const isOwn = (pid) => {
+    try {
+      return (
+        read(pid, 'status').includes(`\nPPid:\t${process.pid}\n`) &&
+        read(pid, 'cmdline').includes('--user-data-dir')
+      );
+    } catch {
+      return false;
+    }
+  };
+  return processesUsing(folder).map(Number).find(isOwn);
+}
+
 const leftovers = (folder) => readdirSync(folder).filter((name) => !name.startsWith('sitefold-chromium-'));
 
 function startRenderer(folder) {
@@ -117,7 +133,7 @@ function startRenderer(folder) {
 }
 
 test.runIf(isShipped)(
-  'nothing leaks: not from a killed unpacking, a killed parent, or 50 renders with crashes',
+  'nothing leaks: not from a killed unpacking, a killed parent, or 50 calls of the render handler with crashes',
   async () => {
     const folder = tempFolder();
     const expectBaseline = () =>
@@ -140,19 +156,22 @@ test.runIf(isShipped)(
 
     vi.stubEnv('TMPDIR', folder);
     onTestFinished(() => vi.unstubAllEnvs());
-    const chromium = new Chromium();
-    const crashing = new ChromiumRenderer({ chromium });
-    onTestFinished(() => crashing.close());
+    vi.stubEnv('SITEFOLD_STACK', 'test');
+    const { handler } = await import('../../functions/render.ts');
+    const render = async (html) =>
+      decodePayload((await handler({ method: 'render', request: encodePayload(request(html)) })).result).kind;
+    const crash = () => process.kill(ownBrowser(folder), 'SIGABRT');
+    onTestFinished(() => ownBrowser(folder) && crash());
     const pids = new Set();
     for (let call = 1; call <= 50; call++) {
-      const pid = await pidOf(chromium);
-      pids.add(pid);
-      const result = crashing.render(request(`<p>${call}`));
-      if (call % 10 === 0) process.kill(pid, 'SIGABRT');
-      expect((await result).kind).toBe('boxes');
+      const result = render(`<p>${call}`);
+      if (call % 10 === 0) crash();
+      expect(await result).toBe('boxes');
+      pids.add(ownBrowser(folder));
     }
     expect(pids.size).toBeGreaterThanOrEqual(5);
-    await crashing.close();
+    // The handler keeps one browser for its next call, and has no other way to end it.
+    crash();
     await expectBaseline();
     expect(readdirSync(folder, { recursive: true }).sort()).toEqual(unpacked);
   },
