@@ -23,6 +23,17 @@ export interface SearchFlags {
   profileFile?: string;
 }
 
+const NEED_A_PROFILE = [
+  'click',
+  'bookmark',
+  'save',
+  'saved',
+  'unbookmark',
+  'unsave',
+  'profession',
+  'interests',
+] as const;
+
 const COLUMNS = {
   table: {
     pages: ['rank', 'score', 'url', 'title'],
@@ -52,11 +63,13 @@ export async function runSearch(
   query: string | undefined,
   flags: SearchFlags,
 ): Promise<void> {
+  checkRemoval(query, flags);
   const onIndexing = (): void => console.error('Indexing the collection; later searches start at once.');
   await using collection = new CollectionSearch(folder, { profileFile: flags.profileFile, onIndexing });
   const { profiles } = collection;
   const { profile, click = [], bookmark = [], save } = flags;
-  const wasEdited = editProfile(profiles, flags);
+  const removals = plannedRemovals(profiles, flags);
+  const wasEdited = setProfile(profiles, flags) || removals.length > 0;
   const actsOnResults = click.length + bookmark.length > 0 || save !== undefined;
   const onlyLooks = flags.list !== undefined || flags.saved !== undefined;
 
@@ -69,10 +82,11 @@ export async function runSearch(
         search.pages ? 'No page matches.' : 'No search form matches. --pages searches the documents.',
       );
   }
-  if (actsOnResults) {
-    const last = search ?? profiles.history(profile, { limit: 1 })[0];
-    if (!last) throw new InputError(`The profile ${profile} has made no search yet.`);
-    for (const rank of [...click, ...bookmark]) resultAt(last, rank);
+  const last = actsOnResults ? (search ?? profiles.history(profile, { limit: 1 })[0]) : undefined;
+  if (actsOnResults && !last) throw new InputError(`The profile ${profile} has made no search yet.`);
+  if (last) for (const rank of [...click, ...bookmark]) resultAt(last, rank);
+  for (const remove of removals) remove();
+  if (last) {
     for (const rank of click) console.error(`Opened ${(await collection.click(last.id, rank)).url}`);
     for (const result of bookmark.map((rank) => resultAt(last, rank))) {
       profiles.bookmark(profile, result);
@@ -100,20 +114,41 @@ export async function printResults(
   if (rows.length > 0 || format !== 'table') await writeRows(rows, columns, format, process.stdout);
 }
 
+function checkRemoval(query: string | undefined, flags: SearchFlags): void {
+  const other = NEED_A_PROFILE.find((flag) => flags[flag] !== undefined);
+  if (flags.removeProfile && (other || query !== undefined))
+    throw new InputError(
+      `--remove-profile cannot go with ${other ? `--${other}` : 'a search'}. Nothing was removed.`,
+    );
+}
+
 /** Says whether the flags asked for any change. */
-function editProfile(profiles: ProfileStore, flags: SearchFlags): boolean {
-  const { profile, profession, interests, unbookmark, unsave, removeProfile } = flags;
-  if (removeProfile && !profiles.remove(profile)) throw new InputError(`There is no profile ${profile}.`);
-  if ((profession ?? interests) !== undefined)
-    profiles.set(profile, { profession, interests: interests?.split(/[,;、，]/) });
+function setProfile(profiles: ProfileStore, { profile, profession, interests }: SearchFlags): boolean {
+  if ((profession ?? interests) === undefined) return false;
+  profiles.set(profile, { profession, interests: interests?.split(/[,;、，]/) });
+  return true;
+}
+
+/** Removals cannot be undone, so they wait until the other flags have been checked. */
+function plannedRemovals(profiles: ProfileStore, flags: SearchFlags): (() => unknown)[] {
+  const { profile, unbookmark, unsave, removeProfile } = flags;
+  const removals: (() => unknown)[] = [];
+  if (removeProfile) {
+    removals.push(() => {
+      if (!profiles.remove(profile)) throw new InputError(`There is no profile ${profile}.`);
+    });
+  }
   if (unbookmark !== undefined) {
     const items = profiles.bookmarks(profile).filter(({ url }) => url === URL.parse(unbookmark)?.href);
     if (items.length === 0) throw new InputError(`The profile ${profile} has no bookmark for ${unbookmark}.`);
-    for (const item of items) profiles.unbookmark(profile, item);
+    removals.push(...items.map((item) => () => profiles.unbookmark(profile, item)));
   }
-  if (unsave !== undefined && !profiles.unsave(profile, unsave))
-    throw new InputError(`Nothing is saved as ${unsave}.`);
-  return [profession, interests, unbookmark, unsave, removeProfile].some((flag) => flag !== undefined);
+  if (unsave !== undefined) {
+    if (!profiles.saved(profile).some(({ label }) => label === unsave.trim()))
+      throw new InputError(`Nothing is saved as ${unsave}.`);
+    removals.push(() => profiles.unsave(profile, unsave));
+  }
+  return removals;
 }
 
 async function printStored(

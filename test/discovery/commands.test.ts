@@ -57,6 +57,11 @@ test('discover finds a search form and no login, and its query gives all the res
   ).toMatchObject([
     { url: `${sky.origin}/objects`, action: `${sky.origin}/results`, fields: ['q'], pages: 2 },
   ]);
+  for (const flags of [
+    ['--remove-profile', '--click', '1'],
+    ['--unbookmark', `${sky.origin}/objects`, '--click', '9'],
+  ])
+    expect((await sitefold(['search', out, ...flags])).code).toBe(2);
   expect((await sitefold(['search', out, '--list', 'bookmarks'])).stdout).toContain(`${sky.origin}/objects`);
 
   await sitefold(['discover', out, '--query-for', '1', '--terms', "comet, it's {none}", '--out', query]);

@@ -116,6 +116,7 @@ test('bad requests and profiles of a newer version are refused', async () => {
   const search = await open();
   await expect(search.search({ query: '?!', pages: true })).rejects.toThrow(/at least one word/);
   await expect(search.click((await search.search({ query: 'jaguar' })).id, 9)).rejects.toThrow(/no result 9/);
+  await expect(search.click(Number('x'), 1)).rejects.toThrow('A search is named by a whole number.');
   const profileFile = join(tempFolder(), 'profiles');
   using database = new DatabaseSync(profileFile);
   database.exec('PRAGMA user_version = 99');

@@ -90,6 +90,7 @@ export class ProfileStore {
   }
 
   pastSearch(id: number): PastSearch {
+    if (!Number.isSafeInteger(id)) throw new InputError('A search is named by a whole number.');
     const [search] = this.#searches('id = ?', id);
     if (!search) throw new InputError(`Search ${id} is no longer kept. Search again.`);
     return search;

@@ -130,6 +130,7 @@ export function isOnTopic({ form }: Item): boolean {
 }
 
 export function resultAt({ results }: PastSearch, rank: number): Result {
+  if (!Number.isSafeInteger(rank)) throw new InputError('A result is named by a whole number.');
   const result = results[rank - 1];
   if (!result) throw new InputError(`There is no result ${rank}: that search has ${results.length}.`);
   return result;
