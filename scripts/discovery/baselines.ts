@@ -1,13 +1,23 @@
 /** Crawlers to compare with. Each returns the URLs that it fetched, in order. */
 import type { ObservedPage } from '../../shared/crawl/policy.ts';
 import { linkFeatures } from '../../shared/discovery/link-features.ts';
-import { FORM_PRIORS } from '../../shared/discovery/link-ranker.ts';
 import { sampleOf } from '../../shared/discovery/topic-classifier.ts';
 import { TopicWords } from '../../shared/discovery/topic-words.ts';
 import type { Link } from '../../shared/page/links.ts';
 import { siteOf } from '../../shared/web/urls.ts';
 import { TOPICS } from './material.ts';
 import type { Web } from './web.ts';
+
+/** The tuned crawler's own weights for discovery's hints, so that tuning discovery does not move its yardstick. */
+const HINTS: Record<string, number> = {
+  'hint:search': 2.5,
+  'hint:frame': 1.5,
+  'hint:catalogue': 1.2,
+  'hint:topic': 0.4,
+  'hint:account': -1.5,
+  'length:4': -0.7,
+  'length:5': -1.5,
+};
 
 export function breadthFirst(web: Web, topic: number, budget: number): string[] {
   const urls = new Set(web.seeds(topic));
@@ -49,7 +59,7 @@ function linkScore(link: Link, words: TopicWords, withHints: boolean): number {
   const topical =
     Math.max(words.inText(link.anchor), words.inUrl(link.url)) + words.inText(link.nearby ?? '') / 2;
   const features = withHints ? linkFeatures(link, 0, words) : [];
-  return features.reduce((sum, feature) => sum + (FORM_PRIORS.hints[feature] ?? 0), topical / 2);
+  return features.reduce((sum, feature) => sum + (HINTS[feature] ?? 0), topical / 2);
 }
 
 function bestOf(

@@ -2,6 +2,7 @@
  * Compares discovery with other crawlers, and with itself less each part, on seeded webs.
  *
  *   node scripts/discovery/benchmark.ts DATA [--seeds 1,2] [--scale N] [--charts FOLDER] [--baselines-only]
+ *     [--no-habits]
  */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -21,6 +22,7 @@ const { values, positionals } = parseArgs({
     scale: { type: 'string', default: '1' },
     charts: { type: 'string' },
     'baselines-only': { type: 'boolean' },
+    'no-habits': { type: 'boolean' },
   },
 });
 if (!positionals[0]) throw new Error('Give the folder that holds wcxb and formasaurus');
@@ -29,7 +31,7 @@ const strategies = { ...BASELINES, ...(!values['baselines-only'] && ABLATIONS) }
 const runs = new Map(Object.keys(strategies).map((name): [string, number[][]] => [name, []]));
 for (const seed of values.seeds.split(',').map(Number)) {
   for (const topic of TOPICS.keys()) {
-    const web = new Web(material, seed, { scale: Number(values.scale) });
+    const web = new Web(material, seed, { scale: Number(values.scale), hasHabits: !values['no-habits'] });
     for (const [name, strategy] of Object.entries(strategies)) {
       runs.get(name)?.push(harvestCurve(web, topic, await strategy(web, topic, BUDGET), BUDGET));
     }

@@ -12,6 +12,7 @@ import { join } from 'node:path';
 import type { SettingsInput } from '../../shared/crawl/settings.ts';
 import { CollectionSearch, isOnTopic } from '../../shared/discovery/search/search.ts';
 import { crawlLocally } from '../../shared/platform/local/local-crawl.ts';
+import { siteOf } from '../../shared/web/urls.ts';
 import { readMaterial, TOPICS } from './material.ts';
 import { harvestCurve } from './strategies.ts';
 import { Web } from './web.ts';
@@ -30,7 +31,10 @@ const server = createServer((request, response) => {
 await once(server.listen(0, '127.0.0.1'), 'listening');
 const web = new Web(readMaterial(data), Number(seed), { port: (server.address() as AddressInfo).port });
 
-/** Forms within the budget of pages, and within as many requests of any kind; then findings, and the right ones. */
+/**
+ * Forms within the budget of pages, and within as many requests of any kind; all requests, and those to sites of which
+ * no page was fetched; then findings, and the right ones.
+ */
 async function measure(topic: number, settings: SettingsInput): Promise<(number | string)[]> {
   const out = mkdtempSync(join(tmpdir(), 'sitefold-discovery-'));
   requests = [];
@@ -48,7 +52,10 @@ async function measure(topic: number, settings: SettingsInput): Promise<(number 
       },
     });
     const found = (urls: string[]): number => harvestCurve(web, topic, urls, BUDGET).at(-1) ?? 0;
-    const figures = [found(requests.filter((url) => url.endsWith('/'))), found(requests), requests.length];
+    const pages = requests.filter((url) => url.endsWith('/'));
+    const entered = new Set(pages.map(siteOf));
+    const wasted = requests.filter((url) => !entered.has(siteOf(url)));
+    const figures = [found(pages), found(requests), requests.length, wasted.length];
     if (!settings.discovery) return [...figures, '', ''];
     await using search = new CollectionSearch(out);
     const findings = (await search.findings()).filter(isOnTopic);
@@ -62,7 +69,7 @@ async function measure(topic: number, settings: SettingsInput): Promise<(number 
 }
 
 console.log(
-  `| Topic | Crawl | Forms in ${BUDGET} pages | In ${BUDGET} requests | Requests | Findings | Right |\n|${' --- |'.repeat(7)}`,
+  `| Topic | Crawl | Forms in ${BUDGET} pages | In ${BUDGET} requests | Requests | To sites never entered | Findings | Right |\n|${' --- |'.repeat(8)}`,
 );
 for (const topic of topics.length > 0 ? topics.map(Number) : TOPICS.keys()) {
   const words = TOPICS[topic]?.words ?? '';

@@ -35,12 +35,14 @@ export class SitePages {
   #searchBox: string | undefined;
   searchForms = 0;
 
-  constructor(site: Site, material: Material, seed: number) {
+  constructor(site: Site, material: Material, seed: number, hasHabits: boolean) {
     this.#site = site;
     this.#material = material;
     this.#seed = seed;
     this.#random = new Random(`pages ${seed} ${site.name}`);
-    this.#habits = new Random(`habits ${seed} ${site.topic}`).several(material.navigation, HABITS);
+    this.#habits = hasHabits
+      ? new Random(`habits ${seed} ${site.topic}`).several(material.navigation, HABITS)
+      : material.navigation;
     this.#pages.set('/', this.#home);
     this.#addSections();
     this.#addForms();

@@ -10,19 +10,28 @@ import { makeSites, type Site } from './web-sites.ts';
 
 const SEEDS = 3;
 
+interface WebOptions {
+  port?: number;
+  scale?: number;
+  /** Whether the sites of a topic favour some wordings for the links to their forms. */
+  hasHabits?: boolean;
+}
+
 /** A seeded web of `*.localhost` sites, which knows where its forms are. */
 export class Web {
   readonly sites: Site[];
   readonly #material: Material;
   readonly #seed: number;
   readonly #port: string;
+  readonly #hasHabits: boolean;
   readonly #byHost: Map<string, Site>;
   readonly #pages = new Map<Site, SitePages>();
   readonly #observed = new LRUCache<string, ObservedPage>({ max: 8000 });
 
-  constructor(material: Material, seed: number, { port, scale = 1 }: { port?: number; scale?: number }) {
+  constructor(material: Material, seed: number, { port, scale = 1, hasHabits = true }: WebOptions) {
     this.#material = material;
     this.#seed = seed;
+    this.#hasHabits = hasHabits;
     this.#port = port ? `:${port}` : '';
     this.sites = makeSites(material, seed, scale);
     this.#byHost = new Map(this.sites.map((site) => [`${site.name}.localhost`, site]));
@@ -84,7 +93,7 @@ export class Web {
   }
 
   #pagesOf(site: Site): SitePages {
-    const pages = this.#pages.get(site) ?? new SitePages(site, this.#material, this.#seed);
+    const pages = this.#pages.get(site) ?? new SitePages(site, this.#material, this.#seed, this.#hasHabits);
     this.#pages.set(site, pages);
     return pages;
   }

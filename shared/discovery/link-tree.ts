@@ -1,5 +1,8 @@
 import { countsOf } from './terms.ts';
 
+/** A directory that has had this many pages promises half as much. */
+const HALVING_PAGES = 4;
+
 /** The directories above a URL, from the top. A script's set of parameters counts as one more. */
 export function branchOf(url: string): string[] {
   const [, path = '/', query] = /^\w+:\/\/[^/]*([^?]*)(?:\?(.*))?$/.exec(url) ?? [];
@@ -22,6 +25,6 @@ export class LinkTree {
   share(url: string): number {
     const branch = branchOf(url);
     const spent = branch.reduce((sum, directory) => sum + (this.#spent.get(directory) ?? 0), 0);
-    return 1 / (1 + spent / branch.length);
+    return 1 / (1 + spent / branch.length / HALVING_PAGES);
   }
 }

@@ -1,11 +1,12 @@
 /** Stage two, second half: which page of a site to fetch next, and when to stop. */
 import type { Lead, TurnPolicy, Visit } from '../crawl/policy.ts';
 import type { Features } from './link-features.ts';
-import { FeatureTally, FORM_PRIORS, linkRanker } from './link-ranker.ts';
+import { FeatureTally, FORM_DOUBTS, linkRanker } from './link-ranker.ts';
 import { branchOf, LinkTree } from './link-tree.ts';
 import type { DiscoverySettings } from './settings.ts';
 import { type Exploration, newSite, readVisit, type SiteState } from './site-visit.ts';
 import {
+  type KnownSite,
   type Note,
   type Part,
   type Report,
@@ -14,13 +15,16 @@ import {
   type Snapshot,
   siteName,
 } from './snapshot.ts';
-import { topicJudge } from './topic-classifier.ts';
+import { topicJudge, topicWeight } from './topic-classifier.ts';
 import { TopicWords } from './topic-words.ts';
 
 const MAX_WAITING = 150;
 /** Pages of a site, its home page included, that may be fetched before it is judged off the topic. */
 export const PAGES_TO_JUDGE = 3;
-const PAGES_IN_DOUBT = 6;
+/** After this many pages with no new form, a site's links promise half as much. */
+const TIRING_PAGES = 30;
+/** Every link's chance where they are not ranked. */
+const FLAT_CHANCE = 0.02;
 
 interface Choice {
   link: SiteLink;
@@ -31,10 +35,8 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
   readonly #exploration: Exploration;
   readonly #without: ReadonlySet<Part>;
   readonly #bar: number;
-  readonly #rank: (features: Features) => number;
-  /** Sites that the merge found on the topic, whatever their lane thought at the time. */
-  readonly #approved: Set<string>;
-  readonly #doubted: Set<string>;
+  readonly #rank: (features: Features, belief: number) => number;
+  readonly #known: Map<string, KnownSite>;
   readonly #chances = new WeakMap<SiteLink, number>();
   readonly #sites = new Map<string, SiteReport>();
 
@@ -43,14 +45,14 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
     this.#without = without;
     this.#bar = without.has('pausing') ? 0 : snapshot.bar;
     this.#rank = without.has('link ranking')
-      ? (): number => FORM_PRIORS.chance
-      : linkRanker(without.has('link learning') ? [] : snapshot.linkCounts, FORM_PRIORS);
-    this.#approved = new Set(snapshot.sites.filter(({ isOnTopic }) => isOnTopic).map(({ site }) => site));
-    this.#doubted = new Set(snapshot.sites.filter(({ isDoubted }) => isDoubted).map(({ site }) => site));
+      ? (): number => FLAT_CHANCE
+      : linkRanker(without.has('link learning') ? [] : snapshot.linkCounts, FORM_DOUBTS);
+    this.#known = new Map(snapshot.sites.map((site) => [site.site, site]));
     this.#exploration = {
       settings,
       words: new TopicWords(settings.topic),
-      isOnTopic: (sample) => without.has('site classifier') || judge(sample) > 0,
+      judge,
+      chanceOf: (link) => this.#chanceOf(link),
       tally: new FeatureTally(),
       referrers: [],
       siteReport: (state) => this.#reportOf(state),
@@ -59,6 +61,7 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
 
   visited(visit: Visit, earlier: SiteState | undefined): SiteState {
     const state = earlier ?? newSite(visit);
+    state.isVouchedFor ||= this.#without.has('site classifier');
     readVisit(this.#exploration, state, visit);
     if (state.waiting.length > MAX_WAITING) state.waiting = this.#mostPromising(state.waiting);
     this.#reportOf(state);
@@ -69,15 +72,21 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
     // All that the site did was redirect.
     if (state.pages.length === 0) return undefined;
     const name = siteName(site);
-    state.isOnTopic ||= this.#approved.has(name);
     const { enoughForms, patience } = this.#exploration.settings;
     if (state.forms >= enoughForms || state.dry >= patience) state.waiting = [];
-    const isDoubted = this.#doubted.has(name);
-    const mayProbe = !state.isOnTopic && state.pages.length < (isDoubted ? PAGES_IN_DOUBT : PAGES_TO_JUDGE);
-    const probe = mayProbe ? this.#choose(state, ({ isProbe }) => isProbe ?? isDoubted) : undefined;
+    const known = this.#known.get(name);
+    // The merge's word counts for more than the lane's: it leaves the site's own pages out of the training.
+    const odds =
+      state.isVouchedFor || known?.isVouchedFor
+        ? Infinity
+        : (known?.odds ?? state.reading?.odds ?? -Infinity);
+    const mayProbe = odds <= 0 && state.pages.length < PAGES_TO_JUDGE;
+    const probe = mayProbe ? this.#choose(state, ({ isProbe }) => isProbe === true) : undefined;
     const choice = probe ?? this.#choose(state, () => true);
-    const pauses = choice && !probe && (!state.isOnTopic || choice.chance < this.#bar);
-    this.#reportOf(state).resume = pauses ? { lead: state.entry, chance: choice.chance } : undefined;
+    const weight = topicWeight(odds, this.#known.size);
+    const chance = (choice?.chance ?? 0) / (1 + state.dry / TIRING_PAGES);
+    const pauses = choice && !probe && (weight === 0 || weight * chance < this.#bar);
+    this.#reportOf(state).resume = pauses ? { lead: state.entry, chance } : undefined;
     if (!choice || pauses) return undefined;
     const { link } = choice;
     state.waiting.splice(state.waiting.indexOf(link), 1);
@@ -97,11 +106,11 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
     };
   }
 
-  #reportOf({ entry, isOnTopic, isSeed, forms }: SiteState): SiteReport {
+  #reportOf({ entry, isVouchedFor, isSeed, forms }: SiteState): SiteReport {
     // Twins have a state each: often one only redirects to the other.
     const site = siteName(entry.url);
-    const report = this.#sites.get(site) ?? { site, isOnTopic, isSeed, forms, samples: [] };
-    report.isOnTopic ||= isOnTopic;
+    const report = this.#sites.get(site) ?? { site, isVouchedFor, isSeed, forms, examples: [] };
+    report.isVouchedFor ||= isVouchedFor;
     report.isSeed ||= isSeed;
     report.forms = Math.max(report.forms, forms);
     this.#sites.set(site, report);
@@ -142,7 +151,7 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
   }
 
   #chanceOf(link: SiteLink): number {
-    const chance = this.#chances.get(link) ?? this.#rank(link.features);
+    const chance = this.#chances.get(link) ?? this.#rank(link.features, link.belief);
     this.#chances.set(link, chance);
     return chance;
   }

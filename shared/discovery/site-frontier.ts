@@ -2,7 +2,16 @@
 import type { Lead } from '../crawl/policy.ts';
 import { formatByExtension } from '../page/formats.ts';
 import { siteOf } from '../web/urls.ts';
-import { FeatureTally, linkRanker, logit, SITE_PRIORS, sigmoid } from './link-ranker.ts';
+import type { Features } from './link-features.ts';
+import {
+  believed,
+  FeatureTally,
+  linkRanker,
+  logit,
+  SITE_DOUBTS,
+  SITE_HINTS,
+  sigmoid,
+} from './link-ranker.ts';
 import { bayesJudge } from './naive-bayes.ts';
 import {
   type Candidate,
@@ -25,15 +34,25 @@ const MAX_BACKLINKS = 3;
 const MAX_SOURCES = 8;
 const MAX_FEATURES = 40;
 /** A link's few words say less than a page, which is what the topic classifier was scaled on. */
-const WORDING_WEIGHT = 0.7;
-/** More than any link gets without words of the topic, or of the links that have paid. */
-const RESERVE_CHANCE = 0.15;
+const WORDING = { weight: 0.7, most: 2.5 };
+/** What a link adds to a site's log-odds: from a site off the topic, one on it, and a productive one. */
+const SOURCE_ODDS = [-0.2, 0.9, 1.2];
+/** That a site is productive, before its links are weighed. */
+const UNCITED_CHANCE = 0.05;
+/** The chance that takes a link out of reserve, and the one that keeps it in the high queue. */
+const RESERVE_CHANCE = 0.05;
+const HIGH_CHANCE = 0.1;
+/** Every site's chance where they are not ranked. */
+const FLAT_CHANCE = 0.2;
 const QUEUES = ['high', 'low', 'reserve'] as const;
 
 export interface Prospect {
   candidate: Candidate;
   /** That the site is productive. */
   chance: number;
+  /** The same before what the site ranker has learned, and what it learns from. */
+  belief: number;
+  features: Features;
 }
 
 export class SiteFrontier {
@@ -53,15 +72,15 @@ export class SiteFrontier {
 
   /** Marks a site as visited, or about to be. */
   know(name: string): KnownSite {
-    const site = this.sites.get(name) ?? { site: name };
+    const site = this.sites.get(name) ?? { site: name, sources: this.#candidates.get(name)?.sources };
     this.sites.set(name, site);
     this.#candidates.delete(name);
     return site;
   }
 
-  addReport({ site: name, isOnTopic, isSeed, forms, resume }: SiteReport): void {
+  addReport({ site: name, isVouchedFor, isSeed, forms, resume }: SiteReport): void {
     const site = this.know(name);
-    if (isOnTopic) site.isOnTopic = true;
+    if (isVouchedFor) Object.assign(site, { isVouchedFor, isOnTopic: true });
     if (isSeed) site.isSeed = true;
     if (forms > 0) site.hasForms = true;
     site.resume = resume;
@@ -73,7 +92,11 @@ export class SiteFrontier {
     }
     for (const { url, features } of links) {
       const name = siteName(url);
-      if (this.sites.has(name)) continue;
+      const known = this.sites.get(name);
+      if (known) {
+        known.sources = [...new Set([source, ...(known.sources ?? [])])].slice(0, MAX_SOURCES);
+        continue;
+      }
       const candidate = this.#candidates.get(name) ?? {
         url,
         features: [],
@@ -86,7 +109,8 @@ export class SiteFrontier {
       candidate.depth = Math.min(candidate.depth, depth + 1);
       candidate.features = [...new Set([...candidate.features, ...features])]
         .sort((a, b) => Number(b.startsWith('hint:')) - Number(a.startsWith('hint:')))
-        .slice(0, MAX_FEATURES);
+        .slice(0, MAX_FEATURES)
+        .sort();
       candidate.sources = [source, ...candidate.sources]
         .sort((a, b) => this.#worth(b) - this.#worth(a))
         .slice(0, MAX_SOURCES);
@@ -148,15 +172,15 @@ export class SiteFrontier {
   queued(topic: TopicModel): Prospect[] {
     const queueOf = ({ candidate: { queue }, chance }: Prospect): Candidate['queue'] => {
       if (queue === 'reserve') return chance > RESERVE_CHANCE && this.#isRanked ? 'low' : queue;
-      return chance >= SITE_PRIORS.chance && this.#isRanked ? queue : 'low';
+      return chance >= HIGH_CHANCE && this.#isRanked ? queue : 'low';
     };
     const { high = [], low = [] } = Object.groupBy(this.#ranked(topic), queueOf);
     return [...high, ...low];
   }
 
-  take({ url, depth, features }: Candidate): Lead {
+  take({ candidate: { url, depth }, features, belief }: Prospect): Lead {
     this.know(siteName(url)).features = features;
-    this.#tally.add(features, 1, 0);
+    this.#tally.add(features, belief, 0);
     const home = `${siteOf(url)}/`;
     const isPage = url !== home && (formatByExtension(url) ?? 'html') === 'html';
     const isOnTopic = features.includes('hint:topic') || features.includes('hint:near-topic');
@@ -167,7 +191,7 @@ export class SiteFrontier {
   save(topic: TopicModel): Pick<Snapshot, 'sites' | 'candidates' | 'citations' | 'siteCounts'> {
     const sites = [...this.sites.values()].slice(-MAX_SITES);
     // An old site that never paid is not going to.
-    for (const site of sites.slice(0, -MAX_CITATIONS)) site.features = undefined;
+    for (const site of sites.slice(0, -MAX_CITATIONS)) site.features = site.sources = undefined;
     return {
       sites,
       candidates: this.#candidates.size > MAX_CANDIDATES ? this.#best(topic) : [...this.#candidates.values()],
@@ -183,23 +207,29 @@ export class SiteFrontier {
       .slice(0, MAX_CANDIDATES);
   }
 
-  /** By likeness to the links and home pages of productive sites, and by the productive sites that link there. */
+  /** By likeness to the links and home pages of productive sites, and by the sites on the topic that link there. */
   #ranked({ bayes }: TopicModel): Prospect[] {
     const candidates = [...this.#candidates.values()];
-    if (!this.#isRanked) return candidates.map((candidate) => ({ candidate, chance: SITE_PRIORS.chance }));
-    const rank = linkRanker(this.#tally.counts(), SITE_PRIORS);
+    if (!this.#isRanked)
+      return candidates.map((candidate) => ({
+        candidate,
+        features: [],
+        belief: FLAT_CHANCE,
+        chance: FLAT_CHANCE,
+      }));
+    const rank = linkRanker(this.#tally.counts(), SITE_DOUBTS);
     const judge = bayesJudge({ ...bayes, middle: 0 });
     return candidates
       .map((candidate) => {
-        const productive = candidate.sources.filter((source) => this.#worth(source) === 2).length;
+        const worths = candidate.sources.map((source) => this.#worth(source));
+        const features = [...candidate.features, `source:${Math.max(...worths)}`];
         const terms = new Set(
           candidate.features.map((feature) => feature.replace(/^(anchor|nearby|host):/, '')),
         );
-        const odds =
-          logit(rank(candidate.features)) +
-          WORDING_WEIGHT * judge([...terms]) +
-          Math.log((1 + productive) / 2);
-        return { candidate, chance: sigmoid(odds) };
+        const byWording = Math.max(-WORDING.most, Math.min(WORDING.most, WORDING.weight * judge([...terms])));
+        const bySources = worths.reduce((sum, worth) => sum + (SOURCE_ODDS[worth] ?? 0), 0);
+        const belief = believed(features, sigmoid(logit(UNCITED_CHANCE) + byWording + bySources), SITE_HINTS);
+        return { candidate, features, belief, chance: rank(features, belief) };
       })
       .sort((a, b) => b.chance - a.chance);
   }

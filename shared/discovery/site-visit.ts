@@ -4,7 +4,7 @@ import { formatByExtension } from '../page/formats.ts';
 import type { Link } from '../page/links.ts';
 import { siteOf } from '../web/urls.ts';
 import { type Features, linkFeatures, siteFeatures } from './link-features.ts';
-import type { FeatureTally } from './link-ranker.ts';
+import { believed, type FeatureTally, FORM_HINTS } from './link-ranker.ts';
 import { formKeys, searchesSite, topicWordsInForm } from './search-forms.ts';
 import type { DiscoverySettings } from './settings.ts';
 import {
@@ -15,7 +15,7 @@ import {
   type SiteReport,
   siteName,
 } from './snapshot.ts';
-import { isThin, type Sample, sampleOf } from './topic-classifier.ts';
+import { isThin, pooled, type Sample, sampleOf } from './topic-classifier.ts';
 import type { TopicWords } from './topic-words.ts';
 
 const MAX_LINKS_READ = 1500;
@@ -27,11 +27,22 @@ const SITE_CREDIT = 0.1;
 /** The share of a form's credit that goes on to each earlier link of its path. */
 const PATH_CREDIT = 0.7;
 
+/** The chance that one of a home page's links leads to a new form. */
+const HOME_CHANCE = 0.4;
+/** The same for the page that another site linked to. */
+const LANDING_CHANCE = 0.2;
+/** Keeps a link that says "search" in the running, however deep it lies. */
+const LEAST_CHANCE = 0.0001;
+/** The pages of a site that the classifier reads. */
+const PAGES_TO_READ = 5;
+
 /** What a lane stores for a site. JSON. */
 export interface SiteState {
   /** The first URL that was asked of the site. */
   entry: Lead;
-  isOnTopic: boolean;
+  /** Its first pages as one, how many they are, and the log-odds that they got in the lane. */
+  reading?: { sample: Sample; pages: number; odds: number };
+  isVouchedFor: boolean;
   isSeed: boolean;
   /** The links that were followed, in order. */
   pages: SiteLink[];
@@ -48,7 +59,8 @@ export interface SiteState {
 export interface Exploration {
   settings: DiscoverySettings;
   words: TopicWords;
-  isOnTopic(sample: Sample): boolean;
+  judge(sample: Sample): number;
+  chanceOf(link: SiteLink): number;
   tally: FeatureTally;
   referrers: Referrer[];
   siteReport(state: SiteState): SiteReport;
@@ -58,7 +70,7 @@ export function newSite({ url, depth }: Lead): SiteState {
   const entry = { url, depth };
   return {
     entry,
-    isOnTopic: false,
+    isVouchedFor: false,
     isSeed: false,
     pages: [],
     waiting: [],
@@ -72,25 +84,39 @@ export function newSite({ url, depth }: Lead): SiteState {
 export function readVisit(exploration: Exploration, state: SiteState, visit: Visit): void {
   const note = visit.note as Note | undefined;
   const isOwnLink = note?.kind === 'link' && note.site === siteName(visit.url);
-  const link: SiteLink = isOwnLink ? note.link : { url: visit.url, level: 0, features: [] };
+  const link: SiteLink = isOwnLink
+    ? note.link
+    : { url: visit.url, level: 0, features: [], belief: HOME_CHANCE };
   state.waiting = state.waiting.filter(({ url }) => url !== visit.url);
   if (visit.outcome === 'redirect') return;
   const place = state.pages.push({ ...link, url: visit.url }) - 1;
   state.dry++;
-  if (isOwnLink) exploration.tally.add(link.features, 1, 0);
+  if (link.parent !== undefined) exploration.tally.add(link.features, link.belief, 0);
   const { page } = visit;
   if (note?.kind === 'home' && note.landing) {
     const { url, isOnTopic } = note.landing;
     const features = isOnTopic ? ['hint:topic'] : [];
-    state.waiting.push({ url: onSite(visit.url, url), level: 1, features, isProbe: isOnTopic || !page });
+    state.waiting.push({
+      url: onSite(visit.url, url),
+      level: 1,
+      features,
+      belief: LANDING_CHANCE,
+      isProbe: isOnTopic || !page,
+    });
   }
   if (!page) return;
 
-  const isJudged = !isOwnLink || !state.isOnTopic;
-  const sample = isJudged ? judgePage(exploration, state, page, note) : undefined;
+  const isRead = !isOwnLink || link.isProbe || state.pages.length <= PAGES_TO_READ;
+  const sample = isRead ? judgePage(exploration, state, page, note) : undefined;
   countForms(exploration, state, place, page);
   const links = distinctLinks(page.links, visit.url);
-  addSiteLinks(exploration, state, place, links.own, sample !== undefined && isThin(sample));
+  addSiteLinks(
+    exploration,
+    state,
+    place,
+    links.own,
+    sample !== undefined && !state.reading && isThin(sample),
+  );
   addOutLinks(exploration, state, link, visit, links.others);
 }
 
@@ -115,21 +141,29 @@ function addOutLinks(
   });
 }
 
-/** A site is on the topic once its home page is, or a page that stands in for it. */
+/** A site is judged by its first pages together. A later page that was sent for on its own merits can vouch for it. */
 function judgePage(
-  exploration: Exploration,
+  { words, judge, siteReport }: Exploration,
   state: SiteState,
   page: ObservedPage,
   note: Note | undefined,
 ): Sample {
-  const sample = sampleOf(page, exploration.words);
-  if (note === undefined) sample.isSeed = true;
-  if (note?.kind === 'example') sample.onTopic = note.onTopic;
-  const isOnTopic = sample.onTopic ?? sample.isSeed ?? exploration.isOnTopic(sample);
-  state.isOnTopic ||= isOnTopic;
-  state.isSeed ||= sample.isSeed ?? false;
-  if (!isThin(sample)) exploration.siteReport(state).samples.push(sample);
-  return sample;
+  const own = sampleOf(page, words);
+  if (note?.kind === 'example') {
+    state.isVouchedFor ||= note.onTopic;
+    siteReport(state).examples.push({ ...own, onTopic: note.onTopic });
+    return own;
+  }
+  const { reading } = state;
+  const isSingledOut = note?.kind !== 'link' || note.link.isProbe;
+  state.isSeed ||= note === undefined;
+  state.isVouchedFor ||= state.isSeed || Boolean(reading && isSingledOut && judge(own) > 0);
+  if (isThin(own) || (reading?.pages ?? 0) >= PAGES_TO_READ) return own;
+  const sample = reading ? pooled(reading.sample, reading.pages, own) : own;
+  if (state.isSeed) sample.isSeed = true;
+  state.reading = { sample, pages: (reading?.pages ?? 0) + 1, odds: judge(sample) };
+  siteReport(state).sample = sample;
+  return own;
 }
 
 function countForms(exploration: Exploration, state: SiteState, place: number, page: ObservedPage): void {
@@ -142,7 +176,7 @@ function countForms(exploration: Exploration, state: SiteState, place: number, p
     for (const key of keys) known.add(key);
     if (!isNew) continue;
     // A form that asks about the topic in several words outweighs a home page that hardly mentions it.
-    if (!state.isOnTopic && topicWordsInForm(form, exploration.words) >= 2) state.isOnTopic = true;
+    state.isVouchedFor ||= topicWordsInForm(form, exploration.words) >= 2;
     state.forms++;
   }
   state.formKeys = [...known].slice(0, MAX_FORM_KEYS);
@@ -155,8 +189,9 @@ function countForms(exploration: Exploration, state: SiteState, place: number, p
   }
 }
 
+/** A page's new links divide its promise, so one of five counts for more than one of a hundred. */
 function addSiteLinks(
-  { settings, words }: Exploration,
+  { settings, words, chanceOf }: Exploration,
   state: SiteState,
   parent: number,
   links: Link[],
@@ -165,13 +200,17 @@ function addSiteLinks(
   const from = state.pages[parent] as SiteLink;
   const known = new Set([...state.pages, ...state.waiting].map(({ url }) => url));
   const home = `${siteOf(from.url)}/`;
-  for (const link of links) {
+  const fresh = links.filter(({ url }) => !known.has(url));
+  const promise = from.level === 0 ? HOME_CHANCE : Math.min(HOME_CHANCE, chanceOf(from));
+  const share = Math.max(LEAST_CHANCE, promise / (fresh.length + 1));
+  for (const link of fresh) {
     const isFrame = link.type !== 'a,href' && link.type !== 'area,href';
     const level = isFrame || link.url === home ? from.level : from.level + 1;
-    if (known.has(link.url) || level > settings.siteDepth) continue;
+    if (level > settings.siteDepth) continue;
     const features = linkFeatures(link, level, words);
     const isProbe = isSplash || isTopicSearch(features);
-    state.waiting.push({ url: link.url, level, features, parent, ...(isProbe && { isProbe }) });
+    const belief = believed(features, share, FORM_HINTS);
+    state.waiting.push({ url: link.url, level, features, belief, parent, ...(isProbe && { isProbe }) });
   }
 }
 

@@ -29,6 +29,8 @@ export interface SiteLink {
   /** Links between the site's first page and this one. */
   level: number;
   features: Features;
+  /** That it leads to a new form, by its place in the site and its hints alone. */
+  belief: number;
   /** The place, among the site's pages, of the one that links here. */
   parent?: number;
   /** Worth a look even if the home page is off the topic. */
@@ -50,10 +52,14 @@ export interface Referrer {
 /** Where a site stands after a turn. */
 export interface SiteReport {
   site: string;
-  isOnTopic: boolean;
+  /** It is on the topic whatever the classifier comes to say of it. */
+  isVouchedFor: boolean;
   isSeed: boolean;
   forms: number;
-  samples: Sample[];
+  /** Its first pages as one, if it has shown more of them. */
+  sample?: Sample;
+  /** Its pages that the user labelled. */
+  examples: Sample[];
   resume?: Resume;
 }
 
@@ -75,8 +81,9 @@ export interface KnownSite {
   hasForms?: boolean;
   /** The classifier's latest log-odds for it. */
   odds?: number;
-  /** It was turned away narrowly, and has been sent for again. */
-  isDoubted?: boolean;
+  isVouchedFor?: boolean;
+  /** The latest sites that were seen to link here. */
+  sources?: string[];
   isSeed?: boolean;
   /** Reverse search has looked for its backlinks. */
   isSearched?: boolean;

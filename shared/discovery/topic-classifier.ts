@@ -1,3 +1,4 @@
+import { sigmoid } from './link-ranker.ts';
 import { type BayesModel, bayesJudge, trainBayes } from './naive-bayes.ts';
 import type { Example } from './settings.ts';
 import { termsOf, topTerms } from './terms.ts';
@@ -5,10 +6,21 @@ import type { TopicWords } from './topic-words.ts';
 
 const MAX_TEXT_LENGTH = 20_000;
 const SAMPLE_TERMS = 150;
+const LATER_TERMS = 50;
 const TITLE_REPEATS = 3;
 const RELABELLINGS = 2;
 /** Many pages on a topic use none of its words, so their absence counts for less than their presence. */
 const ABSENCE_WEIGHT = 0.5;
+
+/**
+ * A page on the topic that is trained on as off it teaches the classifier to refuse its like for good. So where no
+ * example shows the border, a page this far below it is first taken to be on the topic.
+ */
+const LENIENCE = 1;
+/** Naive Bayes has learned from labels that the topic's words gave, so the two are not independent. */
+const BAYES_WEIGHT = 0.6;
+/** With fewer sites to learn from, the classifier cannot tell a narrow refusal from a clear one. */
+const DOUBT = { odds: -1.75, leastSites: 20 };
 
 /** What the classifier keeps of a page. JSON. */
 export interface Sample {
@@ -46,6 +58,14 @@ export function sampleOf(page: { title: string; text: string }, words: TopicWord
   return { terms: topTerms(terms, SAMPLE_TERMS), wordOdds: Math.round(wordOdds * 100) / 100 };
 }
 
+/** One sample for a site's first pages: `earlier` stands for `pages` of them. */
+export function pooled(earlier: Sample, pages: number, next: Sample): Sample {
+  const known = new Set(earlier.terms);
+  const fresh = next.terms.filter((term) => !known.has(term)).slice(0, LATER_TERMS);
+  const wordOdds = (earlier.wordOdds * pages + next.wordOdds) / (pages + 1);
+  return { ...earlier, terms: [...known, ...fresh], wordOdds: Math.round(wordOdds * 100) / 100 };
+}
+
 /** A splash page or a frameset says too little to judge a site by. */
 export function isThin({ terms, wordOdds, onTopic }: Sample): boolean {
   return terms.length < 5 && wordOdds < 0 && onTopic === undefined;
@@ -55,6 +75,11 @@ export function isThin({ terms, wordOdds, onTopic }: Sample): boolean {
 export function topicJudge({ bayes, wordTrust }: TopicModel): (sample: Sample) => number {
   const judge = bayesJudge(bayes);
   return ({ terms, wordOdds }) => combine(judge(terms), wordOdds, wordTrust, bayes);
+}
+
+/** What a form on a site with these log-odds is worth, from 0 to 1. A narrow refusal leaves it worth a little. */
+export function topicWeight(odds: number, knownSites: number): number {
+  return odds > (knownSites < DOUBT.leastSites ? 0 : DOUBT.odds) ? sigmoid(odds * 1) : 0;
 }
 
 /**
@@ -70,11 +95,15 @@ export function trainTopic(samples: Sample[]): { model: TopicModel; odds: number
     const onTopic = labelOf(sample);
     return onTopic === undefined ? [] : [{ terms: sample.terms, onTopic }];
   });
+  const lenience = examples.length === 0 ? LENIENCE : 0;
   let model: TopicModel = { bayes: trainBayes(labelled).model, wordTrust };
   let odds = samples.map(topicJudge(model));
   for (let pass = 0; pass < RELABELLINGS && labelled.length < samples.length; pass++) {
     const { model: bayes, heldOut } = trainBayes(
-      samples.map((sample, index) => ({ ...sample, onTopic: labelOf(sample) ?? (odds[index] ?? 0) > 0 })),
+      samples.map((sample, index) => ({
+        ...sample,
+        onTopic: labelOf(sample) ?? (odds[index] ?? 0) > -lenience / (pass + 1),
+      })),
     );
     model = { bayes, wordTrust };
     odds = samples.map(({ wordOdds }, index) => combine(heldOut[index] ?? 0, wordOdds, wordTrust, bayes));
@@ -83,5 +112,7 @@ export function trainTopic(samples: Sample[]): { model: TopicModel; odds: number
 }
 
 function combine(bayesOdds: number, wordOdds: number, wordTrust: number, { slope }: BayesModel): number {
-  return slope === 0 ? wordOdds : bayesOdds + wordTrust * wordOdds * (wordOdds < 0 ? ABSENCE_WEIGHT : 1);
+  return slope === 0
+    ? wordOdds
+    : BAYES_WEIGHT * bayesOdds + wordTrust * wordOdds * (wordOdds < 0 ? ABSENCE_WEIGHT : 1);
 }

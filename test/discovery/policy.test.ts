@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { neighbourOdds } from '../../shared/discovery/neighbours.ts';
 import { COOKING, discover, html, LOGIN, STARS, searchForm, word } from './webs.ts';
 
 const A = 'http://a.test';
@@ -53,7 +54,7 @@ describe('locating sites', () => {
     expect([paths('http://quiet.test'), paths('http://cook0.test')]).toEqual([['/', '/inside'], ['/']]);
   });
 
-  test('before the crawl ends, a site that was turned away narrowly shows more pages', async () => {
+  test('a site that was turned away narrowly shows more pages', async () => {
     const others = range(20, (number) => `http://cook${number}.test/`);
     const { fetched, paths } = await discover(
       {
@@ -66,6 +67,21 @@ describe('locating sites', () => {
     );
     expect(fetched).toContain('http://beyond.test/');
     expect(paths('http://cook0.test')).toEqual(['/']);
+  });
+
+  test('a site whose later pages belie its home page is dropped', async () => {
+    const inside = range(60, (number) => `http://mixed.test/${word(number)}/`);
+    const others = range(4, (number) => `http://cook${number}.test/`);
+    const { paths } = await discover(
+      {
+        [`${A}/`]: html(STARS, ['http://mixed.test/', ...others]),
+        'http://mixed.test/': html('Win a telescope, or astronomy books, in our kitchen raffle.', inside),
+        ...Object.fromEntries([...inside, ...others].map((url) => [url, html(COOKING)])),
+      },
+      [`${A}/`],
+    );
+    expect(paths('http://mixed.test').length).toBeGreaterThan(1);
+    expect(paths('http://mixed.test').length).toBeLessThan(15);
   });
 
   test('labelled examples part two senses of the topic word', async () => {
@@ -158,6 +174,29 @@ describe('locating sites', () => {
   });
 });
 
+describe('the company that a site keeps', () => {
+  const [on, off] = ['on', 'off'].map((name) => range(10, (number) => `${name}${number}`));
+  const oddsOf = (sources, known = [...on, ...off]) => {
+    const sites = [
+      ...known.map((site) => ({ site, isOnTopic: on.includes(site) })),
+      { site: 'new', sources },
+    ];
+    return neighbourOdds(new Map(sites.map((site) => [site.site, site])))('new');
+  };
+
+  test('links from sites on the topic speak for it, up to a bound', () => {
+    expect([oddsOf(on.slice(0, 2)), oddsOf(on)]).toEqual([1.4, 2]);
+  });
+
+  test('a site that everybody links to gains nothing', () => {
+    expect(oddsOf([...on.slice(0, 4), ...off.slice(0, 4)])).toBeCloseTo(0);
+  });
+
+  test('it counts for nothing while few sites are known', () => {
+    expect(oddsOf(on, on)).toBe(0);
+  });
+});
+
 describe('exploring a site', () => {
   test('a link that says search goes first, and a login last', async () => {
     const { paths } = await discover(
@@ -190,6 +229,20 @@ describe('exploring a site', () => {
     );
     expect(paths(seeds[0]).at(-1)).toBe('/vault/');
     expect(paths(A)[1]).toBe('/vault/');
+  });
+
+  test('a short menu is tried before a long one', async () => {
+    const menu = (size) =>
+      html(
+        STARS,
+        range(size, (number) => `/${word(number)}/`),
+      );
+    const { fetched } = await discover({ [`${A}/`]: menu(100), 'http://b.test/': menu(4) }, [
+      `${A}/`,
+      'http://b.test/',
+    ]);
+    expect(fetched.slice(0, 6).filter((url) => url.startsWith(A))).toEqual([`${A}/`]);
+    expect(fetched.length).toBeGreaterThan(20);
   });
 
   test('one large directory cannot use up the budget, and the stored links stay few', async () => {
