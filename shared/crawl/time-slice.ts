@@ -7,7 +7,8 @@ const WATCH_MS = 2000;
 
 /**
  * Ends a turn. A slow request from before the deadline is never cut off, or it could never finish, and the other
- * hosts go on meanwhile. A later one that outlasts the grace is made again in the next turn.
+ * hosts go on meanwhile. A later one has the grace from its own start, so that one that is slow already keeps nobody
+ * waiting. It is made again in the next turn.
  */
 export class TimeSlice {
   readonly deadline: number;
@@ -16,12 +17,14 @@ export class TimeSlice {
   readonly #cutOff = new AbortController();
   readonly #ended = new AbortController();
   readonly #early = new Set<Promise<unknown>>();
+  /** When each later request began. */
+  readonly #late = new Map<AbortController, number>();
   #hasFirst = false;
 
   constructor(clock: Clock, ms: number, overtimeMs: number) {
     this.#clock = clock;
     this.deadline = clock.now() + ms;
-    setMaxListeners(0, this.#closing.signal, this.#cutOff.signal);
+    setMaxListeners(0, this.#closing.signal, this.#cutOff.signal, this.#ended.signal);
     void this.#runOut(ms, overtimeMs);
   }
 
@@ -31,8 +34,9 @@ export class TimeSlice {
   }
 
   async track<T>(request: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    if (this.#clock.now() > this.deadline) return this.#trackLate(request);
     const running = request(this.#cutOff.signal);
-    if (this.#clock.now() <= this.deadline) this.#early.add(running);
+    this.#early.add(running);
     try {
       return await running;
     } finally {
@@ -72,9 +76,24 @@ export class TimeSlice {
     this.#cutOff.abort();
   }
 
+  async #trackLate<T>(request: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const own = new AbortController();
+    this.#late.set(own, this.#clock.now());
+    try {
+      return await request(AbortSignal.any([own.signal, this.#cutOff.signal]));
+    } finally {
+      this.#late.delete(own);
+    }
+  }
+
   async #runOut(ms: number, overtimeMs: number): Promise<void> {
     await this.#clock.sleep(ms, this.#ended.signal);
     await Promise.race([Promise.allSettled(this.#early), this.#clock.sleep(overtimeMs, this.#ended.signal)]);
-    await this.interrupt();
+    const interrupted = this.interrupt();
+    for (const [request, began] of this.#late) {
+      await this.#clock.sleep(began + GRACE_MS - this.#clock.now(), this.#ended.signal);
+      request.abort();
+    }
+    await interrupted;
   }
 }
