@@ -67,6 +67,11 @@ export class Chromium {
     }
   }
 
+  /** Starts the browser ahead of its first use, which will also meet any failure. */
+  prepare(): void {
+    this.#start().catch(() => undefined);
+  }
+
   /** Ends the browser and removes its files. A later call starts another. */
   async close(): Promise<void> {
     const running = this.#running;

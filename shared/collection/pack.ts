@@ -11,6 +11,9 @@ import { compareText, urlKey } from './keys.ts';
 const PACK_VERSION = 1;
 const SIZE_BYTES = 4;
 const ROW_BYTES = 200;
+const LINE_FEED = 0x0a;
+
+const scratch = Buffer.allocUnsafeSlow(2 << 20);
 
 export interface PageContent {
   html: string;
@@ -112,13 +115,25 @@ export function encodeContent({ html, tokens, ...content }: PageContent): Uint8A
     tokens.join(' ').toWellFormed(),
     { ...content, links: [...new Set(links)] },
   ];
-  const json = Buffer.concat(parts.map((part) => Buffer.from(`${JSON.stringify(part)}\n`)));
+  const json = joinLines(parts.map((part) => JSON.stringify(part)));
   const frame = compress(json);
   // Memory of its own, not a slice of Node's pool, so that posting it from a worker copies nothing else.
   const bytes = Buffer.alloc(SIZE_BYTES + frame.length);
   bytes.writeUInt32LE(json.length);
   frame.copy(bytes, SIZE_BYTES);
   return bytes;
+}
+
+/** Valid until the next call. Encoding into room that is surely large enough saves counting the bytes first. */
+function joinLines(lines: string[]): Buffer {
+  const most = lines.reduce((sum, line) => sum + 3 * line.length + 1, 0);
+  const room = most <= scratch.length ? scratch : Buffer.allocUnsafeSlow(most);
+  let end = 0;
+  for (const line of lines) {
+    end += room.write(line, end);
+    room[end++] = LINE_FEED;
+  }
+  return room.subarray(0, end);
 }
 
 export function decodeContent(bytes: Uint8Array): StoredContent {

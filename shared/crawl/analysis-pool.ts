@@ -31,7 +31,7 @@ export class AnalysisPool implements Analyser {
     this.#start = () =>
       new Piscina({
         filename: workerFile ?? new URL(`analysis-worker${extname(import.meta.url)}`, import.meta.url).href,
-        minThreads: 1,
+        minThreads: Math.min(workers, 2),
         maxThreads: workers,
         idleTimeout: 300_000,
         recordTiming: false,

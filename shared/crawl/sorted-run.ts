@@ -54,8 +54,13 @@ export async function writeRun(
 export async function findInRun(store: ObjectStore, run: Run, key: string): Promise<string | undefined> {
   const file = run.files.find(({ first, last }) => first <= key && key <= last);
   if (!file) return undefined;
-  const range = lastUpTo(await cachedBlock(store, file.index), key);
-  const pair = range && lastUpTo(await cachedBlock(store, { ...file.index, ...JSON.parse(range[1]) }), key);
+  const { key: object } = file.index;
+  const index = blocks.get(object) ?? (await loadBlock(store, object, file.index));
+  const range = lastUpTo(index, key)?.[1];
+  if (range === undefined) return undefined;
+  const name = object + range;
+  const block = blocks.get(name) ?? (await loadBlock(store, name, { key: object, ...JSON.parse(range) }));
+  const pair = lastUpTo(block, key);
   return pair?.[0] === key ? pair[1] : undefined;
 }
 
@@ -98,8 +103,8 @@ async function* inBlocks(pairs: AsyncIterable<Pair> | Iterable<Pair>): AsyncGene
   if (block.length > 0) yield block;
 }
 
-function cachedBlock(store: ObjectStore, locator: Locator): Promise<Pair[]> {
-  return blocks.forceFetch(`${locator.key}@${locator.offset}`, {
+function loadBlock(store: ObjectStore, name: string, locator: Locator): Promise<Pair[]> {
+  return blocks.forceFetch(name, {
     context: async () => decodeBlock(await store.get(locator.key, locator)),
   });
 }

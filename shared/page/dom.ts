@@ -1,4 +1,4 @@
-import { type AnyNode, type Document, Element, hasChildren, isTag, isText } from 'domhandler';
+import { type AnyNode, type Document, Element, isTag, isText, type ParentNode } from 'domhandler';
 import { html, Parser, type Token } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { RunTokenizer } from './run-tokenizer.ts';
@@ -13,10 +13,20 @@ export class PageLimitError extends Error {
   override readonly name: string = 'PageLimitError';
 }
 
+type RareTag = 'base' | 'form';
+
+const rareTags = new WeakMap<Document, Set<RareTag>>();
+
+/** False when the parser met no such element, which saves a walk on most pages. */
+export function mayHold(dom: Document, name: RareTag): boolean {
+  return rareTags.get(dom)?.has(name) ?? true;
+}
+
 /** Parses as a browser with scripts off does, so `<noscript>` holds elements. */
 export function parseHtml(text: string): Document {
   let depth = 0;
   let nodes = 0;
+  const rare = new Set<RareTag>();
   const counted = <T>(node: T): T => {
     if (++nodes > MAX_NODES) throw new PageLimitError(`The page has over ${MAX_NODES} elements and comments`);
     return node;
@@ -24,7 +34,10 @@ export function parseHtml(text: string): Document {
   const treeAdapter: typeof adapter = {
     ...adapter,
     adoptAttributes,
-    createElement: (name, namespace, attributes) => counted(createElement(name, namespace, attributes)),
+    createElement(name, namespace, attributes): Element {
+      if (name === 'base' || name === 'form') rare.add(name);
+      return counted(createElement(name, namespace, attributes));
+    },
     createCommentNode: (data) => counted(adapter.createCommentNode(data)),
     onItemPush(): void {
       if (++depth > MAX_NESTING) throw new PageLimitError(`Elements are nested over ${MAX_NESTING} deep`);
@@ -36,6 +49,7 @@ export function parseHtml(text: string): Document {
   const parser = new Parser({ treeAdapter, scriptingEnabled: false });
   parser.tokenizer = new RunTokenizer(parser.options, parser);
   parser.tokenizer.write(text, true);
+  rareTags.set(parser.document, rare);
   return parser.document;
 }
 
@@ -63,9 +77,9 @@ export function walk(
   let node = root;
   for (;;) {
     if (enter(node) !== false) {
-      const first = hasChildren(node) ? node.children[0] : undefined;
-      if (first) {
-        node = first;
+      const { children } = node as Partial<ParentNode>;
+      if (children !== undefined && children.length > 0) {
+        node = children[0] as AnyNode;
         continue;
       }
       leave?.(node);
@@ -121,6 +135,7 @@ export function textOf(root: AnyNode): string {
 
 /** The URL that the page's relative URLs resolve against. */
 export function baseUrl(dom: Document, url: string): string {
+  if (!mayHold(dom, 'base')) return url;
   let base: Element | undefined;
   walk(dom, (node) => {
     if (base) return false;

@@ -1,5 +1,5 @@
 import { isTag } from 'domhandler';
-import { baseUrl, type Document, type Element, walk } from './dom.ts';
+import { baseUrl, type Document, type Element, mayHold, walk } from './dom.ts';
 import { formFeatures } from './form-features.ts';
 import { type FormKind, type FormWeights, likeliestKind } from './form-kinds.ts';
 import { BUTTON_TYPES, type Control, readFormMarkup, shortText } from './form-markup.ts';
@@ -28,9 +28,9 @@ const WEIGHTS: FormWeights = new Map(Object.entries(model.weights));
 
 /** One for each `<form>`, in document order. */
 export function extractForms(dom: Document, url: string): Form[] {
-  const forms = readFormMarkup(dom);
-  const base = forms.length > 0 ? baseUrl(dom, url) : url;
-  return forms.map((form, index) => {
+  if (!mayHold(dom, 'form')) return [];
+  const base = baseUrl(dom, url);
+  return readFormMarkup(dom).map((form, index) => {
     const action = form.element.attribs.action?.trim();
     return {
       index,

@@ -13,7 +13,7 @@ function escapeText(text: string): string {
 /** A fence of backticks that is longer than any in the code. */
 export function fenceFor(code: string, shortest: number): string {
   let length = shortest;
-  for (const [ticks] of code.matchAll(/`+/g)) length = Math.max(length, ticks.length + 1);
+  for (const ticks of code.match(/`+/g) ?? []) length = Math.max(length, ticks.length + 1);
   return '`'.repeat(length);
 }
 

@@ -3,6 +3,8 @@ import { IPADIC_CHARACTER, ipadicAnalyser } from './ipadic.ts';
 export const MAX_TOKEN_LENGTH = 255;
 
 const LONG_RUN = new RegExp(`(?<!\\S)\\S{${MAX_TOKEN_LENGTH}}\\S+`, 'g');
+const HALF_RUN_LENGTH = (MAX_TOKEN_LENGTH + 1) / 2;
+const HALF_RUN = new RegExp(`\\S{${HALF_RUN_LENGTH}}`, 'y');
 const RUN_PIECE = new RegExp(
   `.{1,${MAX_TOKEN_LENGTH}}$|.{1,${MAX_TOKEN_LENGTH - 1}}[。、，！？()/<>=&-]|.{1,${MAX_TOKEN_LENGTH}}`,
   'gu',
@@ -27,7 +29,7 @@ const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
 
 /** Words and punctuation marks. Joined, they are the text without its white space. */
 export async function tokenize(text: string, language: string): Promise<string[]> {
-  const spaced = text.replace(LONG_RUN, (run) => run.replace(RUN_PIECE, '$& '));
+  const spaced = mayHaveLongRun(text) ? text.replace(LONG_RUN, (run) => run.replace(RUN_PIECE, '$& ')) : text;
   const parts: string[][] = [];
   let done = 0;
   if (language === 'ja' || KANA.test(spaced)) {
@@ -40,6 +42,15 @@ export async function tokenize(text: string, language: string): Promise<string[]
   }
   const rest = segment(spaced.slice(done));
   return done === 0 ? rest : joined([...parts, rest]);
+}
+
+/** A long run covers a whole stretch of half its length, wherever it starts, so few places need a look. */
+function mayHaveLongRun(text: string): boolean {
+  for (let at = 0; at < text.length; at += HALF_RUN_LENGTH) {
+    HALF_RUN.lastIndex = at;
+    if (HALF_RUN.test(text)) return true;
+  }
+  return false;
 }
 
 function segment(text: string): string[] {

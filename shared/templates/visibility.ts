@@ -28,6 +28,7 @@ const MAX_PLACING_RULES = 100;
 const COSTLY = /~(?!=)|:has\(|:nth-|:(first|last|only)-of-type/;
 
 const matchers = new LRUCache<string, Matcher>({ max: 30_000 });
+const namesByPage = new WeakMap<string[], Set<string>>();
 
 /** Finds the rule that hides each element, if one does. */
 export function hidingRules(
@@ -127,10 +128,13 @@ export function maySelect(selector: string, node: OutlineNode): boolean {
 }
 
 function namesOn(outline: Outline, keys: string[]): Set<string> {
+  const known = namesByPage.get(keys);
+  if (known) return known;
   const { id = '', class: classes = '' } = (outline[0]?.dom.parent as Element | undefined)?.attribs ?? {};
   const ofRoot = [`#${id}`, ...classes.split(/\s+/).map((name) => `.${name}`)].map(generalize);
   const names = new Set(ofRoot);
   for (const key of new Set(keys)) for (const name of key.split(' ')) names.add(name);
+  namesByPage.set(keys, names);
   return names;
 }
 

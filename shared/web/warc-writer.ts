@@ -1,6 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { toBase32 } from '@exodus/bytes/base32.js';
+import { LRUCache } from 'lru-cache';
 import type { Exchange } from './exchange.ts';
 import { escapeByte } from './urls.ts';
 import type { WarcRecord } from './warc-reader.ts';
@@ -9,6 +10,8 @@ const RECORD_END = Buffer.from('\r\n\r\n');
 /** Two thirds of the default level's time, for 4% more bytes. */
 const GZIP = { level: 4 };
 const UPPER_CASE_WORDS = new Set(['warc', 'id', 'ip', 'uri', 'trec']);
+
+const spellings = new LRUCache<string, string>({ max: 100, memoMethod: spell });
 
 export function payloadDigest(bytes: Uint8Array): string {
   return `sha1:${toBase32(hash('sha1', bytes, 'buffer'))}`;
@@ -26,7 +29,7 @@ export function encodeRecord({ type, url, date, fields, block }: WarcRecord): Ui
   all.set('warc-block-digest', payloadDigest(block));
   all.set('content-length', String(block.length));
   const lines = [...all].map(
-    ([name, value]) => `${spelled(name)}: ${value.replace(/[\r\n]/g, escapeByte)}\r\n`,
+    ([name, value]) => `${spellings.memo(name)}: ${value.replace(/[\r\n]/g, escapeByte)}\r\n`,
   );
   return gzipSync(Buffer.concat([Buffer.from(`WARC/1.1\r\n${lines.join('')}\r\n`), block, RECORD_END]), GZIP);
 }
@@ -36,7 +39,7 @@ function recordId(): string {
 }
 
 /** Names are case-insensitive, but scripts grep for the standard's spelling. */
-function spelled(name: string): string {
+function spell(name: string): string {
   return name.replace(/[a-z]+/g, (word) =>
     UPPER_CASE_WORDS.has(word) ? word.toUpperCase() : word.charAt(0).toUpperCase() + word.slice(1),
   );

@@ -4,6 +4,13 @@ import { MAX_TOKEN_LENGTH, tokenize } from '../../shared/page/tokens.ts';
 
 const spaced = async (text, language) => (await tokenize(text, language)).join(' ');
 
+test('a word just past the longest token is cut wherever it starts', async () => {
+  for (let start = 0; start < 300; start++) {
+    const tokens = await tokenize(`${' '.repeat(start)}${'x'.repeat(MAX_TOKEN_LENGTH + 1)} y`, 'en');
+    expect(tokens.map(({ length }) => length)).toEqual([MAX_TOKEN_LENGTH, 1, 1]);
+  }
+});
+
 test('Japanese is cut into IPADIC words', async () => {
   expect(await spaced('すもももももももものうち。\nGIMP 2で東京へ行きました', 'ja')).toBe(
     'すもも も もも も もも の うち 。 GIMP 2 で 東京 へ 行き まし た',

@@ -1,9 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
+import { Chromium } from '../../browser/chromium.ts';
 import { ChromiumRenderer } from '../../browser/chromium-renderer.ts';
 import { type Manifest, readManifest } from '../../collection/manifest.ts';
 import { AnalysisPool } from '../../crawl/analysis-pool.ts';
-import { readCrawl } from '../../crawl/crawl-state.ts';
+import { readCrawl, readPlan } from '../../crawl/crawl-state.ts';
 import { type SettingsInput, settingsSchema, validate } from '../../crawl/settings.ts';
 import { type CrawlStart, reopenCrawl, startCrawl } from '../../crawl/start.ts';
 import { type CrawlStatus, crawlStatus } from '../../crawl/status.ts';
@@ -102,6 +103,13 @@ function cameToNothing(status: CrawlStatus | undefined): boolean {
   return status?.state === 'published' && !status.counts.documents && status.limitsReached.length === 0;
 }
 
+/** A new crawl has no template yet, so its first page needs the browser. */
+async function willRender({ records, work }: FolderPlatform): Promise<boolean> {
+  const record = (await readCrawl(records, LOCAL_CRAWL))?.value;
+  if (record?.step !== 1 || record.kind !== 'round') return false;
+  return (await readPlan(work(LOCAL_CRAWL), record)).settings.render !== 'never';
+}
+
 /** Works on a folder's crawl until it ends or is interrupted. The caller holds the folder's lock. */
 export async function driveCrawl(
   folder: FolderPlatform,
@@ -113,7 +121,9 @@ export async function driveCrawl(
   const workers = options.workers ?? Math.min(availableParallelism(), 16);
   const analyser = new AnalysisPool({ workers });
   const publisher = new PublishThreads(folder, workers);
-  const renderer = new ChromiumRenderer();
+  const chromium = new Chromium();
+  const renderer = new ChromiumRenderer({ chromium });
+  if (await willRender(folder)) chromium.prepare();
   const platform: LocalPlatform = {
     ...folder,
     turnMs: TURN_MS,
@@ -137,7 +147,7 @@ export async function driveCrawl(
     (await crawlStatus(folder, LOCAL_CRAWL)) as CrawlStatus;
   const report = async (): Promise<void> => {
     const status = await readStatus();
-    if (status.state === 'publishing') await analyser.close();
+    if (status.state === 'publishing') await Promise.all([analyser.close(), renderer.close()]);
     onStatus?.(status);
   };
   try {
