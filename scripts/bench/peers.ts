@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { readSites } from '../evaluate/labelled-pages.ts';
 import { serveFolder } from '../folder-server.ts';
 import { describe, documentsIn, type Measurement, measure, median, ROOT, SITEFOLD } from './measure.ts';
 
@@ -51,11 +52,9 @@ export async function benchPeers(
   contenders: string[],
   rounds: number,
 ): Promise<void> {
-  const site: { root: string; start: string } | undefined = JSON.parse(
-    readFileSync(join(data, 'sites.json'), 'utf8'),
-  )[name];
+  const site = readSites(data).find((known) => known.name === name);
   if (!site) throw new Error(`sites.json names no site ${name}.`);
-  using server = await serveFolder(join(data, 'sites', site.root));
+  using server = await serveFolder(site.root);
   const runs = new Map(contenders.map((contender) => [contender, [] as Awaited<ReturnType<Contender>>[]]));
   for (let round = 0; round < rounds; round++) {
     for (const [contender, done] of runs) {

@@ -2,6 +2,9 @@ import { z } from 'zod';
 import { discoverySettings } from '../discovery/settings.ts';
 import { InputError } from '../errors.ts';
 
+/** A round's plan names what each lane sent to each other, and with more lanes it outgrows the tick's memory. */
+export const MOST_LANES = 256;
+
 const count = (least: number, most = Number.MAX_SAFE_INTEGER): z.ZodInt => z.int().min(least).max(most);
 const language = z
   .string()
@@ -116,7 +119,9 @@ export const settingsSchema = z.strictObject({
     .default([])
     .describe('Rules per class of site, in place of `scope`. The first that fits a site holds'),
   discovery: discoverySettings.optional().describe('Look for search forms on a topic'),
-  lanes: count(1, 1024).optional().describe('Independent parts of the crawl; by default from the seeds'),
+  lanes: count(1, MOST_LANES)
+    .optional()
+    .describe('Independent parts of the crawl, up to 256; by default from the seeds'),
 });
 
 export type Settings = z.output<typeof settingsSchema>;

@@ -16,7 +16,7 @@ import { GrowingObject } from './growing-object.ts';
 import { post } from './mail.ts';
 import { deliver, planCrawling } from './planning.ts';
 import type { Platform } from './platform.ts';
-import { BUDGETS, type Budgets, type Settings } from './settings.ts';
+import { BUDGETS, type Budgets, MOST_LANES, type Settings } from './settings.ts';
 import { openStep } from './tick.ts';
 import { noUsage } from './usage.ts';
 
@@ -32,7 +32,6 @@ export interface CrawlStart {
 }
 
 const DOMAINS_PER_LANE = 50;
-const MOST_DEFAULT_LANES = 256;
 const IMPORT_BYTES = 64 << 20;
 
 /** Starts a crawl, unless it has been started. */
@@ -115,7 +114,7 @@ function digestOf({ seeds, archives = [] }: CrawlStart): string {
 function lanesForSeeds({ seeds, settings }: CrawlStart): number {
   const domains = new Set(seeds.map((seed) => domainOf(new URL(seed).hostname))).size;
   const spreads = settings.scope === 'any' || settings.rules.length > 0 || settings.discovery;
-  return Math.min(MOST_DEFAULT_LANES, Math.max(spreads ? 4 : 1, Math.ceil(domains / DOMAINS_PER_LANE)));
+  return Math.min(MOST_LANES, Math.max(spreads ? 4 : 1, Math.ceil(domains / DOMAINS_PER_LANE)));
 }
 
 function groupArchives(archives: NonNullable<CrawlStart['archives']>): ArchiveFile[][] {

@@ -1,0 +1,114 @@
+/**
+ * The steps that one task does for a whole crawl, at sizes that cannot be crawled here: planning a stage of publishing,
+ * and opening a round. The code is the real one, and the store makes up what it is asked for.
+ *
+ * usage: node scripts/bench/planner.ts [--shards 6000] [--lanes 256]
+ */
+import { setTimeout } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { compressJson } from '../../shared/collection/compression.ts';
+import { handOver } from '../../shared/collection/handover.ts';
+import type { PublishTask } from '../../shared/collection/publish-task.ts';
+import { planRanges } from '../../shared/collection/ranges.ts';
+import type { Block, Run } from '../../shared/collection/runs.ts';
+import { limitsFor } from '../../shared/collection/stage.ts';
+import type { Plan } from '../../shared/crawl/crawl-state.ts';
+import { nextPlan } from '../../shared/crawl/planning.ts';
+import { settingsSchema } from '../../shared/crawl/settings.ts';
+import { packText } from '../../shared/crawl/stored-json.ts';
+import type { ObjectStore } from '../../shared/platform/interfaces.ts';
+
+const READ_MS = 20;
+const LIMITS = limitsFor({ packs: [{ documents: Number.MAX_SAFE_INTEGER }] } as never);
+const BLOCKS = 4 * LIMITS.fanIn;
+const PLACES = 1e12;
+
+const keyAt = (place: number): string =>
+  `http://www.site${String(Math.floor(place)).padStart(12, '0')}.example.jp /articles/page.html\t0000001_0000001\t`;
+const placeOf = (key: string, otherwise: number): number => Number(/site(\d+)/.exec(key)?.[1] ?? otherwise);
+const objectKey = (task: number): string =>
+  `publish/000100-${String(task).padStart(6, '0')}-5f0c2a9e41b7/runs`;
+
+/** A run of one shard's weight, spread evenly between two places. */
+function runBetween(low: number, high: number, task: number): Run {
+  const [first, last] = [keyAt(low), keyAt(high - 1)];
+  return { key: objectKey(task), offset: low, length: high - low, first, last, weight: LIMITS.weight };
+}
+
+async function planStage(shards: number): Promise<void> {
+  let [makingMs, bytes] = [0, 0];
+  const work = {
+    async get(_key, { offset, length } = { offset: 0, length: 0 }): Promise<Uint8Array> {
+      await setTimeout(READ_MS);
+      const began = performance.now();
+      const blockAt = (at: number): Block => {
+        return [keyAt(offset + (length * at) / BLOCKS), at * 30_000, 30_000, LIMITS.weight / BLOCKS, 1000];
+      };
+      const index = compressJson(Array.from({ length: BLOCKS }, (_, at) => blockAt(at)));
+      makingMs += performance.now() - began;
+      return index;
+    },
+    async put(_key, body): Promise<void> {
+      bytes = body.length;
+    },
+  } as ObjectStore;
+
+  // The worst case: every task of the stage before wrote keys from the whole range.
+  let runs = Array.from({ length: shards }, (_, task) => runBetween(task, PLACES, task));
+  while (runs.length > 0) {
+    const began = performance.now();
+    makingMs = 0;
+    const { ranges, isMerge } = await planRanges(work, runs, { ...LIMITS, lead: 1 });
+    await handOver({ work, prefix: '' } as PublishTask, { position: 0, isMerge, limits: LIMITS }, ranges, {});
+    const seconds = (performance.now() - began) / 1000;
+    const spans = ranges.map(({ low, high }) => [placeOf(low, 0), placeOf(high, PLACES)] as const);
+    const widest = spans.reduce((most, [low, high]) => Math.max(most, high - low), 0);
+    const balance = isMerge ? '' : `, the largest ${((widest / PLACES) * shards).toFixed(1)} times a shard`;
+    console.log(
+      `${isMerge ? 'merge' : 'stage'} of ${ranges.length} tasks${balance}: ${seconds.toFixed(0)} s, of which ` +
+        `${(makingMs / 1000).toFixed(0)} s made up the input; ${megabytes(bytes)} handed over; peak ${peak()}`,
+    );
+    runs = isMerge ? spans.map(([low, high], task) => runBetween(low, high, task)) : [];
+  }
+}
+
+/** The worst case: every lane sent links to every other. */
+function openRound(count: number): void {
+  const lanes = [...Array(count).keys()];
+  const plan = {
+    step: { kind: 'round', tasks: lanes.map((lane) => ({ lane, pages: 1, renders: 1 })) },
+    settings: settingsSchema.parse({}),
+    lanes: lanes.map(() => ({ inbox: [], counts: {} })),
+    startedAt: 0,
+    round: 1,
+  };
+  const began = performance.now();
+  let [current, json] = [plan as unknown as Plan, ''];
+  for (let round = 0; round < 2; round++) {
+    const finished = lanes.map((from) => {
+      const mail = lanes.map((to) => [to, { key: objectKey(from), offset: 30_000 * to, length: 30_000 }]);
+      return { key: '', result: JSON.parse(JSON.stringify({ mail, unread: [], state: { counts: {} } })) };
+    });
+    json = JSON.stringify(nextPlan(current, finished, { stop: false, generation: 0 }, 0));
+    packText(json);
+    current = JSON.parse(json);
+  }
+  const seconds = (performance.now() - began) / 2000;
+  console.log(
+    `a round of ${count} lanes: ${seconds.toFixed(1)} s; a plan of ${megabytes(json.length)}; peak ${peak()}`,
+  );
+}
+
+function megabytes(bytes: number): string {
+  return `${Math.round(bytes / 2 ** 20)} MB`;
+}
+
+function peak(): string {
+  return megabytes(process.resourceUsage().maxRSS * 1024);
+}
+
+const { values } = parseArgs({
+  options: { shards: { type: 'string', default: '6000' }, lanes: { type: 'string', default: '256' } },
+});
+openRound(Number(values.lanes));
+await planStage(Number(values.shards));
