@@ -41,7 +41,7 @@ const NO_SANDBOX = ['--no-sandbox', '--no-zygote'];
 const CLOSE_MS = 2000;
 
 export async function launchBrowser(sandbox: boolean): Promise<RunningBrowser> {
-  const scratch = await createScratchFolder();
+  const scratch = createScratchFolder();
   try {
     const browser = await start(scratch, sandbox);
     scratch.adopt(browser.process()?.pid as number);

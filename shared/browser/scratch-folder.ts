@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
-import { mkdtemp, readdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { createTempFolder } from '../temp-folders.ts';
 
 /** A temporary folder that is removed however this process ends. */
 export interface ScratchFolder {
@@ -12,15 +12,12 @@ export interface ScratchFolder {
   remove(): Promise<void>;
 }
 
-const PREFIX = 'sitefold-scratch-';
-
 /** Its input closes when this process dies, even by SIGKILL. A browser that was just starting may write once more. */
 const JANITOR =
   'read group; read rest; [ -n "$group" ] && kill -KILL "-$group"; rm -rf "$1"; sleep 1; rm -rf "$1"';
 
-export async function createScratchFolder(): Promise<ScratchFolder> {
-  await removeAbandoned();
-  const path = await mkdtemp(join(tmpdir(), `${PREFIX}${process.pid}-`));
+export function createScratchFolder(): ScratchFolder {
+  const { path } = createTempFolder('scratch');
   const janitor = spawn('/bin/sh', ['-c', JANITOR, 'sitefold-janitor', path], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
@@ -34,30 +31,10 @@ export async function createScratchFolder(): Promise<ScratchFolder> {
     path,
     adopt: (group) => void janitor.stdin.write(`${group}\n`),
     async remove(): Promise<void> {
-      await removeFolder(path);
+      await rm(path, { recursive: true, force: true, maxRetries: 5 });
       janitor.ref();
       janitor.kill('SIGKILL');
       await ended;
     },
   };
-}
-
-/** Lambda ends every process of an invocation that timed out, and keeps its files. */
-async function removeAbandoned(): Promise<void> {
-  for (const name of await readdir(tmpdir())) {
-    const owner = name.startsWith(PREFIX) ? Number.parseInt(name.slice(PREFIX.length), 10) : 0;
-    if (owner > 0 && !isRunning(owner)) await removeFolder(join(tmpdir(), name)).catch(() => {});
-  }
-}
-
-function removeFolder(path: string): Promise<void> {
-  return rm(path, { recursive: true, force: true, maxRetries: 5 });
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== 'ESRCH';
-  }
 }

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
   type DuckDBConnection,
@@ -9,6 +8,7 @@ import {
   StatementType,
 } from '@duckdb/node-api';
 import { InputError, messageOf } from '../errors.ts';
+import { createTempFolder } from '../temp-folders.ts';
 import { openDatabase, sqlColumns, sqlPath, sqlText } from './database.ts';
 import { filesOf, MANIFEST_KEY, type Manifest, parseManifest } from './manifest.ts';
 import { plainValue } from './sql-values.ts';
@@ -39,11 +39,11 @@ export interface Collection {
 export async function openCollection(dir: string): Promise<Collection> {
   const manifest = await readFolderManifest(dir);
   const folder = await realpath(dir);
-  const scratch = await mkdtemp(join(tmpdir(), 'sitefold-sql-'));
-  const database = await openDatabase(scratch);
+  const scratch = createTempFolder('sql');
+  const database = await openDatabase(scratch.path);
   const close = async (): Promise<void> => {
     database.closeSync();
-    await rm(scratch, { recursive: true, force: true });
+    scratch[Symbol.dispose]();
   };
   try {
     await createViews(database, folder, manifest);

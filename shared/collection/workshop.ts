@@ -1,22 +1,20 @@
-import { mkdtempSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { DuckDBInstance, JS } from '@duckdb/node-api';
 import pLimit from 'p-limit';
+import { createTempFolder } from '../temp-folders.ts';
 import { openDatabase } from './database.ts';
 import type { CollectionFile } from './manifest.ts';
 
 /** A publish task's scratch folder, its database, and the files that it is writing. */
 export class Workshop {
-  readonly #folder = mkdtempSync(join(tmpdir(), 'sitefold-publish-'));
+  readonly #folder = createTempFolder('publish');
   #database?: Promise<DuckDBInstance>;
   readonly #inTurn = pLimit(1);
   #paths = 0;
   readonly #files: Promise<CollectionFile>[] = [];
 
   newPath(): string {
-    return join(this.#folder, String(this.#paths++));
+    return join(this.#folder.path, String(this.#paths++));
   }
 
   /** DuckDB and zlib have threads of their own, so the task goes on while they write a file. */
@@ -37,7 +35,7 @@ export class Workshop {
 
   async #run(sql: string): Promise<JS[][]> {
     // One thread, so that a shard's bytes are the same on every attempt.
-    this.#database ??= openDatabase(this.#folder, { threads: '1', memory_limit: '2500MB' });
+    this.#database ??= openDatabase(this.#folder.path, { threads: '1', memory_limit: '2500MB' });
     const connection = await (await this.#database).connect();
     try {
       return (await connection.runAndReadAll(sql)).getRowsJS();
@@ -49,6 +47,6 @@ export class Workshop {
   async [Symbol.asyncDispose](): Promise<void> {
     await Promise.allSettled(this.#files);
     (await this.#database?.catch(() => undefined))?.closeSync();
-    await rm(this.#folder, { recursive: true, force: true });
+    this.#folder[Symbol.dispose]();
   }
 }

@@ -3,5 +3,5 @@ import type { Clock } from './interfaces.ts';
 
 export const systemClock: Clock = {
   now: () => Date.now(),
-  sleep: (ms, signal) => setTimeout(ms, undefined, signal && { signal }).catch(() => undefined),
+  sleep: (ms, signal) => setTimeout(Math.max(0, ms), undefined, signal && { signal }).catch(() => undefined),
 };

@@ -1,11 +1,11 @@
 import { createWriteStream } from 'node:fs';
-import { mkdir, mkdtempDisposable, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, extname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { csvLine } from '../collection/csv.ts';
 import { openDatabase, sqlPath, sqlText } from '../collection/database.ts';
 import { InputError, messageOf } from '../errors.ts';
+import { createTempFolder } from '../temp-folders.ts';
 import { type ColumnType, columnsOf, noteTypes, type SeenType } from './column-types.ts';
 import type { Row } from './plan.ts';
 
@@ -75,7 +75,7 @@ export async function writeRowFile(
 async function writeParquet(rows: AsyncIterable<Row>, names: string[], path: string): Promise<void> {
   if (names.length === 0) throw new InputError('Parquet needs at least one column.');
   const types: SeenType[] = [];
-  await using scratch = await mkdtempDisposable(join(tmpdir(), 'sitefold-rows-'));
+  using scratch = createTempFolder('rows');
   const waiting = join(scratch.path, 'rows.jsonl');
   async function* lines(): AsyncIterable<string> {
     for await (const row of rows) {

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdtempDisposable, readFile, stat, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { openCollection } from '../../collection/reader.ts';
@@ -11,6 +10,7 @@ import { InputError } from '../../errors.ts';
 import { decodePage } from '../../page/decode.ts';
 import { PageLimitError, parseHtml } from '../../page/dom.ts';
 import { formatByExtension } from '../../page/formats.ts';
+import { createTempFolder } from '../../temp-folders.ts';
 import { pageStyles, stylesheetImports } from '../../templates/stylesheets.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import { encodeRecord } from '../../web/warc.ts';
@@ -43,7 +43,7 @@ const FILE_SITE = 'http://localhost';
 
 /** One page through the whole pipeline, so that it gets exactly what it would in a collection of its own. */
 export async function extractLocally(source: string, options: ExtractOptions = {}): Promise<ExtractedPage> {
-  await using folder = await mkdtempDisposable(join(tmpdir(), 'sitefold-extract-'));
+  using folder = createTempFolder('extract');
   const out = join(folder.path, 'out');
   const settings: SettingsInput = {
     office: true,
