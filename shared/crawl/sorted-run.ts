@@ -15,8 +15,8 @@ export interface Run {
 const BLOCK_CHARACTERS = 128 << 10;
 const FILE_BYTES = 8 << 20;
 
-/** A key is never written twice, so a block stays right from one turn to the next. */
-const blocks = new LRUCache<string, Pair[], () => Promise<Pair[]>>({
+/** A key is never written twice, so a block stays right from one turn to the next. Lines take far less room than pairs. */
+const blocks = new LRUCache<string, string[], () => Promise<string[]>>({
   max: 256,
   ignoreFetchAbort: true,
   fetchMethod: (_name, _stale, { context: load }) => load(),
@@ -68,7 +68,7 @@ export async function* readRun(store: ObjectStore, run: Run): AsyncGenerator<Pai
   for (const { index } of run.files) {
     const file = await store.get(index.key);
     const blockAt = ({ offset, length }: Locator): Pair[] =>
-      decodeBlock(file.subarray(offset, offset + length));
+      linesOf(file.subarray(offset, offset + length)).map(pairOf);
     for (const [, range] of blockAt(index)) yield* blockAt(JSON.parse(range));
   }
 }
@@ -103,9 +103,9 @@ async function* inBlocks(pairs: AsyncIterable<Pair> | Iterable<Pair>): AsyncGene
   if (block.length > 0) yield block;
 }
 
-function loadBlock(store: ObjectStore, name: string, locator: Locator): Promise<Pair[]> {
+function loadBlock(store: ObjectStore, name: string, locator: Locator): Promise<string[]> {
   return blocks.forceFetch(name, {
-    context: async () => decodeBlock(await store.get(locator.key, locator)),
+    context: async () => linesOf(await store.get(locator.key, locator)),
   });
 }
 
@@ -113,18 +113,22 @@ function encodeBlock(pairs: Pair[]): Uint8Array {
   return packText(pairs.map((pair) => pair.join('\t')).join('\n'));
 }
 
-function decodeBlock(bytes: Uint8Array): Pair[] {
-  return unpackText(bytes)
-    .split('\n')
-    .map((line) => line.split('\t') as Pair);
+function linesOf(block: Uint8Array): string[] {
+  return unpackText(block).split('\n');
 }
 
-function lastUpTo(pairs: Pair[], key: string): Pair | undefined {
+function pairOf(line: string): Pair {
+  const tab = line.indexOf('\t');
+  return [line.slice(0, tab), line.slice(tab + 1)];
+}
+
+function lastUpTo(lines: string[], key: string): Pair | undefined {
   let low = 0;
-  for (let high = pairs.length; low < high; ) {
+  for (let high = lines.length; low < high; ) {
     const middle = (low + high) >>> 1;
-    if ((pairs[middle] as Pair)[0] <= key) low = middle + 1;
+    const line = lines[middle] as string;
+    if (line.slice(0, line.indexOf('\t')) <= key) low = middle + 1;
     else high = middle;
   }
-  return pairs[low - 1];
+  return low > 0 ? pairOf(lines[low - 1] as string) : undefined;
 }
