@@ -1,6 +1,6 @@
 /** Reads gzip a member at a time, since zlib's own reader cannot go on after a broken one, nor say where it is. */
 import { crc32, createInflateRaw } from 'node:zlib';
-import { messageOf } from '../errors.ts';
+import { InputError, messageOf } from '../errors.ts';
 import type { ByteReader } from './byte-streams.ts';
 
 export interface BrokenMember {
@@ -9,7 +9,7 @@ export interface BrokenMember {
   reason?: string;
 }
 
-type Fault = Omit<BrokenMember, 'offset'>;
+type Fault = Omit<BrokenMember, 'offset'> & { wasPassedOn?: boolean };
 
 const MAGIC = Buffer.from([0x1f, 0x8b, 8]);
 /** RFC 1952's flags for the optional parts of a header. */
@@ -21,14 +21,21 @@ const STEP_BYTES = 16 << 10;
 /** A member up to this size is passed on only once its checksum is right. */
 const HELD_BYTES = 32 << 20;
 
-/** The bytes of each sound member, and of one that the file's end cuts short. A broken one is skipped. */
+/**
+ * The bytes of each sound member, and of one that the file's end cuts short. A broken one is skipped, unless it is so
+ * large that some of it has been passed on: that is an error, since nobody can tell which bytes were wrong.
+ */
 export async function* inflateMembers(file: ByteReader): AsyncGenerator<Buffer | BrokenMember> {
   while ((await file.peek(1)).length > 0) {
     const { offset } = file;
     const input: Buffer[] = [];
     const fault = yield* inflateMember(file, input);
     if (!fault) continue;
-    yield { offset, ...fault };
+    if (fault.reason && fault.wasPassedOn)
+      throw new InputError(
+        `the gzip member at byte ${offset} is damaged (${fault.reason}), and too large to skip`,
+      );
+    yield { offset, reason: fault.reason };
     // A member that is cut short runs on into those that were appended to it.
     file.unread(input);
     await file.read(1);
@@ -44,7 +51,7 @@ async function* inflateMember(file: ByteReader, input: Buffer[]): AsyncGenerator
   await take(header);
 
   const output: Buffer[] = [];
-  let [checksum, held] = [0, 0];
+  let [checksum, held, wasPassedOn] = [0, 0, false];
   const inflate = createInflateRaw({ chunkSize: 64 << 10 }).on('data', (piece: Buffer) => {
     output.push(piece);
     checksum = crc32(piece, checksum);
@@ -61,21 +68,21 @@ async function* inflateMember(file: ByteReader, input: Buffer[]): AsyncGenerator
         settle = resolve;
         inflate.write(step, resolve);
       });
-      if (error) return { reason: messageOf(error) };
+      if (error) return { reason: messageOf(error), wasPassedOn };
       const used = inflate.bytesWritten - before;
       isOver = used < step.length;
       await take(used);
       if (held <= HELD_BYTES) continue;
-      // The last piece stays, so that a large record is not whole before its checksum is read.
-      yield* output.splice(0, output.length - 1);
-      [held, input.length] = [0, 0];
+      yield* output.splice(0);
+      [held, input.length, wasPassedOn] = [0, 0, true];
     }
   } finally {
     inflate.destroy();
   }
 
   const trailer = await file.peek(TRAILER_BYTES);
-  if (trailer.length >= 4 && trailer.readUInt32LE() !== checksum) return { reason: 'wrong checksum' };
+  if (trailer.length >= 4 && trailer.readUInt32LE() !== checksum)
+    return { reason: 'wrong checksum', wasPassedOn };
   yield* output;
   if (trailer.length < TRAILER_BYTES) return {};
   await file.read(TRAILER_BYTES);

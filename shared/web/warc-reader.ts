@@ -125,6 +125,8 @@ async function* scan(
       continue;
     }
     yield { ...found, place: placeOf?.(offset) };
+    // In gzip, what was appended has members of its own, so whatever looks like a record here is content.
+    if (!placeOf && !found.reason) return;
     // A record that is cut short runs on into those that were appended to it.
     await reader.read(1);
     await reader.skipTo(RECORD_START);

@@ -165,6 +165,21 @@ test.each([
   expect(await salvage(bytesOf(file))).toMatchObject({ blocks, damage: [fault] });
 });
 
+test('a WARC file that is the content of a cut gzip member gives no records', async () => {
+  const download = gzipSync(foreign('resource', TWO.repeat(20)), { level: 0 }).subarray(0, -200);
+  expect(await salvage(bytesOf(zipped(ONE)), download)).toMatchObject({
+    blocks: ['one'],
+    damage: [expect.stringMatching(/^cut short after record 1/)],
+  });
+});
+
+test('damage in a gzip member too large to hold back is an error, and a cut in it is not', async () => {
+  const file = gzipSync(foreign('resource', 'x'.repeat(1 << 20)).repeat(40), { level: 0 });
+  expect((await salvage(file.subarray(0, -1000))).records).toHaveLength(39);
+  file[5000] ^= 1;
+  await expect(salvage(file)).rejects.toThrow('at byte 0 is damaged (wrong checksum), and too large to skip');
+});
+
 test('a gzip header may have an extra field, as from wget, a name, a comment and a checksum', async () => {
   const member = `\x1f\x8b\x08\x1e\0\0\0\0\0\x03\x04\0sl\0\0a.warc\0note\0xx${zipped(ONE).slice(10)}`;
   expect(await salvage(...inPieces(bytesOf(member + member), 5))).toMatchObject({
