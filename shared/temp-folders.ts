@@ -1,8 +1,13 @@
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { hash } from 'node:crypto';
+import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const OWNER = /^sitefold-[a-z]+-pid(\d+)-/;
+/** Containers may share the folder, and cannot see each other's processes. */
+const HOST = hash('md5', hostname()).slice(0, 6);
+const OWNER = new RegExp(`^sitefold-[a-z]+-${HOST}-(\\d+)-`);
+/** Some file systems keep coarse times. */
+const STARTED_AT = Date.now() - process.uptime() * 1000 - 60_000;
 
 /**
  * A new folder in the system's temporary one. Those that dead processes left there are removed first: users kill
@@ -11,17 +16,19 @@ const OWNER = /^sitefold-[a-z]+-pid(\d+)-/;
 export function createTempFolder(purpose: string): { path: string } & Disposable {
   for (const name of readdirSync(tmpdir())) {
     const owner = OWNER.exec(name)?.[1];
-    if (owner && !isRunning(Number(owner))) removeIfAllowed(join(tmpdir(), name));
+    if (owner) removeIfAbandoned(join(tmpdir(), name), Number(owner));
   }
-  const path = mkdtempSync(join(tmpdir(), `sitefold-${purpose}-pid${process.pid}-`));
+  const path = mkdtempSync(join(tmpdir(), `sitefold-${purpose}-${HOST}-${process.pid}-`));
   return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
 }
 
-function removeIfAllowed(path: string): void {
+function removeIfAbandoned(path: string, owner: number): void {
   try {
-    rmSync(path, { recursive: true, force: true });
+    // A restarted container gives its process the same number again.
+    const isAbandoned = owner === process.pid ? statSync(path).mtimeMs < STARTED_AT : !isRunning(owner);
+    if (isAbandoned) rmSync(path, { recursive: true, force: true });
   } catch {
-    // It is another user's.
+    // It is another user's, or has just gone.
   }
 }
 

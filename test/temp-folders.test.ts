@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, utimesSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createTempFolder } from '../shared/temp-folders.ts';
 import { tempFolder } from './support/folders.ts';
@@ -13,6 +13,8 @@ test("a killed process's temporary folder is removed by the next, and a living o
   const left = spawnSync(process.execPath, ['--input-type=module', '-e', script]).stdout.toString().trim();
   expect([existsSync(left), existsSync(living.path)]).toEqual([true, true]);
 
+  using namesake = createTempFolder('publish');
+  utimesSync(namesake.path, 0, 0);
   using next = createTempFolder('sql');
-  expect([left, living.path, next.path].map(existsSync)).toEqual([false, true, true]);
+  expect([left, namesake.path, living.path, next.path].map(existsSync)).toEqual([false, false, true, true]);
 });
