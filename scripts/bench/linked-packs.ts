@@ -14,11 +14,11 @@ const PAGES_PER_PACK = 5000;
 /** A prime, so that stepping by it visits every page once, and each pack has pages from everywhere. */
 const STRIDE = 7919;
 
-/** The packs of a crawl of short pages with that many distinct links in all. */
+/** The packs of a crawl with that many distinct links in all. */
 export async function writeLinkedPacks(
   store: ObjectStore,
   links: number,
-  isOneSite: boolean,
+  { isOneSite, words }: { isOneSite: boolean; words: number },
 ): Promise<Pack[]> {
   const pages = links / LINKS_PER_PAGE;
   if (pages % PAGES_PER_SITE !== 0 || pages % STRIDE === 0)
@@ -30,7 +30,7 @@ export async function writeLinkedPacks(
     const writer = new PackWriter();
     for (let sequence = first; sequence < Math.min(pages, first + PAGES_PER_PACK); sequence++) {
       const page = (sequence * STRIDE) % pages;
-      addPage(writer, urlOf(page), sequence, targetsOf(page, pages).map(urlOf));
+      addPage(writer, urlOf(page), sequence, targetsOf(page, pages).map(urlOf), words);
     }
     packs.push(await writer.write(store, `packs/${first}-`));
   }
@@ -47,8 +47,8 @@ function targetsOf(page: number, pages: number): number[] {
   return [...targets];
 }
 
-function addPage(writer: PackWriter, url: string, sequence: number, targets: string[]): void {
-  const tokens = Array.from({ length: 12 }, (_, at) =>
+function addPage(writer: PackWriter, url: string, sequence: number, targets: string[], words: number): void {
+  const tokens = Array.from({ length: words }, (_, at) =>
     (Math.imul(sequence + 1, STRIDE * (at + 1)) >>> 0).toString(36),
   );
   const html = `<p>${tokens.join(' ')}</p>`;

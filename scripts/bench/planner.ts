@@ -1,17 +1,19 @@
 /**
  * The steps that one task does for a whole crawl, at sizes that cannot be crawled here: planning a stage of publishing,
- * and opening a round. The code is the real one, and the store makes up what it is asked for.
+ * opening a round, and writing the manifest. The code is the real one, and the store makes up what it is asked for.
  *
  * usage: node scripts/bench/planner.ts [--shards 6000] [--lanes 256]
  */
+import { hash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { compressJson } from '../../shared/collection/compression.ts';
+import { compressJson, decompressJson } from '../../shared/collection/compression.ts';
 import { handOver } from '../../shared/collection/handover.ts';
+import type { CollectionFile } from '../../shared/collection/manifest.ts';
 import type { PublishTask } from '../../shared/collection/publish-task.ts';
 import { planRanges } from '../../shared/collection/ranges.ts';
 import type { Block, Run } from '../../shared/collection/runs.ts';
-import { limitsFor } from '../../shared/collection/stage.ts';
+import { LARGEST_LIMITS as LIMITS } from '../../shared/collection/stage.ts';
 import type { Plan } from '../../shared/crawl/crawl-state.ts';
 import { nextPlan } from '../../shared/crawl/planning.ts';
 import { settingsSchema } from '../../shared/crawl/settings.ts';
@@ -19,8 +21,9 @@ import { packText } from '../../shared/crawl/stored-json.ts';
 import type { ObjectStore } from '../../shared/platform/interfaces.ts';
 
 const READ_MS = 20;
-const LIMITS = limitsFor({ packs: [{ documents: Number.MAX_SAFE_INTEGER }] } as never);
 const BLOCKS = 4 * LIMITS.fanIn;
+/** Six for each shard of pages, five for each of links, and the archives. */
+const FILES_PER_SHARD = 13;
 const PLACES = 1e12;
 
 const keyAt = (place: number): string =>
@@ -35,7 +38,7 @@ function runBetween(low: number, high: number, task: number): Run {
   return { key: objectKey(task), offset: low, length: high - low, first, last, weight: LIMITS.weight };
 }
 
-async function planStage(shards: number): Promise<void> {
+async function planStage(shards: number, files: CollectionFile[]): Promise<void> {
   let [makingMs, bytes] = [0, 0];
   const work = {
     async get(_key, { offset, length } = { offset: 0, length: 0 }): Promise<Uint8Array> {
@@ -58,8 +61,11 @@ async function planStage(shards: number): Promise<void> {
   while (runs.length > 0) {
     const began = performance.now();
     makingMs = 0;
-    const { ranges, isMerge } = await planRanges(work, runs, { ...LIMITS, lead: 1 });
-    await handOver({ work, prefix: '' } as PublishTask, { position: 0, isMerge, limits: LIMITS }, ranges, {});
+    const progress = decompressJson<{ runs: Run[]; files: unknown }>(compressJson({ runs, files }));
+    const { ranges, isMerge } = await planRanges(work, progress.runs, { ...LIMITS, lead: 1 });
+    await handOver({ work, prefix: '' } as PublishTask, { position: 0, isMerge, limits: LIMITS }, ranges, {
+      files: progress.files,
+    });
     const seconds = (performance.now() - began) / 1000;
     const spans = ranges.map(({ low, high }) => [placeOf(low, 0), placeOf(high, PLACES)] as const);
     const widest = spans.reduce((most, [low, high]) => Math.max(most, high - low), 0);
@@ -99,6 +105,20 @@ function openRound(count: number): void {
   );
 }
 
+function madeUpFiles(shards: number): CollectionFile[] {
+  return Array.from({ length: FILES_PER_SHARD * shards }, (_, at) => ({
+    path: `lists/anchorlist-out/part-${at}.tsv.gz`,
+    size: 12_345_678,
+    sha256: hash('sha256', String(at)),
+    rows: 456_789,
+  }));
+}
+
+function writeManifest(files: CollectionFile[]): void {
+  const manifest = Buffer.from(JSON.stringify({ files }, null, 2));
+  console.log(`a manifest of ${files.length} files: ${megabytes(manifest.length)}; peak ${peak()}`);
+}
+
 function megabytes(bytes: number): string {
   return `${Math.round(bytes / 2 ** 20)} MB`;
 }
@@ -111,4 +131,6 @@ const { values } = parseArgs({
   options: { shards: { type: 'string', default: '6000' }, lanes: { type: 'string', default: '256' } },
 });
 openRound(Number(values.lanes));
-await planStage(Number(values.shards));
+const files = madeUpFiles(Number(values.shards));
+await planStage(Number(values.shards), files);
+writeManifest(files);

@@ -14,36 +14,38 @@ interface Run {
 
 /** Many hosts at one request a second, with one host that never answers and one that takes 20 s a page. */
 export async function benchPolite(scratch: string, hosts = 500, pages = 40): Promise<void> {
-  const unpaced = await crawlHosts(scratch, 'unpaced', hosts, pages, 0);
-  const paced = await crawlHosts(scratch, 'paced', hosts, pages, DELAY_MS);
+  const unpaced = await crawlHosts(scratch, 'unpaced', { hosts, pages, delay: 0, troubled: 0 });
+  const healthy = await crawlHosts(scratch, 'healthy', { hosts, pages, delay: DELAY_MS, troubled: 0 });
+  const troubled = await crawlHosts(scratch, 'troubled', { hosts, pages, delay: DELAY_MS, troubled: 2 });
   const politeLimit = (hosts * 1000) / (DELAY_MS + LATENCY_MS);
   const limit = Math.min(politeLimit, rate(unpaced));
-  const gaps = paced.requests
-    .flatMap((times) => times.slice(1).map((time, index) => time - (times[index] as number)))
-    .sort((a, b) => a - b);
   console.log(
     `polite limit ${politeLimit.toFixed(0)} pages/s (${hosts} without the latency); CPU-bound rate ${rate(unpaced).toFixed(0)} pages/s`,
   );
-  console.log(
-    `paced: ${rate(paced).toFixed(0)} pages/s, ${((100 * rate(paced)) / limit).toFixed(0)}% of the lower`,
-  );
-  console.log(
-    `gaps between requests to a host: least ${gaps[0]?.toFixed(0)} ms, median ${gaps[gaps.length >> 1]?.toFixed(0)} ms, most ${gaps.at(-1)?.toFixed(0)} ms`,
-  );
+  for (const [name, run] of Object.entries({ healthy, troubled })) {
+    const gaps = run.requests
+      .flatMap((times) => times.slice(1).map((time, index) => time - (times[index] as number)))
+      .sort((a, b) => a - b);
+    const [least, median, most] = [gaps[0], gaps[gaps.length >> 1], gaps.at(-1)].map((gap) =>
+      gap?.toFixed(0),
+    );
+    console.log(
+      `${name}: ${rate(run).toFixed(0)} pages/s, ${((100 * rate(run)) / limit).toFixed(1)}% of the lower; ` +
+        `gaps between requests to a host: least ${least} ms, median ${median} ms, most ${most} ms`,
+    );
+  }
 }
 
 async function crawlHosts(
   scratch: string,
   name: string,
-  hosts: number,
-  pages: number,
-  delay: number,
+  { hosts, pages, delay, troubled }: Record<'hosts' | 'pages' | 'delay' | 'troubled', number>,
 ): Promise<Run> {
   const run: Run = { pages: [], requests: [] };
-  const troubled = delay > 0 ? 2 : 0;
   using web = await serveHosts(hosts + troubled, (host) => {
     const site = generatedSite(host, host < hosts ? pages : 2, 6);
     const [asked, askedForPage]: [number[], number[]] = [[], []];
+    const seen = new Set<string | undefined>();
     if (host < hosts) {
       run.requests.push(asked);
       run.pages.push(askedForPage);
@@ -51,7 +53,8 @@ async function crawlHosts(
     return (request, response) => {
       const isPage = /^\/\d+$/.test(request.url ?? '');
       asked.push(performance.now());
-      if (isPage) askedForPage.push(performance.now());
+      if (isPage && !seen.has(request.url)) askedForPage.push(performance.now());
+      seen.add(request.url);
       if (host !== hosts) setTimeout(site, host > hosts && isPage ? 20_000 : LATENCY_MS, request, response);
     };
   });
@@ -71,8 +74,8 @@ async function crawlHosts(
   return run;
 }
 
-/** Pages a second between the healthy hosts' first page request and their last. */
+/** Pages a second between the healthy hosts' first page request and their last. A host's first page needs no wait. */
 function rate({ pages }: Run): number {
   const times = pages.flat().sort((a, b) => a - b);
-  return (times.length * 1000) / ((times.at(-1) as number) - (times[0] as number));
+  return ((times.length - pages.length) * 1000) / ((times.at(-1) as number) - (times[0] as number));
 }

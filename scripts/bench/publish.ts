@@ -1,8 +1,9 @@
 /**
  * Publishes made-up crawls of several sizes, in which one page has a tenth of all links.
  *
- *   node scripts/bench/publish.ts [--links 2000000,20000000] [--one-site]
+ *   node scripts/bench/publish.ts [--links 2000000,20000000] [--one-site] [--words 12] [--largest-shards]
  *
+ * `--words` is the length of a page. `--largest-shards` cuts as for a crawl of hundreds of millions of pages.
  * Each size runs in a process of its own, one task after another, as on one warm Lambda function.
  */
 import { execFileSync } from 'node:child_process';
@@ -17,6 +18,7 @@ import {
   type PublishStep,
   type PublishTask,
 } from '../../shared/collection/publish-task.ts';
+import { LARGEST_LIMITS } from '../../shared/collection/stage.ts';
 import { settingsSchema } from '../../shared/crawl/settings.ts';
 import { FileObjects } from '../../shared/platform/local/file-objects.ts';
 import { writeLinkedPacks } from './linked-packs.ts';
@@ -45,7 +47,7 @@ class WatchedObjects extends FileObjects {
 
   override upload(key: string, path: string): Promise<void> {
     const folder = join(path, '..');
-    const sizes = readdirSync(folder).map(
+    const sizes = readdirSync(folder, { recursive: true, encoding: 'utf8' }).map(
       (name) => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0,
     );
     this.diskBytes = Math.max(this.diskBytes, sum(sizes));
@@ -66,7 +68,7 @@ async function measure(
   // Linux: start the peak of resident memory afresh.
   writeFileSync('/proc/self/clear_refs', '5');
   const [began, usage] = [performance.now(), process.cpuUsage()];
-  const result = await runPublishTask(task);
+  const result = await runPublishTask(task, values['largest-shards'] ? LARGEST_LIMITS : undefined);
   const { user, system } = process.cpuUsage(usage);
   return {
     ...result,
@@ -110,13 +112,14 @@ async function publish(root: string): Promise<Cost[]> {
   return costs;
 }
 
-async function runSize(links: number, isOneSite: boolean): Promise<Record<string, number>> {
+async function runSize(links: number): Promise<Record<string, number>> {
   const root = mkdtempSync(join(tmpdir(), 'sitefold-bench-'));
   try {
     mkdirSync(join(root, 'collection'));
-    const packs = await writeLinkedPacks(new FileObjects(join(root, 'work')), links, isOneSite);
+    const shape = { isOneSite: values['one-site'], words: Number(values.words) };
+    const packs = await writeLinkedPacks(new FileObjects(join(root, 'work')), links, shape);
     writeFileSync(join(root, 'packs.json'), JSON.stringify(packs));
-    const printed = execFileSync(process.execPath, [import.meta.filename, '--publish', root], {
+    const printed = execFileSync(process.execPath, [...process.argv.slice(1), '--publish', root], {
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     const costs: Cost[] = JSON.parse(printed.toString());
@@ -144,6 +147,8 @@ const { values } = parseArgs({
   options: {
     links: { type: 'string', default: '2000000,20000000' },
     'one-site': { type: 'boolean', default: false },
+    words: { type: 'string', default: '12' },
+    'largest-shards': { type: 'boolean', default: false },
     publish: { type: 'string' },
   },
 });
@@ -151,7 +156,7 @@ const { values } = parseArgs({
 if (values.publish) console.log(JSON.stringify(await publish(values.publish)));
 else {
   const rows: Record<string, number>[] = [];
-  for (const links of values.links.split(',')) rows.push(await runSize(Number(links), values['one-site']));
+  for (const links of values.links.split(',')) rows.push(await runSize(Number(links)));
   console.table(
     rows.map((row) =>
       Object.fromEntries(Object.entries(row).map(([name, value]) => [name, Number(value.toFixed(1))])),

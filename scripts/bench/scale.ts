@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generatedSite, serveHosts } from './generated-web.ts';
@@ -36,7 +37,8 @@ async function crawlPages(scratch: string, shape: string, pages: number): Promis
     'never',
     ...budgets,
   ]);
-  console.log(`${shape}, ${documentsIn(out)} pages: ${describe(run)}`);
+  assert.equal(documentsIn(out), pages);
+  console.log(`${shape}, ${pages} pages: ${describe(run)}`);
   rmSync(out, { recursive: true });
   return run;
 }

@@ -13,15 +13,15 @@ export interface ShardLimits {
 }
 
 const SHARD_LIMITS: ShardLimits = { weight: 16 << 20, fanIn: 128, wave: 1000 };
-const DOCUMENTS_PER_SIZE = 10_000_000;
 /** Larger shards would not fit in the memory that `publish` has by default. */
-const LARGEST_SIZE = 4;
+export const LARGEST_LIMITS: ShardLimits = { ...SHARD_LIMITS, weight: 64 << 20 };
+const DOCUMENTS_PER_SIZE = 10_000_000;
 
 /** A very large crawl has larger shards, since the planner and the manifest hold a line for each. */
 export function limitsFor({ packs }: Pick<Crawled, 'packs'>): ShardLimits {
   const documents = packs.reduce((sum, pack) => sum + pack.documents, 0);
-  const size = Math.min(LARGEST_SIZE, 1 + Math.floor(documents / DOCUMENTS_PER_SIZE));
-  return { ...SHARD_LIMITS, weight: SHARD_LIMITS.weight * size };
+  const weight = SHARD_LIMITS.weight * (1 + Math.floor(documents / DOCUMENTS_PER_SIZE));
+  return { ...SHARD_LIMITS, weight: Math.min(weight, LARGEST_LIMITS.weight) };
 }
 
 interface Planning<Previous> {
