@@ -28,6 +28,8 @@ export class AnalysisPool implements Analyser {
     this.#pageMs = pageMs;
     // Lambda starts Node with these flags, which would override the threads' limits. The main thread keeps its own.
     setFlagsFromString('--max-old-space-size=0 --max-semi-space-size=0');
+    // A large page outlives a collection, and V8 would then put every later page's nodes among the old objects.
+    setFlagsFromString('--no-allocation-site-pretenuring');
     this.#start = () =>
       new Piscina({
         filename: workerFile ?? new URL(`analysis-worker${extname(import.meta.url)}`, import.meta.url).href,
