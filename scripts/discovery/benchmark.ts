@@ -1,8 +1,10 @@
 /**
  * Compares discovery with other crawlers, and with itself less each part, on seeded webs.
  *
- *   node scripts/discovery/benchmark.ts DATA [--seeds 1,2] [--scale N] [--charts FOLDER] [--baselines-only]
- *     [--no-habits]
+ *   node scripts/discovery/benchmark.ts DATA [--seeds 1,2] [--part-seeds 1] [--scale N] [--charts FOLDER]
+ *     [--baselines-only] [--no-habits]
+ *
+ * `--part-seeds` names those of the seeds on which parts are switched off; by default, all.
  */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -15,10 +17,14 @@ import { Web } from './web.ts';
 const BUDGET = 1000;
 const MARKS = [100, 250, 500, BUDGET];
 
+/** Each strategy's curve on one topic of one web. */
+type Run = Map<string, number[]>;
+
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     seeds: { type: 'string', default: '1' },
+    'part-seeds': { type: 'string' },
     scale: { type: 'string', default: '1' },
     charts: { type: 'string' },
     'baselines-only': { type: 'boolean' },
@@ -27,41 +33,47 @@ const { values, positionals } = parseArgs({
 });
 if (!positionals[0]) throw new Error('Give the folder that holds wcxb and formasaurus');
 const material = readMaterial(positionals[0]);
-const strategies = { ...BASELINES, ...(!values['baselines-only'] && ABLATIONS) };
-const runs = new Map(Object.keys(strategies).map((name): [string, number[][]] => [name, []]));
+const partSeeds = values['baselines-only']
+  ? []
+  : (values['part-seeds'] ?? values.seeds).split(',').map(Number);
+const runs: Run[] = [];
 for (const seed of values.seeds.split(',').map(Number)) {
+  const strategies = { ...BASELINES, ...(partSeeds.includes(seed) && ABLATIONS) };
   for (const topic of TOPICS.keys()) {
     const web = new Web(material, seed, { scale: Number(values.scale), hasHabits: !values['no-habits'] });
+    const run: Run = new Map();
     for (const [name, strategy] of Object.entries(strategies)) {
-      runs.get(name)?.push(harvestCurve(web, topic, await strategy(web, topic, BUDGET), BUDGET));
+      run.set(name, harvestCurve(web, topic, await strategy(web, topic, BUDGET), BUDGET));
     }
-    const found = Array.from(runs.values(), (curves) => curves.at(-1)?.at(-1));
+    runs.push(run);
+    const found = Array.from(run.values(), (curve) => curve.at(-1));
     console.error(
       `Web ${seed} (${web.sites.length} sites), ${TOPICS[topic]?.words}: ${found.join(' ')} of ${web.allRelevantForms(topic)} forms`,
     );
   }
 }
+compare(Object.keys(BASELINES), 'discovery-baselines.svg');
+compare(['discovery', ...Object.keys(ABLATIONS)], 'discovery-parts.svg');
 
-const means = Array.from(runs, ([name, curves]): [string, number[]] => [
-  name,
-  Array.from(
-    { length: BUDGET },
-    (_, at) => curves.reduce((sum, curve) => sum + (curve[at] ?? 0), 0) / curves.length,
-  ),
-]);
-const ours = means[0]?.[1].at(-1) ?? 0;
-console.log(`| Fetches | ${MARKS.join(' | ')} | Discovery ÷ this |\n|${' --- |'.repeat(MARKS.length + 2)}`);
-for (const [name, curve] of means) {
-  const ratio = ours / (curve.at(-1) ?? 0);
-  console.log(
-    `| ${name} | ${MARKS.map((mark) => curve[mark - 1]?.toFixed(1)).join(' | ')} | ${ratio.toFixed(2)} |`,
-  );
-}
-if (values.charts) {
-  writeFileSync(
-    join(values.charts, 'discovery-baselines.svg'),
-    drawCurves(means.filter(([name]) => name in BASELINES)),
-  );
-  const parts = means.filter(([name], index) => index === 0 || name in ABLATIONS);
-  writeFileSync(join(values.charts, 'discovery-parts.svg'), drawCurves(parts));
+/** Prints and draws the mean curves, over the runs that have all of these strategies. */
+function compare(names: string[], chart: string): void {
+  const shared = runs.filter((run) => names.every((name) => run.has(name)));
+  if (shared.length === 0) return;
+  const means = names.map((name): [string, number[]] => [
+    name,
+    Array.from(
+      { length: BUDGET },
+      (_, at) => shared.reduce((sum, run) => sum + (run.get(name)?.[at] ?? 0), 0) / shared.length,
+    ),
+  ]);
+  const ours = means[0]?.[1].at(-1) ?? 0;
+  console.log(`| Fetches | ${MARKS.join(' | ')} | Discovery ÷ this |\n|${' --- |'.repeat(MARKS.length + 2)}`);
+  for (const [name, curve] of means) {
+    const ratio = ours / (curve.at(-1) ?? 0);
+    console.log(
+      `| ${name} | ${MARKS.map((mark) => curve[mark - 1]?.toFixed(1)).join(' | ')} | ${ratio.toFixed(2)} |`,
+    );
+  }
+  console.log();
+  if (values.charts) writeFileSync(join(values.charts, chart), drawCurves(means));
 }

@@ -10,6 +10,7 @@ const COLOURS = [
   '#999999',
   '#882255',
   '#999933',
+  '#332288',
 ];
 
 /** An SVG chart of forms found against fetches. The legend is in the order in which the lines end. */

@@ -1,5 +1,5 @@
 /**
- * Serves a benchmark web on loopback, and runs the real `discover` and `crawl` against it.
+ * Serves a benchmark web on loopback, and runs the real `discover` and `crawl`, and a breadth-first crawler, against it.
  *
  *   node scripts/discovery/loopback.ts DATA [SEED] [TOPIC...]
  */
@@ -13,6 +13,7 @@ import type { SettingsInput } from '../../shared/crawl/settings.ts';
 import { CollectionSearch, isOnTopic } from '../../shared/discovery/search/search.ts';
 import { crawlLocally } from '../../shared/platform/local/local-crawl.ts';
 import { siteOf } from '../../shared/web/urls.ts';
+import { breadthFirstOverHttp } from './http-crawler.ts';
 import { readMaterial, TOPICS } from './material.ts';
 import { harvestCurve } from './strategies.ts';
 import { Web } from './web.ts';
@@ -33,8 +34,17 @@ const web = new Web(readMaterial(data), Number(seed), { port: (server.address() 
 
 /**
  * Forms within the budget of pages, and within as many requests of any kind; all requests, and those to sites of which
- * no page was fetched; then findings, and the right ones.
+ * no page was fetched.
  */
+function harvest(topic: number): number[] {
+  const found = (urls: string[]): number => harvestCurve(web, topic, urls, BUDGET).at(-1) ?? 0;
+  const pages = requests.filter((url) => url.endsWith('/'));
+  const entered = new Set(pages.map(siteOf));
+  const wasted = requests.filter((url) => !entered.has(siteOf(url)));
+  return [found(pages), found(requests), requests.length, wasted.length];
+}
+
+/** The harvest of a real crawl; then its findings, and the right ones. */
 async function measure(topic: number, settings: SettingsInput): Promise<(number | string)[]> {
   const out = mkdtempSync(join(tmpdir(), 'sitefold-discovery-'));
   requests = [];
@@ -51,11 +61,7 @@ async function measure(topic: number, settings: SettingsInput): Promise<(number 
         ...settings,
       },
     });
-    const found = (urls: string[]): number => harvestCurve(web, topic, urls, BUDGET).at(-1) ?? 0;
-    const pages = requests.filter((url) => url.endsWith('/'));
-    const entered = new Set(pages.map(siteOf));
-    const wasted = requests.filter((url) => !entered.has(siteOf(url)));
-    const figures = [found(pages), found(requests), requests.length, wasted.length];
+    const figures = harvest(topic);
     if (!settings.discovery) return [...figures, '', ''];
     await using search = new CollectionSearch(out);
     const findings = (await search.findings()).filter(isOnTopic);
@@ -77,5 +83,8 @@ for (const topic of topics.length > 0 ? topics.map(Number) : TOPICS.keys()) {
     `| ${words} | discover | ${(await measure(topic, { discovery: { topic: words } })).join(' | ')} |`,
   );
   console.log(`| ${words} | crawl --scope any | ${(await measure(topic, { scope: 'any' })).join(' | ')} |`);
+  requests = [];
+  await breadthFirstOverHttp(web.seeds(topic), BUDGET);
+  console.log(`| ${words} | breadth-first | ${harvest(topic).join(' | ')} |  |  |`);
 }
 server.close();

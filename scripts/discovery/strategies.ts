@@ -34,6 +34,7 @@ export const ABLATIONS: Record<string, Strategy> = {
   'no reverse search': discovery(['reverse search']),
   'no site ranking': discovery(['site ranking']),
   'no site classifier': discovery(['site classifier']),
+  'no neighbours': discovery(['neighbours']),
   'no link ranking': discovery(['link ranking']),
   'no link learning': discovery(['link learning']),
   'no link tree': discovery(['link tree']),

@@ -6,7 +6,15 @@ import { neighbourOdds } from './neighbours.ts';
 import { searchInReverse } from './reverse-search.ts';
 import type { DiscoverySettings } from './settings.ts';
 import { type Prospect, SiteFrontier } from './site-frontier.ts';
-import { type Note, type Part, type Report, readSnapshot, type Snapshot, siteName } from './snapshot.ts';
+import {
+  checkVersion,
+  type Note,
+  type Part,
+  type Report,
+  readSnapshot,
+  type Snapshot,
+  siteName,
+} from './snapshot.ts';
 import { exampleSamples, topicWeight, trainTopic } from './topic-classifier.ts';
 import { TopicWords } from './topic-words.ts';
 
@@ -30,10 +38,11 @@ export async function mergeRound(
 ): Promise<{ snapshot: Snapshot; leads: Lead[] }> {
   const earlier = readSnapshot(task.snapshot);
   const reports = task.reports as Report[];
+  for (const report of reports) checkVersion(report);
   const frontier = new SiteFrontier(earlier, !without.has('site ranking'));
   for (const site of reports.flatMap(({ sites }) => sites)) frontier.addReport(site);
   for (const referrer of reports.flatMap(({ referrers }) => referrers)) frontier.addReferrer(referrer);
-  const topic = learnTopic(earlier, reports, settings, frontier);
+  const topic = learnTopic(earlier, reports, settings, frontier, !without.has('neighbours'));
   frontier.settle();
 
   const leads = earlier.round === 0 ? exampleLeads(settings, frontier) : [];
@@ -112,6 +121,7 @@ function learnTopic(
   reports: Report[],
   { examples, topic }: DiscoverySettings,
   frontier: SiteFrontier,
+  heedsNeighbours: boolean,
 ): Pick<Snapshot, 'topic' | 'samples'> {
   const given = earlier.round === 0 ? exampleSamples(examples, new TopicWords(topic)) : [];
   const sites = reports.flatMap(({ sites }) => sites);
@@ -123,7 +133,7 @@ function learnTopic(
     ...labelled,
     ...fresh.values(),
   ];
-  const byNeighbours = neighbourOdds(frontier.sites);
+  const byNeighbours = heedsNeighbours ? neighbourOdds(frontier.sites) : (): number => 0;
   const { model, odds } = trainTopic(samples);
   const room = [MAX_SAMPLES_PER_CLASS, MAX_SAMPLES_PER_CLASS];
   const kept = samples.filter(({ site: name, isSeed }, index) => {

@@ -6,6 +6,8 @@ import { branchOf, LinkTree } from './link-tree.ts';
 import type { DiscoverySettings } from './settings.ts';
 import { type Exploration, newSite, readVisit, type SiteState } from './site-visit.ts';
 import {
+  checkVersion,
+  DISCOVERY_VERSION,
   type KnownSite,
   type Note,
   type Part,
@@ -61,6 +63,7 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
 
   visited(visit: Visit, earlier: SiteState | undefined): SiteState {
     const state = earlier ?? newSite(visit);
+    checkVersion(state);
     state.isVouchedFor ||= this.#without.has('site classifier');
     readVisit(this.#exploration, state, visit);
     if (state.waiting.length > MAX_WAITING) state.waiting = this.#mostPromising(state.waiting);
@@ -69,6 +72,7 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
   }
 
   next(site: string, state: SiteState): Lead | undefined {
+    checkVersion(state);
     // All that the site did was redirect.
     if (state.pages.length === 0) return undefined;
     const name = siteName(site);
@@ -100,6 +104,7 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
     const bySite = (a: { site: string }, b: { site: string }): number =>
       a.site < b.site ? -1 : Number(a.site > b.site);
     return {
+      version: DISCOVERY_VERSION,
       referrers: referrers.toSorted(bySite),
       sites: [...this.#sites.values()].sort(bySite),
       linkCounts: tally.counts(),

@@ -190,8 +190,8 @@ export class SiteFrontier {
 
   save(topic: TopicModel): Pick<Snapshot, 'sites' | 'candidates' | 'citations' | 'siteCounts'> {
     const sites = [...this.sites.values()].slice(-MAX_SITES);
-    // An old site that never paid is not going to.
-    for (const site of sites.slice(0, -MAX_CITATIONS)) site.features = site.sources = undefined;
+    // An old site that never paid is not going to. Its sources stay: it, or one of them, may be judged again.
+    for (const site of sites.slice(0, -MAX_CITATIONS)) site.features = undefined;
     return {
       sites,
       candidates: this.#candidates.size > MAX_CANDIDATES ? this.#best(topic) : [...this.#candidates.values()],

@@ -8,6 +8,7 @@ import { believed, type FeatureTally, FORM_HINTS } from './link-ranker.ts';
 import { formKeys, searchesSite, topicWordsInForm } from './search-forms.ts';
 import type { DiscoverySettings } from './settings.ts';
 import {
+  DISCOVERY_VERSION,
   type Note,
   type OutLink,
   type Referrer,
@@ -38,10 +39,11 @@ const PAGES_TO_READ = 5;
 
 /** What a lane stores for a site. JSON. */
 export interface SiteState {
+  version: typeof DISCOVERY_VERSION;
   /** The first URL that was asked of the site. */
   entry: Lead;
-  /** Its first pages as one, how many they are, and the log-odds that they got in the lane. */
-  reading?: { sample: Sample; pages: number; odds: number };
+  /** Its first pages as one, the log-odds that the topic's words gave each, and those that they got in the lane. */
+  reading?: { sample: Sample; wordOdds: number[]; odds: number };
   isVouchedFor: boolean;
   isSeed: boolean;
   /** The links that were followed, in order. */
@@ -69,6 +71,7 @@ export interface Exploration {
 export function newSite({ url, depth }: Lead): SiteState {
   const entry = { url, depth };
   return {
+    version: DISCOVERY_VERSION,
     entry,
     isVouchedFor: false,
     isSeed: false,
@@ -93,7 +96,7 @@ export function readVisit(exploration: Exploration, state: SiteState, visit: Vis
   state.dry++;
   if (link.parent !== undefined) exploration.tally.add(link.features, link.belief, 0);
   const { page } = visit;
-  if (note?.kind === 'home' && note.landing) {
+  if (note?.kind === 'home' && note.landing && exploration.settings.siteDepth > 0) {
     const { url, isOnTopic } = note.landing;
     const features = isOnTopic ? ['hint:topic'] : [];
     state.waiting.push({
@@ -158,10 +161,11 @@ function judgePage(
   const isSingledOut = note?.kind !== 'link' || note.link.isProbe;
   state.isSeed ||= note === undefined;
   state.isVouchedFor ||= state.isSeed || Boolean(reading && isSingledOut && judge(own) > 0);
-  if (isThin(own) || (reading?.pages ?? 0) >= PAGES_TO_READ) return own;
-  const sample = reading ? pooled(reading.sample, reading.pages, own) : own;
+  if (isThin(own) || (reading?.wordOdds.length ?? 0) >= PAGES_TO_READ) return own;
+  const wordOdds = [...(reading?.wordOdds ?? []), own.wordOdds];
+  const sample = reading ? pooled(reading.sample, own, wordOdds) : own;
   if (state.isSeed) sample.isSeed = true;
-  state.reading = { sample, pages: (reading?.pages ?? 0) + 1, odds: judge(sample) };
+  state.reading = { sample, wordOdds, odds: judge(sample) };
   siteReport(state).sample = sample;
   return own;
 }

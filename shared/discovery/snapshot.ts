@@ -1,16 +1,19 @@
 /** What passes between the lanes and the merge. All of it is JSON, and every list has a bound. */
 import type { Lead } from '../crawl/policy.ts';
+import { InputError } from '../errors.ts';
 import type { Features } from './link-features.ts';
 import type { FeatureCounts } from './link-ranker.ts';
 import { type Sample, type TopicModel, UNTRAINED } from './topic-classifier.ts';
 
-const VERSION = 1;
+/** Of the snapshot, the reports and the sites' states. The first round has no snapshot, so each carries it. */
+export const DISCOVERY_VERSION = 2;
 
 /** The parts of discovery that the benchmark switches off in turn. */
 export type Part =
   | 'reverse search'
   | 'site ranking'
   | 'site classifier'
+  | 'neighbours'
   | 'link ranking'
   | 'link learning'
   | 'link tree'
@@ -70,6 +73,7 @@ export interface Resume {
 }
 
 export interface Report {
+  version: typeof DISCOVERY_VERSION;
   linkCounts: FeatureCounts;
   sites: SiteReport[];
   referrers: Referrer[];
@@ -102,7 +106,7 @@ export interface Candidate extends OutLink {
 }
 
 export interface Snapshot {
-  version: typeof VERSION;
+  version: typeof DISCOVERY_VERSION;
   /** Merges so far. */
   round: number;
   topic: TopicModel;
@@ -123,14 +127,23 @@ export function isProductive(site: KnownSite | undefined): boolean {
 
 export function readSnapshot(stored: unknown): Snapshot {
   const snapshot = (stored ?? emptySnapshot()) as Snapshot;
-  if (snapshot.version !== VERSION)
-    throw new Error('This discovery was started by a newer version of Sitefold');
+  checkVersion(snapshot);
   return snapshot;
+}
+
+/** Version 1 marked only its snapshots. */
+export function checkVersion({ version = 1 }: { version?: number }): void {
+  if (version === DISCOVERY_VERSION) return;
+  const [age, remedy] =
+    version > DISCOVERY_VERSION ? ['a newer', 'Upgrade to resume it'] : ['an older', 'Start it anew'];
+  throw new InputError(
+    `This discovery was started by ${age} version of Sitefold: its state has version ${version}, and this one reads version ${DISCOVERY_VERSION}. ${remedy}.`,
+  );
 }
 
 function emptySnapshot(): Snapshot {
   return {
-    version: VERSION,
+    version: DISCOVERY_VERSION,
     round: 0,
     topic: UNTRAINED,
     linkCounts: [],

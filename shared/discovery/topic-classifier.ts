@@ -58,11 +58,14 @@ export function sampleOf(page: { title: string; text: string }, words: TopicWord
   return { terms: topTerms(terms, SAMPLE_TERMS), wordOdds: Math.round(wordOdds * 100) / 100 };
 }
 
-/** One sample for a site's first pages: `earlier` stands for `pages` of them. */
-export function pooled(earlier: Sample, pages: number, next: Sample): Sample {
+/**
+ * One sample for a site's first pages, given the `wordOdds` of each. The home page has half the weight however many
+ * follow, since inner pages such as "About" seldom use the topic's words.
+ */
+export function pooled(earlier: Sample, next: Sample, [home = 0, ...later]: number[]): Sample {
   const known = new Set(earlier.terms);
   const fresh = next.terms.filter((term) => !known.has(term)).slice(0, LATER_TERMS);
-  const wordOdds = (earlier.wordOdds * pages + next.wordOdds) / (pages + 1);
+  const wordOdds = (home + later.reduce((sum, odds) => sum + odds, 0) / later.length) / 2;
   return { ...earlier, terms: [...known, ...fresh], wordOdds: Math.round(wordOdds * 100) / 100 };
 }
 
@@ -79,7 +82,7 @@ export function topicJudge({ bayes, wordTrust }: TopicModel): (sample: Sample) =
 
 /** What a form on a site with these log-odds is worth, from 0 to 1. A narrow refusal leaves it worth a little. */
 export function topicWeight(odds: number, knownSites: number): number {
-  return odds > (knownSites < DOUBT.leastSites ? 0 : DOUBT.odds) ? sigmoid(odds * 1) : 0;
+  return odds > (knownSites < DOUBT.leastSites ? 0 : DOUBT.odds) ? sigmoid(odds) : 0;
 }
 
 /**

@@ -1,5 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { neighbourOdds } from '../../shared/discovery/neighbours.ts';
+import { discoveryPolicy } from '../../shared/discovery/policy.ts';
+import { SiteFrontier } from '../../shared/discovery/site-frontier.ts';
+import { readSnapshot } from '../../shared/discovery/snapshot.ts';
 import { COOKING, discover, html, LOGIN, STARS, searchForm, word } from './webs.ts';
 
 const A = 'http://a.test';
@@ -82,6 +85,29 @@ describe('locating sites', () => {
     );
     expect(paths('http://mixed.test').length).toBeGreaterThan(1);
     expect(paths('http://mixed.test').length).toBeLessThan(15);
+  });
+
+  test('a strong home page outweighs inner pages with no topic word', async () => {
+    const inside = range(12, (number) => `http://sky.test/${word(number)}/`);
+    const about = html('About us: opening hours, staff, postal address and privacy policy.');
+    const { paths } = await discover(
+      {
+        [`${A}/`]: html(STARS, ['http://sky.test/']),
+        'http://sky.test/': html(STARS.repeat(8), inside),
+        ...Object.fromEntries(inside.map((url) => [url, about])),
+      },
+      [`${A}/`],
+    );
+    expect(paths('http://sky.test')).toHaveLength(13);
+  });
+
+  test('at a site depth of 0 only the home page is fetched, wherever the link led', async () => {
+    const { paths } = await discover(
+      { [`${A}/`]: html(STARS, ['http://sky.test/deep/page']), 'http://sky.test/': html(STARS) },
+      [`${A}/`],
+      { siteDepth: 0 },
+    );
+    expect(paths('http://sky.test')).toEqual(['/']);
   });
 
   test('labelled examples part two senses of the topic word', async () => {
@@ -194,6 +220,56 @@ describe('the company that a site keeps', () => {
 
   test('it counts for nothing while few sites are known', () => {
     expect(oddsOf(on, on)).toBe(0);
+  });
+
+  test('it puts a vague site on the topic', async () => {
+    const seeds = range(3, (number) => `http://seed${number}.test/`);
+    const others = range(20, (number) => `http://cook${number}.test/`);
+    const pages = {
+      ...Object.fromEntries(seeds.map((url) => [url, html(STARS, ['http://vague.test/', ...others])])),
+      ...Object.fromEntries(others.map((url) => [url, html(COOKING)])),
+      'http://vague.test/': html('Welcome, members: our society meets monthly for soup.'),
+    };
+    const sitesOnTopic = async (without) => {
+      const { snapshot } = await discover(pages, seeds, {}, { without });
+      return snapshot.sites.filter(({ isOnTopic, isSeed }) => isOnTopic && !isSeed).map(({ site }) => site);
+    };
+    expect([await sitesOnTopic([]), await sitesOnTopic(['neighbours'])]).toEqual([['vague.test'], []]);
+  });
+
+  test('it is remembered after thousands of later sites', () => {
+    const sites = [
+      { site: 'early', sources: ['friend'] },
+      { site: 'friend', isOnTopic: true },
+      ...range(2500, (number) => ({ site: `later${number}` })),
+    ];
+    const empty = readSnapshot(undefined);
+    const saved = new SiteFrontier({ ...empty, sites }, true).save(empty.topic);
+    expect(neighbourOdds(new Map(saved.sites.map((site) => [site.site, site])))('early')).toBe(0.7);
+  });
+});
+
+describe('state of another version', () => {
+  const started = () => discover({ [`${A}/`]: html(STARS) }, [`${A}/`]);
+
+  test.each([
+    [1, /an older version.*has version 1.*reads version 2/],
+    [3, /a newer version.*has version 3.*Upgrade/],
+  ])('a snapshot of version %i is refused', async (version, message) => {
+    const { settings, snapshot } = await started();
+    expect(() => discoveryPolicy.beginTurn(settings, { ...snapshot, version })).toThrow(message);
+  });
+
+  test('a first round, which has no snapshot, is refused by its reports and site states', async () => {
+    const { settings, states } = await started();
+    const turn = discoveryPolicy.beginTurn(settings, undefined);
+    const state = { ...states.get(A), version: undefined };
+    const reports = [{ ...turn.report(), version: undefined }];
+    expect(() => turn.next(A, state)).toThrow('an older version');
+    expect(() => turn.visited({ url: `${A}/x`, depth: 1, site: A, outcome: 'ok' }, state)).toThrow(
+      'an older version',
+    );
+    await expect(discoveryPolicy.merge({ settings, reports })).rejects.toThrow('an older version');
   });
 });
 

@@ -1,5 +1,5 @@
 import { settingsSchema } from '../../shared/crawl/settings.ts';
-import { discoveryPolicy } from '../../shared/discovery/policy.ts';
+import { policyWithout } from '../../shared/discovery/policy.ts';
 import { parseHtml, textOf } from '../../shared/page/dom.ts';
 import { extractForms } from '../../shared/page/forms.ts';
 import { extractLinks } from '../../shared/page/links.ts';
@@ -27,9 +27,10 @@ export const word = (number) => String(number).replace(/\d/g, (digit) => 'bcdfgh
 
 /**
  * Drives the policy over a map of URL to HTML as the crawl does, passing all state through JSON.
- * `backwards` finishes each round's sites in the opposite order.
+ * `backwards` finishes each round's sites in the opposite order, and `without` names parts to switch off.
  */
-export async function discover(pages, seeds, discovery = {}, { fetcher, backwards } = {}) {
+export async function discover(pages, seeds, discovery = {}, { fetcher, backwards, without = [] } = {}) {
+  const policy = policyWithout(without);
   const settings = settingsSchema.parse({
     delay: 0,
     discovery: { topic: 'astronomy telescope', ...discovery },
@@ -39,7 +40,7 @@ export async function discover(pages, seeds, discovery = {}, { fetcher, backward
   const states = new Map();
   let merged = { leads: seeds.map((url) => ({ url, depth: 0 })) };
   while (merged.leads.length > 0) {
-    const turn = discoveryPolicy.beginTurn(settings, merged.snapshot);
+    const turn = policy.beginTurn(settings, merged.snapshot);
     const sites = [...Map.groupBy(merged.leads, ({ url }) => siteOf(url))];
     for (const [site, leads] of backwards ? sites.reverse() : sites) {
       for (let lead = leads.shift(); lead; lead = leads.shift() ?? turn.next(site, states.get(site))) {
@@ -61,7 +62,7 @@ export async function discover(pages, seeds, discovery = {}, { fetcher, backward
     }
     const reports = [stored(turn.report())];
     merged = stored(
-      await discoveryPolicy.merge({
+      await policy.merge({
         settings,
         snapshot: merged.snapshot,
         reports,
@@ -72,5 +73,5 @@ export async function discover(pages, seeds, discovery = {}, { fetcher, backward
     );
   }
   const paths = (site) => fetched.filter((url) => siteOf(url) === site).map((url) => url.slice(site.length));
-  return { fetched, paths, states, snapshot: merged.snapshot };
+  return { fetched, paths, states, settings, snapshot: merged.snapshot };
 }
