@@ -20,7 +20,7 @@ const SHAPES = {
   /** site, path, JSON, size of the content; or site, space and sequence number, JSON of a page of the site's sample */
   pages: {
     lead: EVIDENCE_PAGES,
-    weigh: (line) => line.length + Number(line.slice(line.lastIndexOf('\t') + 1)) / 12,
+    weigh: (line) => line.length + Number(line.slice(line.lastIndexOf('\t') + 1)) / 24,
   },
   /** key, empty, where it leads, whether that is final; or key, key of a URL that leads here */
   hops: { lead: 1 },

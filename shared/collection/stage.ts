@@ -12,10 +12,10 @@ export interface ShardLimits {
   wave: number;
 }
 
-const SHARD_LIMITS: ShardLimits = { weight: 16 << 20, fanIn: 128, wave: 1000 };
+const SHARD_LIMITS: ShardLimits = { weight: 8 << 20, fanIn: 128, wave: 1000 };
 /** Larger shards would not fit in the memory that `publish` has by default. */
 export const LARGEST_LIMITS: ShardLimits = { ...SHARD_LIMITS, weight: 64 << 20 };
-const DOCUMENTS_PER_SIZE = 10_000_000;
+const DOCUMENTS_PER_SIZE = 4_000_000;
 
 /** A very large crawl has larger shards, since the planner and the manifest hold a line for each. */
 export function limitsFor({ packs }: Pick<Crawled, 'packs'>): ShardLimits {

@@ -332,9 +332,9 @@ describe('sharding', () => {
       expect(listLines(folder, `${list}-in`).sort()).toEqual(listLines(folder, `${list}-out`));
   });
 
-  test('shards grow with a crawl of tens of millions of pages, up to four times', () => {
+  test('shards grow with a crawl of millions of pages, up to a limit', () => {
     const weightOf = (documents) => limitsFor({ packs: [{ documents: 1 }, { documents }] }).weight / 2 ** 20;
-    expect([0, 9e6, 1e7, 96e6, 960e6].map(weightOf)).toEqual([16, 16, 32, 64, 64]);
+    expect([0, 3e6, 4e6, 96e6, 960e6].map(weightOf)).toEqual([8, 8, 16, 64, 64]);
   });
 
   test("publishing again removes earlier shards and abandoned archives, and leaves the user's files", async () => {

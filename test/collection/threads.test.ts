@@ -4,7 +4,7 @@ import { servePages } from '../support/servers.ts';
 
 test('a stage of several tasks is published in threads, with every link once', async () => {
   const outside = (name) =>
-    Array.from({ length: 4500 }, (_, at) => `http://other.test/${name}/${at}/${'x'.repeat(950)}`);
+    Array.from({ length: 2500 }, (_, at) => `http://other.test/${name}/${at}/${'x'.repeat(950)}`);
   const site = await servePages({
     '/': page('home', ['/a', ...outside('home')]),
     '/a': page('a', ['/', ...outside('a')]),
@@ -17,5 +17,5 @@ test('a stage of several tasks is published in threads, with every link once', a
       out,
       'SELECT count(*) AS links, count(DISTINCT target_url) AS targets, count(target_id) AS inside FROM links',
     ),
-  ).toEqual([{ links: 9002, targets: 9002, inside: 2 }]);
+  ).toEqual([{ links: 5002, targets: 5002, inside: 2 }]);
 });
