@@ -7,8 +7,8 @@ import { SiteTemplates } from './site-templates.ts';
 import { isFull, type Turn } from './turn-context.ts';
 import { beginVisit, holdVisit, type OpenSite, settleVisit, type Visit } from './visit.ts';
 
-/** How far a site's fetching may run ahead of the page that is being settled. */
-const MOST_AHEAD = 24;
+/** How far a site's fetching may run ahead of the page that is being settled. Small pages go further, to outlast a render. */
+const AHEAD = { pages: 24, smallPages: 80, smallBytes: 3 << 20 };
 /** Pages that have been fetched are settled until the turn is this many times as full as it should be. */
 const OVERFULL = 1.5;
 
@@ -50,7 +50,7 @@ async function fetchAhead(open: OpenSite, line: VisitLine): Promise<void> {
   for (;;) {
     if (isFull(turn) || turn.pages.spent) turn.slice.close();
     if (turn.slice.closing.aborted) throw new Postponed();
-    const room = line.length < line.window && site.documents + line.length < turn.settings.maxPagesPerSite;
+    const room = line.hasRoom && site.documents + line.length < turn.settings.maxPagesPerSite;
     const next = room ? await nextEntry(open, line.first) : undefined;
     if (next) await line.add(next);
     else if (line.first) await line.advance();
@@ -92,7 +92,7 @@ function statusOf(
 /** The visits of one site that have left the frontier and have no outcome yet. */
 class VisitLine {
   /** Grows while all is well, so that a host that starts to refuse gets few more requests. */
-  window = 1;
+  #window = 1;
   readonly #open: OpenSite;
   readonly #visits: { visit: Visit; settled: Promise<void> }[] = [];
   /** Taken from the frontier, and not fetched yet. */
@@ -104,6 +104,15 @@ class VisitLine {
 
   get length(): number {
     return this.#visits.length;
+  }
+
+  get hasRoom(): boolean {
+    if (this.length >= this.#window) return false;
+    const bytesOf = ({ result }: Visit): number => ('exchange' in result ? result.exchange.body.length : 0);
+    return (
+      this.length < AHEAD.pages ||
+      this.#visits.reduce((sum, { visit }) => sum + bytesOf(visit), 0) < AHEAD.smallBytes
+    );
   }
 
   get first(): Visit | undefined {
@@ -122,7 +131,7 @@ class VisitLine {
       throw error;
     }
     this.#unfetched = undefined;
-    if (visit.suspicious) this.window = 1;
+    if (visit.suspicious) this.#window = 1;
     const settled = this.#settle(visit, this.#visits.at(-1)?.settled);
     // Its failure is met in `advance` or `close`.
     settled.catch(() => undefined);
@@ -155,6 +164,6 @@ class VisitLine {
     }
     this.#visits.shift();
     const alone = turn.careful || site.blockPages > 0 || (scope.probe && !site.passedProbe);
-    this.window = alone ? 1 : Math.min(MOST_AHEAD, this.window + 1);
+    this.#window = alone ? 1 : Math.min(AHEAD.smallPages, this.#window + 1);
   }
 }
