@@ -20,6 +20,8 @@ export const SITEFOLD: string[] = [process.execPath, join(ROOT, 'dist/cli/bin.cj
 
 const TICKS_PER_SECOND = 100;
 const SAMPLE_MS = 250;
+/** Adding up a browser's pages takes CPU time from what is being measured. */
+const SAMPLES_PER_CHILDREN = 8;
 
 /** Linux only: the figures come from /proc. */
 export async function measure(
@@ -28,10 +30,11 @@ export async function measure(
 ): Promise<Measurement> {
   const [cpuBefore, began] = [childrenCpu(), performance.now()];
   const child = spawn(command, args, { cwd, stdio: ['ignore', 'pipe', 'pipe'] });
-  let [peakMb, childrenPeakMb] = [0, 0];
+  let [peakMb, childrenPeakMb, samples] = [0, 0, 0];
   const sampler = setInterval(() => {
     const pid = child.pid ?? 0;
     peakMb = Math.max(peakMb, megabytes(`${pid}/status`, 'VmHWM'));
+    if (++samples % SAMPLES_PER_CHILDREN !== 0) return;
     childrenPeakMb = Math.max(
       childrenPeakMb,
       descendants(pid).reduce((sum, other) => sum + megabytes(`${other}/smaps_rollup`, 'Pss'), 0),

@@ -1,12 +1,11 @@
 /**
- * The steps that one task does for a whole crawl, at sizes that cannot be crawled here: planning a stage of publishing,
- * opening a round, and writing the manifest. The code is the real one, and the store makes up what it is asked for.
+ * The work that one task does for a whole crawl, at sizes that cannot be crawled here. The code is the real one, and the
+ * store makes up what it is asked for.
  *
- * usage: node scripts/bench/planner.ts [--shards 6000] [--lanes 256]
+ * usage: node scripts/bench/single-tasks.ts start SEEDS | round LANES | publish SHARDS
  */
 import { hash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { parseArgs } from 'node:util';
 import { compressJson, decompressJson } from '../../shared/collection/compression.ts';
 import { handOver } from '../../shared/collection/handover.ts';
 import type { CollectionFile } from '../../shared/collection/manifest.ts';
@@ -15,10 +14,14 @@ import { planRanges } from '../../shared/collection/ranges.ts';
 import type { Block, Run } from '../../shared/collection/runs.ts';
 import { LARGEST_LIMITS as LIMITS } from '../../shared/collection/stage.ts';
 import type { Plan } from '../../shared/crawl/crawl-state.ts';
+import { readJob } from '../../shared/crawl/job.ts';
 import { nextPlan } from '../../shared/crawl/planning.ts';
 import { settingsSchema } from '../../shared/crawl/settings.ts';
+import { startCrawl } from '../../shared/crawl/start.ts';
 import { packText } from '../../shared/crawl/stored-json.ts';
 import type { ObjectStore } from '../../shared/platform/interfaces.ts';
+import { LOCAL_CRAWL, openFolder, prepareFolder } from '../../shared/platform/local/folder-platform.ts';
+import { createTempFolder } from '../../shared/temp-folders.ts';
 
 const READ_MS = 20;
 const BLOCKS = 4 * LIMITS.fanIn;
@@ -105,6 +108,23 @@ function openRound(count: number): void {
   );
 }
 
+async function start(seeds: number): Promise<void> {
+  const file = Buffer.from(
+    Array.from({ length: seeds }, (_, at) => `http://www.site${at}.co.jp/\n`).join(''),
+  );
+  using scratch = createTempFolder('bench');
+  prepareFolder(scratch.path);
+  using folder = openFolder(scratch.path);
+  const began = performance.now();
+  await startCrawl(folder, LOCAL_CRAWL, {
+    seeds: readJob('seeds.txt', file).seeds,
+    settings: settingsSchema.parse({}),
+  });
+  console.log(
+    `a start with ${seeds} seeds: ${((performance.now() - began) / 1000).toFixed(0)} s; peak ${peak()}`,
+  );
+}
+
 function madeUpFiles(shards: number): CollectionFile[] {
   return Array.from({ length: FILES_PER_SHARD * shards }, (_, at) => ({
     path: `lists/anchorlist-out/part-${at}.tsv.gz`,
@@ -127,10 +147,11 @@ function peak(): string {
   return megabytes(process.resourceUsage().maxRSS * 1024);
 }
 
-const { values } = parseArgs({
-  options: { shards: { type: 'string', default: '6000' }, lanes: { type: 'string', default: '256' } },
-});
-openRound(Number(values.lanes));
-const files = madeUpFiles(Number(values.shards));
-await planStage(Number(values.shards), files);
-writeManifest(files);
+const [step, size] = [process.argv[2], Number(process.argv[3])];
+if (step === 'start') await start(size);
+else if (step === 'round') openRound(size);
+else if (step === 'publish') {
+  const files = madeUpFiles(size);
+  await planStage(size, files);
+  writeManifest(files);
+} else throw new Error('Give start, round or publish, and a size.');
