@@ -121,7 +121,7 @@ export const settingsSchema = z.strictObject({
   discovery: discoverySettings.optional().describe('Look for search forms on a topic'),
   lanes: count(1, MOST_LANES)
     .optional()
-    .describe('Independent parts of the crawl, up to 256; by default from the seeds'),
+    .describe(`Independent parts of the crawl, up to ${MOST_LANES}; by default from the seeds`),
 });
 
 export type Settings = z.output<typeof settingsSchema>;

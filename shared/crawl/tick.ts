@@ -126,11 +126,12 @@ async function reviveStalled(
   const waitCutShort = stopping && dueAt > now;
   if (!waitCutShort && now < Math.max(sentAt, dueAt) + RESEND_MS) return;
 
+  const isLeased = ({ done, leasedUntil }: TaskRecord): boolean => !done && leasedUntil > now;
   // While workers are busy, a task that nobody has taken is as a rule waiting in the queue.
-  const isBusy = tasks.some((task) => task && !task.value.done && task.value.leasedUntil > now);
+  const isBusy = tasks.some((task) => task && isLeased(task.value));
   const stalled: number[] = [];
   for (const [index, task] of tasks.entries()) {
-    if (task ? task.value.done || task.value.leasedUntil > now : isBusy) continue;
+    if (task ? task.value.done || isLeased(task.value) : isBusy) continue;
     if (task && (task.value.attempts >= MOST_ATTEMPTS || task.value.errors >= MOST_ERRORS)) {
       const closed = { ...task.value, epoch: task.value.epoch + 1, done: true };
       await platform.records.put(partitionOf(crawl), task.id, closed, task.version);

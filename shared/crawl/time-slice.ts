@@ -24,7 +24,7 @@ export class TimeSlice {
   constructor(clock: Clock, ms: number, overtimeMs: number) {
     this.#clock = clock;
     this.deadline = clock.now() + ms;
-    setMaxListeners(0, this.#closing.signal, this.#cutOff.signal, this.#ended.signal);
+    setMaxListeners(0, this.#closing.signal, this.#cutOff.signal);
     void this.#runOut(ms, overtimeMs);
   }
 
