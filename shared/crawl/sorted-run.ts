@@ -1,26 +1,26 @@
 import { LRUCache } from 'lru-cache';
 import type { Locator, ObjectStore } from '../platform/interfaces.ts';
 import { GrowingObject } from './growing-object.ts';
+import { filterOf, hashKey, mayHold } from './key-filter.ts';
 import { packText, unpackText } from './stored-json.ts';
 
 /** A key and its JSON text. Neither holds a tab or a line break. */
 export type Pair = [key: string, json: string];
 
-/** An immutable map on objects: sorted pairs in compressed blocks, with an index at the end of each file. */
+/** An immutable map on objects: sorted pairs in compressed blocks, with a filter and an index at the end of each file. */
 export interface Run {
   pairs: number;
-  files: { first: string; last: string; index: Locator }[];
+  /** Most keys that are looked up are new, and the filter says so with no read. A file may lack one. */
+  files: { first: string; last: string; index: Locator; filter?: Locator }[];
 }
 
-const BLOCK_CHARACTERS = 128 << 10;
+const BLOCK_CHARACTERS = 32 << 10;
 const FILE_BYTES = 8 << 20;
 
-/** A key is never written twice, so a block stays right from one turn to the next. Lines take far less room than pairs. */
-const blocks = new LRUCache<string, string[], () => Promise<string[]>>({
-  max: 256,
-  ignoreFetchAbort: true,
-  fetchMethod: (_name, _stale, { context: load }) => load(),
-});
+/** An object is never written twice, so what was read stays right from one turn to the next. */
+const blocks = cacheOf<string>(64 << 20);
+/** Apart from the blocks, which would push them out. */
+const filters = cacheOf<Uint8Array>(128 << 20);
 
 export async function writeRun(
   store: ObjectStore,
@@ -30,19 +30,22 @@ export async function writeRun(
   const run: Run = { pairs: 0, files: [] };
   let file = new GrowingObject(`${prefix}0`);
   let index: Pair[] = [];
+  let hashes: number[] = [];
   let last = '';
 
   async function endFile(): Promise<void> {
     if (!index[0]) return;
-    run.files.push({ first: index[0][0], last, index: file.append(encodeBlock(index)) });
+    const filter = file.append(filterOf(hashes));
+    run.files.push({ first: index[0][0], last, filter, index: file.append(encodeBlock(index)) });
     await file.write(store);
     file = new GrowingObject(`${prefix}${run.files.length}`);
-    index = [];
+    [index, hashes] = [[], []];
   }
 
   for await (const block of inBlocks(pairs)) {
     const { offset, length } = file.append(encodeBlock(block));
     index.push([block[0]?.[0] ?? '', JSON.stringify({ offset, length })]);
+    for (const [key] of block) hashes.push(hashKey(key));
     last = block.at(-1)?.[0] ?? '';
     run.pairs += block.length;
     if (file.size >= FILE_BYTES) await endFile();
@@ -55,6 +58,10 @@ export async function findInRun(store: ObjectStore, run: Run, key: string): Prom
   const file = run.files.find(({ first, last }) => first <= key && key <= last);
   if (!file) return undefined;
   const { key: object } = file.index;
+  if (file.filter) {
+    const filter = filters.get(object) ?? (await loadFilter(store, file.filter));
+    if (!mayHold(filter, hashKey(key))) return undefined;
+  }
   const index = blocks.get(object) ?? (await loadBlock(store, object, file.index));
   const range = lastUpTo(index, key)?.[1];
   if (range === undefined) return undefined;
@@ -68,7 +75,9 @@ export async function* readRun(store: ObjectStore, run: Run): AsyncGenerator<Pai
   for (const { index } of run.files) {
     const file = await store.get(index.key);
     const blockAt = ({ offset, length }: Locator): Pair[] =>
-      linesOf(file.subarray(offset, offset + length)).map(pairOf);
+      unpackText(file.subarray(offset, offset + length))
+        .split('\n')
+        .map(pairOf);
     for (const [, range] of blockAt(index)) yield* blockAt(JSON.parse(range));
   }
 }
@@ -103,18 +112,25 @@ async function* inBlocks(pairs: AsyncIterable<Pair> | Iterable<Pair>): AsyncGene
   if (block.length > 0) yield block;
 }
 
-function loadBlock(store: ObjectStore, name: string, locator: Locator): Promise<string[]> {
-  return blocks.forceFetch(name, {
-    context: async () => linesOf(await store.get(locator.key, locator)),
+function cacheOf<T extends { length: number }>(maxSize: number): LRUCache<string, T, () => Promise<T>> {
+  return new LRUCache<string, T, () => Promise<T>>({
+    maxSize,
+    sizeCalculation: ({ length }, name) => length + name.length,
+    ignoreFetchAbort: true,
+    fetchMethod: (_name, _stale, { context: load }) => load(),
   });
+}
+
+function loadBlock(store: ObjectStore, name: string, locator: Locator): Promise<string> {
+  return blocks.forceFetch(name, { context: async () => unpackText(await store.get(locator.key, locator)) });
+}
+
+function loadFilter(store: ObjectStore, locator: Locator): Promise<Uint8Array> {
+  return filters.forceFetch(locator.key, { context: () => store.get(locator.key, locator) });
 }
 
 function encodeBlock(pairs: Pair[]): Uint8Array {
   return packText(pairs.map((pair) => pair.join('\t')).join('\n'));
-}
-
-function linesOf(block: Uint8Array): string[] {
-  return unpackText(block).split('\n');
 }
 
 function pairOf(line: string): Pair {
@@ -122,13 +138,16 @@ function pairOf(line: string): Pair {
   return [line.slice(0, tab), line.slice(tab + 1)];
 }
 
-function lastUpTo(lines: string[], key: string): Pair | undefined {
-  let low = 0;
-  for (let high = lines.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    const line = lines[middle] as string;
-    if (line.slice(0, line.indexOf('\t')) <= key) low = middle + 1;
-    else high = middle;
+/** Searches the block as it is, since splitting it into lines would cost more than reading it did. */
+function lastUpTo(block: string, key: string): Pair | undefined {
+  let found: string | undefined;
+  for (let low = 0, high = block.length; low < high; ) {
+    const start = block.lastIndexOf('\n', ((low + high) >>> 1) - 1) + 1;
+    if (block.slice(start, block.indexOf('\t', start)) > key) high = start;
+    else {
+      low = block.indexOf('\n', start) + 1 || block.length + 1;
+      found = block.slice(start, low - 1);
+    }
   }
-  return low > 0 ? pairOf(lines[low - 1] as string) : undefined;
+  return found === undefined ? undefined : pairOf(found);
 }

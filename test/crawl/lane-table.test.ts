@@ -54,3 +54,23 @@ test('a small turn reads and writes little of a large table', async () => {
   expect(moved).toBeGreaterThan(0);
   expect(moved).toBeLessThan(large[0].files[0].index.offset / 10);
 });
+
+test('looking up keys that are new reads almost no block', async () => {
+  const store = new FileObjects(tempFolder());
+  const runs = await turn(store, [], (table) => {
+    for (let index = 0; index < 3000; index++) table.set(`url ${index}`, 'x'.repeat(3000));
+  });
+  let reads = 0;
+  const table = new LaneTable({ get: (key, range) => ++reads && store.get(key, range) }, runs);
+
+  for (let index = 0; index < 1000; index++) expect(await table.get(`url ${3 * index}?`)).toBeUndefined();
+  expect(reads).toBeLessThan(25);
+});
+
+test('a run that has no filter is read like any other', async () => {
+  const store = new FileObjects(tempFolder());
+  const [run] = await turn(store, [], (table) => table.set('url', 1));
+  const files = run.files.map((file) => ({ ...file, filter: undefined }));
+
+  expect(await new LaneTable(store, [{ ...run, files }]).get('url')).toBe(1);
+});
