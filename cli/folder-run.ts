@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { openCollection } from '../shared/collection/reader.ts';
 import type { CrawlSummary, RunOptions } from '../shared/platform/local/local-crawl.ts';
+import { catchInterruption } from './interruption.ts';
 import { Progress } from './progress.ts';
 import { summarize } from './summary.ts';
 
@@ -33,20 +34,10 @@ async function withProgress(run: (hooks: Hooks) => Promise<CrawlSummary>): Promi
   // Each thread optimises the same code anew, which at V8's own thresholds is a quarter of a short crawl's CPU time.
   setFlagsFromString('--invocation-count-for-turbofan=40000 --invocation-count-for-osr=20000');
   using progress = new Progress();
-  const interrupted = new AbortController();
-  let interruptedAt = 0;
-  const interrupt = (): void => {
-    // npm passes a terminal's Ctrl-C on, so one key press may arrive twice.
-    if (interrupted.signal.aborted && Date.now() - interruptedAt > 500) process.exit(1);
-    if (interrupted.signal.aborted) return;
-    interruptedAt = Date.now();
-    console.error('\nCommitting. Press Ctrl-C again to leave at once.');
-    interrupted.abort();
-  };
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  using interruption = catchInterruption('Committing.');
   try {
     return await run({
-      signal: interrupted.signal,
+      signal: interruption.signal,
       onStatus: progress.onStatus,
       onOutcome: progress.onOutcome,
     });
@@ -56,8 +47,6 @@ async function withProgress(run: (hooks: Hooks) => Promise<CrawlSummary>): Promi
       'The disk is full. Nothing committed is lost: free some space, and the same command resumes.',
       { cause: error },
     );
-  } finally {
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }
 }
 

@@ -12,6 +12,7 @@ import { secretNames } from '../shared/query/plan-walks.ts';
 import { type FileFormat, formatByName, replaceFile, writeRowFile } from '../shared/query/row-files.ts';
 import { querySettings } from '../shared/query/settings.ts';
 import { secretsSchema } from '../shared/web/secrets.ts';
+import { catchInterruption } from './interruption.ts';
 import { loadExtensions, loadPlan } from './query-file.ts';
 import { writeRows } from './row-output.ts';
 import { givenSettings } from './setting-flags.ts';
@@ -99,16 +100,13 @@ async function runHere(
   options: RunOptions,
   consume: (run: () => Promise<Result>) => Promise<void>,
 ): Promise<void> {
-  const interrupted = new AbortController();
-  const interrupt = (): void => interrupted.abort(new Error('Interrupted. The same command resumes.'));
-  const run = runQuery(plan, { ...options, signal: interrupted.signal });
+  using interruption = catchInterruption('Committing.', new Error('Interrupted. The same command resumes.'));
+  const run = runQuery(plan, { ...options, signal: interruption.signal });
   const progress = setInterval(() => console.error(`So far: ${summaryOf(run.metrics)}`), PROGRESS_MS);
-  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   try {
     await consume(async () => ({ columns: await run.columns(), rows: unlessAllRefused(run, run.metrics) }));
   } finally {
     clearInterval(progress);
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
     await run.close();
   }
   console.error(summaryOf(run.metrics));

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Command, InvalidArgumentError } from 'commander';
+import { catchInterruption } from '../interruption.ts';
 import type { ViewerOptions } from '../viewer/server.ts';
 
 function parsePort(text: string): number {
@@ -14,8 +15,8 @@ export const command: Command = new Command('serve')
   .action(async (folder: string, options: ViewerOptions) => {
     const { startViewer } = await import('../viewer/server.ts');
     await using viewer = await startViewer(folder, options);
-    const stopped = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)));
-    console.error(`Showing ${folder}. Open this address, and press Ctrl+C to stop.`);
+    using interruption = catchInterruption('Closing.');
+    console.error(`Showing ${folder}. Open this address, and press Ctrl-C to stop.`);
     console.log(viewer.url);
-    await stopped;
+    await once(interruption.signal, 'abort');
   });

@@ -1,22 +1,14 @@
 import { Command, Option } from 'commander';
 import { InputError } from '../../shared/errors.ts';
+import type { AthenaResult } from '../../shared/platform/aws/athena.ts';
+import { catchInterruption } from '../interruption.ts';
 import type { RowFormat } from '../row-output.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-
-/** Ctrl-C aborts the signal, and a second one ends the process at once. */
-async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-  const interrupted = new AbortController();
-  const stopListening = (): void => {
-    for (const name of SIGNALS) process.off(name, interrupt);
-  };
-  const interrupt = (): void => {
-    interrupted.abort(new Error('Interrupted.'));
-    // npm passes a terminal's Ctrl-C on, so one key press may arrive twice.
-    setTimeout(stopListening, 500).unref();
-  };
-  for (const name of SIGNALS) process.on(name, interrupt);
-  return work(interrupted.signal).finally(stopListening);
+async function askAthena(stack: string, crawl: string | undefined, query: string): Promise<AthenaResult> {
+  const { openStack } = await import('../stack/stack.ts');
+  const { sql } = await openStack(stack);
+  using interruption = catchInterruption('Cancelling.', new Error('Interrupted.'));
+  return await sql(crawl, query, interruption.signal);
 }
 
 export const command: Command = new Command('sql')
@@ -39,11 +31,9 @@ export const command: Command = new Command('sql')
     ) => {
       const { writeRows } = await import('../row-output.ts');
       if (stack !== undefined) {
-        const { openStack } = await import('../stack/stack.ts');
-        const { sql } = await openStack(stack);
-        const { columns, rows } = await interruptible((signal) =>
-          query === undefined ? sql(undefined, first, signal) : sql(first, query, signal),
-        );
+        const { columns, rows } = await (query === undefined
+          ? askAthena(stack, undefined, first)
+          : askAthena(stack, first, query));
         await writeRows(rows, columns, format, process.stdout);
         return;
       }

@@ -1,5 +1,6 @@
 import { existsSync, globSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
 import { shop } from '../../examples/queries/shop-server.ts';
@@ -101,6 +102,28 @@ test('a killed query resumes, and gives every row once', async () => {
   );
   expect(asked.filter((path) => path === '/item/0')).toHaveLength(1);
   expect(readdirSync(cwd).sort()).toEqual(['.sitefold', 'rows.csv', 'shop.ts']);
+});
+
+test.each(['SIGINT', 'SIGHUP'])('%s, passed on twice, stops a query at a checkpoint', async (signal) => {
+  let isFirstRun = true;
+  const interruptTwice = async () => {
+    isFirstRun = false;
+    for (const _ of [1, 2]) await setTimeout(2, interrupted.child.kill(signal));
+    await interrupted;
+  };
+  const { origin, asked } = await site(
+    shopPages({ pages: 1, items: 3, before: (path) => path === '/item/2' && isFirstRun && interruptTwice() }),
+  );
+  const { query } = folderWith({ 'shop.ts': shopFile(origin) });
+  const args = ['shop.ts', '--delay', '0', '--cache-days', '0', '--format', 'csv'];
+  const interrupted = query(...args);
+  expect(await interrupted).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('same command resumes'),
+  });
+
+  expect((await query(...args)).stdout.match(/Item \d/g)).toEqual(['Item 0', 'Item 1', 'Item 2']);
+  expect(asked.filter((path) => path === '/list')).toHaveLength(1);
 });
 
 test.each([
