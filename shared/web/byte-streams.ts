@@ -60,6 +60,16 @@ export class ByteReader {
     }
   }
 
+  /** Reads past any run of these bytes. False at the end of the stream. */
+  async skipAll(...skipped: number[]): Promise<boolean> {
+    for (;;) {
+      const bytes = await this.peek(1);
+      const other = bytes.findIndex((byte) => !skipped.includes(byte));
+      await this.read(other < 0 ? bytes.length : other);
+      if (other >= 0 || bytes.length === 0) return other >= 0;
+    }
+  }
+
   /** The next `length` bytes, in pieces of at most 64 KiB. */
   async *pieces(length = Number.POSITIVE_INFINITY): AsyncGenerator<Buffer> {
     for (let left = length; left > 0; ) {

@@ -26,8 +26,13 @@ const HELD_BYTES = 32 << 20;
  * large that some of it has been passed on: that is an error, since nobody can tell which bytes were wrong.
  */
 export async function* inflateMembers(file: ByteReader): AsyncGenerator<Buffer | BrokenMember> {
-  while ((await file.peek(1)).length > 0) {
-    const { offset } = file;
+  // Zeros may pad the file's end. Anywhere else, they may have been members.
+  for (let { offset } = file; await file.skipAll(0); { offset } = file) {
+    if (file.offset > offset) {
+      yield { offset, reason: 'not gzip' };
+      await file.skipTo(MAGIC);
+      continue;
+    }
     const input: Buffer[] = [];
     const fault = yield* inflateMember(file, input);
     if (!fault) continue;

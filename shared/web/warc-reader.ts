@@ -26,6 +26,9 @@ interface Fault {
 }
 
 const RECORD_START = Buffer.from('WARC/');
+/** Writers differ in the number of line ends between records. */
+const LINE_ENDS = [0x0d, 0x0a];
+const NO_RECORD = 'no record starts there';
 const LOOK_AHEAD_BYTES = 16;
 const MAX_HEAD_BYTES = 1 << 20;
 /** Above the largest body that a crawl can be set to keep. */
@@ -62,7 +65,7 @@ export async function* readRecords(
   try {
     for await (const found of isGzip(await file.peek(2)) ? scanMembers(file) : scanPlain(file)) {
       if (!('block' in found)) {
-        fault = fault ? { ...fault, place: fault.place ?? found.place } : found;
+        fault = fault ? joinFaults(fault, found) : found;
         continue;
       }
       if (fault) onDamage(`${describe(fault, count)}; later records were read`);
@@ -76,6 +79,12 @@ export async function* readRecords(
   }
 }
 
+/** A stretch is known by its first fault. One in inflated bytes has no place, and the broken member after it explains it. */
+function joinFaults(first: Fault, next: Fault): Fault {
+  if (first.place || !next.place) return first;
+  return { url: first.url, place: next.place, reason: next.reason ?? first.reason };
+}
+
 function describe({ reason, place, url }: Fault, count: number): string {
   const record = url && `in the record of ${normalizeUrl(url) ?? 'a URL that is not HTTP'}`;
   const where = [count === 0 ? 'before its first whole record' : `after record ${count}`, place, record];
@@ -84,7 +93,7 @@ function describe({ reason, place, url }: Fault, count: number): string {
 
 async function* scanPlain(file: ByteReader): AsyncGenerator<WarcRecord | Fault> {
   await refuseOtherFormats(file);
-  yield* scan(file, (offset) => `at byte ${offset}`);
+  yield* scan(file, 'plain');
 }
 
 /** A record may span members, but not a broken one. */
@@ -105,7 +114,7 @@ async function* scanMembers(file: ByteReader): AsyncGenerator<WarcRecord | Fault
     for (let isFirst = true; isFirst || broken; isFirst = false) {
       const stretch = new ByteReader(untilBroken());
       if (isFirst) await refuseOtherFormats(stretch);
-      yield* scan(stretch);
+      yield* scan(stretch, 'gzip');
       if (broken) yield { reason: broken.reason, place: `in the gzip member at byte ${broken.offset}` };
     }
   } finally {
@@ -113,20 +122,25 @@ async function* scanMembers(file: ByteReader): AsyncGenerator<WarcRecord | Fault
   }
 }
 
-async function* scan(
-  reader: ByteReader,
-  placeOf?: (offset: number) => string,
-): AsyncGenerator<WarcRecord | Fault> {
-  while (await skipLineEnds(reader)) {
+async function* scan(reader: ByteReader, packing: 'plain' | 'gzip'): AsyncGenerator<WarcRecord | Fault> {
+  while (await reader.skipAll(...LINE_ENDS)) {
     const { offset } = reader;
+    // Once inflated, an offset is no place in the file.
+    const place = packing === 'plain' ? `at byte ${offset}` : undefined;
+    // Zeros may pad the end. Anywhere else, they may have been records.
+    if (!(await reader.skipAll(0))) return;
+    if (reader.offset > offset) {
+      yield { reason: NO_RECORD, place };
+      continue;
+    }
     const found = await readRecord(reader);
     if ('block' in found) {
       yield found;
       continue;
     }
-    yield { ...found, place: placeOf?.(offset) };
+    yield { ...found, place };
     // In gzip, what was appended has members of its own, so whatever looks like a record here is content.
-    if (!placeOf && !found.reason) return;
+    if (packing === 'gzip' && !found.reason) return;
     // A record that is cut short runs on into those that were appended to it.
     await reader.read(1);
     await reader.skipTo(RECORD_START);
@@ -138,18 +152,8 @@ function startsRecord(bytes: Buffer): boolean {
   return RECORD_START.subarray(0, bytes.length).equals(bytes.subarray(0, RECORD_START.length));
 }
 
-/** Writers differ in the number of line ends between records. False at the end of the file. */
-async function skipLineEnds(reader: ByteReader): Promise<boolean> {
-  for (;;) {
-    const bytes = await reader.peek(1);
-    const blanks = bytes.findIndex((byte) => byte !== 0x0d && byte !== 0x0a);
-    await reader.read(blanks < 0 ? bytes.length : blanks);
-    if (blanks >= 0 || bytes.length === 0) return blanks >= 0;
-  }
-}
-
 async function refuseOtherFormats(reader: ByteReader): Promise<void> {
-  await skipLineEnds(reader);
+  await reader.skipAll(...LINE_ENDS);
   const bytes = await reader.peek('filedesc:'.length);
   if (startsRecord(bytes)) return;
   const start = bytes.toString('latin1', 0, 16);
@@ -163,7 +167,7 @@ async function refuseOtherFormats(reader: ByteReader): Promise<void> {
 /** A faulty record stays unread, unless it is past the limit. */
 async function readRecord(reader: ByteReader): Promise<WarcRecord | Fault> {
   let bytes = await reader.peek(RECORD_START.length);
-  if (!startsRecord(bytes)) return { reason: 'no record starts there' };
+  if (!startsRecord(bytes)) return { reason: NO_RECORD };
   let end = headEnd(bytes);
   while (end < 0) {
     const searched = bytes.length;

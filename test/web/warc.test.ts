@@ -161,8 +161,26 @@ test.each([
     ['two'],
     `damaged (wrong checksum) before its first whole record, in the gzip member at byte 0; ${LATER}`,
   ],
+  [
+    `${ONE}\0\0\0\0${THREE}`,
+    ['one', 'three'],
+    `damaged (no record starts there) after record 1, at byte 126; ${LATER}`,
+  ],
+  [
+    zipped(ONE) + zipped(TWO.slice(0, -6)) + textOf(gzipSync('wo', { level: 0 })).replace('wo', 'ow'),
+    ['one'],
+    `damaged (wrong checksum) after record 1, in the gzip member at byte ${zipped(ONE).length + zipped(TWO.slice(0, -6)).length}, in the record of http://a.test/`,
+  ],
 ])('a faulty file gives its whole records, and says where the rest was: %#', async (file, blocks, fault) => {
   expect(await salvage(bytesOf(file))).toMatchObject({ blocks, damage: [fault] });
+});
+
+test.each([
+  ['a plain file', `${ONE}${'\0'.repeat(500)}`],
+  ['the last gzip member', `${zipped(ONE)}${'\0'.repeat(500)}`],
+  ['a file that was then gzipped', zipped(`${ONE}\0`)],
+])('zeros that pad %s are no damage', async (_, file) => {
+  expect(await salvage(...inPieces(bytesOf(file), 50))).toMatchObject({ blocks: ['one'], damage: [] });
 });
 
 test('a WARC file that is the content of a cut gzip member gives no records', async () => {
