@@ -3,7 +3,7 @@ import { LambdaRenderer } from '../shared/platform/aws/lambda-renderer.ts';
 import { startDroppedQuery } from '../shared/platform/aws/query-drop.ts';
 import type { QueryMessage } from '../shared/platform/aws/query-record.ts';
 import { type QueryServices, runQuerySlice } from '../shared/platform/aws/query-slice.ts';
-import { readGranted, sqlRows } from '../shared/platform/aws/query-sources.ts';
+import { readGranted } from '../shared/platform/aws/query-sources.ts';
 import { SLICE_SECONDS } from '../shared/platform/aws/resources.ts';
 import { type BatchHandler, eachMessage } from './batch.ts';
 import { eachDrop } from './drop-events.ts';
@@ -20,7 +20,6 @@ export const handler: BatchHandler = eachMessage(async (message: S3Event | Query
   const services: QueryServices = {
     browser: (request) => renderer.chain(request, signal),
     readLocation: (location) => readGranted(readable, location),
-    sql: (crawl, sql) => sqlRows(platform, crawl, sql),
     extensions: await loadExtensions(),
     notify: (warning) => logger.warn(warning),
     signal,

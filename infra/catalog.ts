@@ -67,7 +67,12 @@ export class Catalog extends Construct {
 
   /** Athena acts with the caller's rights, so the caller also needs the collections and the results' folder. */
   grantSql(grantee: IFunction): void {
-    const actions = ['athena:StartQueryExecution', 'athena:GetQueryExecution', 'athena:GetQueryResults'];
+    const actions = [
+      'athena:StartQueryExecution',
+      'athena:GetQueryExecution',
+      'athena:GetQueryResults',
+      'athena:StopQueryExecution',
+    ];
     grantee.addToRolePolicy(
       new PolicyStatement({ actions, resources: [this.#arn('athena', 'workgroup', this.workgroup)] }),
     );

@@ -29,6 +29,10 @@ test.each([
   ],
   ['/* a */ DESCRIBE doclist', '/* a */ DESCRIBE doclist'],
   ['SELECT 1', 'SELECT 1'],
+  [
+    "SELECT 'db.doclist' FROM results.q_1 db -- db.doclist",
+    "SELECT 'db.doclist' FROM results.q_1 db -- db.doclist",
+  ],
 ])('%j sees one crawl', (sql, scoped) => {
   expect(scopeToCrawl(sql, 'db', 'c-1')).toBe(scoped);
 });
@@ -67,6 +71,14 @@ test('whatever its named queries are called, a query gives the rows that it give
 
 test('a statement that cannot be kept to one crawl is refused', () => {
   expect(() => scopeToCrawl("UNLOAD (SELECT 1) TO 's3://elsewhere/'", 'db', 'c-1')).toThrow(/one crawl/);
+});
+
+test.each([
+  'SELECT * FROM db.doclist',
+  'SELECT * FROM doclist JOIN AwsDataCatalog."DB" /* . */ . "Documents" USING (doc_id)',
+  'EXPLAIN WITH a AS (TABLE db.doclist) TABLE a',
+])('%j is refused, since the qualified name means every crawl', (sql) => {
+  expect(() => scopeToCrawl(sql, 'db', 'c-1')).toThrow(/^db\.doc\w+ holds every crawl/);
 });
 
 test("a crawl's name cannot add SQL", () => {

@@ -20,13 +20,18 @@ export interface AthenaResult {
 }
 
 const USER_ERROR = 2;
+const END_STATES = ['SUCCEEDED', 'FAILED', 'CANCELLED'];
 const LONGEST_POLL_MS = 2000;
 
-/** When the signal aborts, the query is cancelled in Athena, which would otherwise scan on at a price. */
+/**
+ * A query that is no longer waited for is cancelled, since Athena would scan on at a price: when the signal aborts,
+ * when a poll fails, or when `checkWanted`, which is called between polls, throws.
+ */
 export async function queryAthena(
   { workgroup, database }: Resources,
   sql: string,
   signal?: AbortSignal,
+  checkWanted?: () => Promise<void>,
 ): Promise<AthenaResult> {
   signal?.throwIfAborted();
   const client = new AthenaClient(clientOptions(60_000));
@@ -41,10 +46,16 @@ export async function queryAthena(
     .catch((error: Error) => {
       throw error.name === 'InvalidRequestException' ? new InputError(`Athena: ${error.message}`) : error;
     });
-  const { StatementType } = await finished(client, QueryExecutionId, signal).catch((error: unknown) => {
-    if (signal?.aborted) return cancel(client, QueryExecutionId);
-    throw error;
-  });
+  const { StatementType, Status = {} } = await finished(client, QueryExecutionId, signal, checkWanted).catch(
+    async (error: unknown) => {
+      await cancel(client, QueryExecutionId, signal?.aborted ? 'Interrupted' : messageOf(error));
+      throw signal?.aborted ? new Error("Interrupted. Athena's query is cancelled.") : error;
+    },
+  );
+  if (Status.State !== 'SUCCEEDED') {
+    const message = `Athena: ${Status.StateChangeReason ?? Status.State}`;
+    throw Status.AthenaError?.ErrorCategory === USER_ERROR ? new InputError(message) : new Error(message);
+  }
   const first = await client.send(new GetQueryResultsCommand({ QueryExecutionId }));
   const infos = first.ResultSet?.ResultSetMetadata?.ColumnInfo ?? [];
   const columns = distinctNames(infos);
@@ -69,27 +80,24 @@ async function finished(
   client: AthenaClient,
   id: string | undefined,
   signal?: AbortSignal,
+  checkWanted?: () => Promise<void>,
 ): Promise<QueryExecution> {
   for (let pause = 100; ; pause = Math.min(pause * 2, LONGEST_POLL_MS)) {
     const { QueryExecution: execution = {} } = await client.send(
       new GetQueryExecutionCommand({ QueryExecutionId: id }),
       { abortSignal: signal },
     );
-    const { State, StateChangeReason = State, AthenaError } = execution.Status ?? {};
-    if (State === 'SUCCEEDED') return execution;
-    if (State === 'FAILED' || State === 'CANCELLED') {
-      const message = `Athena: ${StateChangeReason}`;
-      throw AthenaError?.ErrorCategory === USER_ERROR ? new InputError(message) : new Error(message);
-    }
+    if (END_STATES.includes(execution.Status?.State ?? '')) return execution;
+    await checkWanted?.();
     await setTimeout(pause, undefined, { signal });
   }
 }
 
-async function cancel(client: AthenaClient, id: string | undefined): Promise<never> {
+async function cancel(client: AthenaClient, id: string | undefined, cause: string): Promise<void> {
   await client.send(new StopQueryExecutionCommand({ QueryExecutionId: id })).catch((error: unknown) => {
-    throw new Error(`Interrupted, but Athena's query ${id} could not be cancelled: ${messageOf(error)}`);
+    const failure = `Athena's query ${id} could not be cancelled: ${messageOf(error)}`;
+    throw new Error(`${cause.replace(/\.?$/, '.')} ${failure}`);
   });
-  throw new Error("Interrupted. Athena's query is cancelled.");
 }
 
 function distinctNames(infos: ColumnInfo[]): string[] {

@@ -29,6 +29,7 @@ export function scopeToCrawl(sql: string, database: string, crawl: string): stri
   if (['show', 'describe', 'desc'].includes(first)) return sql;
   if (!QUERY_STARTS.includes(first))
     throw new InputError('Only a SELECT can be kept to one crawl. For other statements, name no crawl.');
+  refuseQualifiedTables(tokens, database);
   const shadowOf = (name: TableName): string => {
     const columns = TABLES[name].columns.map((column) => `"${column.name}"`).join(', ');
     // Under RECURSIVE, Athena demands a list of columns from every named query.
@@ -39,6 +40,19 @@ export function scopeToCrawl(sql: string, database: string, crawl: string): stri
     const shadows = tables.map(shadowOf).join(', ');
     return `${scoped.slice(0, at)}${hasWith ? ` ${shadows},` : `WITH ${shadows} `}${scoped.slice(at)}`;
   }, sql);
+}
+
+/** No WITH can shadow such a name. */
+function refuseQualifiedTables(tokens: Token[], database: string): void {
+  const names = tokens.map(nameOf);
+  for (const [at, name] of names.entries()) {
+    if (name !== database.toLowerCase() || tokens[at + 1]?.text !== '.') continue;
+    const table = TABLE_NAMES.find((table) => table === names[at + 2]);
+    if (table)
+      throw new InputError(
+        `${database}.${table} holds every crawl. Write ${table} for this one, or name no crawl and filter on the crawl column.`,
+      );
+  }
 }
 
 function tokensOf(sql: string): Token[] {

@@ -16,13 +16,11 @@ import {
   RESULT_KEY,
   readQuery,
 } from './query-record.ts';
-import { FOLDERS } from './resources.ts';
+import { sqlRows } from './query-sources.ts';
+import { FOLDERS, SLICE_SECONDS } from './resources.ts';
 
 /** The parts of a host that do not depend on the query. */
-export type QueryServices = Pick<
-  QueryHost,
-  'browser' | 'readLocation' | 'sql' | 'extensions' | 'notify' | 'signal'
->;
+export type QueryServices = Pick<QueryHost, 'browser' | 'readLocation' | 'extensions' | 'notify' | 'signal'>;
 
 const MOST_ATTEMPTS = 6;
 const RETRY_MS = 30_000;
@@ -73,18 +71,18 @@ async function attempt(
   { deadline, attempts, error: lastError }: QueryRecord,
 ): Promise<Partial<QueryRecord>> {
   const now = platform.clock.now;
-  if (now() > deadline)
-    return {
-      state: 'failed',
-      error: deadline ? "The query outlasted the stack's maxMinutes." : 'The query was stopped.',
-    };
+  if (now() > deadline) return { state: 'failed', error: overdue(deadline) };
   if (attempts > MOST_ATTEMPTS) {
     const cause = lastError ?? 'one of its steps needs more time or memory than the function has.';
     return { state: 'failed', error: `The query got nowhere in ${MOST_ATTEMPTS} tries: ${cause}` };
   }
   try {
     const { plan, network } = await readJson<QueryJob>(queryWork(platform, query), JOB_KEY);
-    const outcome = await runPlan(plan, { ...services, ...(await ownHost(platform, query)), network });
+    const outcome = await runPlan(plan, {
+      ...services,
+      ...(await ownHost(platform, query, services.signal)),
+      network,
+    });
     if (outcome.kind === 'paused')
       return { leasedUntil: 0, ...(outcome.progressed && { attempts: 0, error: undefined }) };
     const { rows, columns, metrics } = outcome;
@@ -102,9 +100,21 @@ async function attempt(
   }
 }
 
+function overdue(deadline: number): string {
+  return deadline ? "The query outlasted the stack's maxMinutes." : 'The query was stopped.';
+}
+
+/** A source is read within one slice, so another try at SQL that outlasts it would only pay for the scan again. */
+async function checkSqlWanted(platform: AwsPlatform, query: string, slice?: AbortSignal): Promise<void> {
+  if (slice?.aborted) throw new InputError(`The SQL of fromSql took over ${SLICE_SECONDS / 60} minutes.`);
+  const deadline = (await readQuery(platform.records, query))?.value.deadline ?? 0;
+  if (platform.clock.now() > deadline) throw new InputError(overdue(deadline));
+}
+
 async function ownHost(
   platform: AwsPlatform,
   query: string,
+  slice?: AbortSignal,
 ): Promise<Omit<QueryHost, keyof QueryServices | 'network'>> {
   const { secrets, namedSecrets = {} } = await readSecrets<QuerySecrets>(platform, 'queries', query);
   const folder = `${FOLDERS.results}${query}/`;
@@ -116,6 +126,7 @@ async function ownHost(
     output,
     save: (key, bytes) =>
       output.put(key, bytes).then(() => `s3://${platform.resources.bucket}/${folder}${key}`),
+    sql: (crawl, sql) => sqlRows(platform, crawl, sql, () => checkSqlWanted(platform, query, slice)),
     access: { secrets },
     secret: (name) => (Object.hasOwn(namedSecrets, name) ? namedSecrets[name] : undefined),
   };

@@ -36,8 +36,10 @@ export async function* sqlRows(
   platform: AwsPlatform,
   crawl: string,
   sql: string,
+  checkWanted: () => Promise<void>,
 ): AsyncIterable<Record<string, unknown>> {
   await requirePublished(platform, crawl);
   const { resources } = platform;
-  yield* (await queryAthena(resources, scopeToCrawl(sql, resources.database, crawl))).rows;
+  const scoped = scopeToCrawl(sql, resources.database, crawl);
+  yield* (await queryAthena(resources, scoped, undefined, checkWanted)).rows;
 }

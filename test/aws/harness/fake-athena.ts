@@ -20,6 +20,9 @@ const TYPES: Record<string, string> = {
 
 /** DuckDB behind Athena's API. Like Athena, it reads whatever lies at the locations that Glue gives. */
 export class FakeAthena {
+  /** While it is set, queries stay running, and it is called whenever one is asked about. */
+  whileRunning?: () => Promise<unknown>;
+  cancellations = 0;
   readonly #template: ResolvedTemplate;
   readonly #glue: FakeGlue;
   readonly #executions = new Map<string, Execution>();
@@ -37,6 +40,14 @@ export class FakeAthena {
         await this.#run(input, may).catch(({ message }) => ({ error: message })),
       );
       return jsonReply({ QueryExecutionId });
+    }
+    if (operation === 'StopQueryExecution') {
+      this.cancellations++;
+      return jsonReply({});
+    }
+    if (this.whileRunning) {
+      await this.whileRunning();
+      return jsonReply({ QueryExecution: { Status: { State: 'RUNNING' } } });
     }
     const execution = this.#executions.get(input.QueryExecutionId) ?? { error: 'No such query.' };
     if ('error' in execution) {

@@ -1,5 +1,5 @@
 import { CreateBucketCommand } from '@aws-sdk/client-s3';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import {
   A,
   click,
@@ -103,6 +103,23 @@ describe('a query', () => {
     const { rows } = await rowsOnStack(query, { namedSecrets: { KEY: token } });
     expect(rows).toEqual([{ url: `${origin}/`, depth: 0, title: 'Open' }]);
     expect(allLogs()).not.toContain(token);
+  });
+
+  test('that is stopped while it waits for Athena cancels its SQL', async () => {
+    const { origin } = await servePages({ '/': page('home') });
+    const crawl = await drop('seeds/slow.json', { seeds: [origin], delay: 0, render: 'never' });
+    await collect(crawl.id);
+    const { athena } = aws.services;
+    aws.messageFault = ({ query }) => {
+      if (query) athena.whileRunning = () => stack.stop(query);
+      return undefined;
+    };
+    onTestFinished(() => {
+      athena.whileRunning = undefined;
+    });
+
+    const error = await errorOf('slow', fromSql(crawl.id, 'SELECT url FROM documents'));
+    expect([error, athena.cancellations]).toEqual(['The query was stopped.\n', 1]);
   });
 
   test('reads the buckets that it was granted, and no others, nor a local file', async () => {
