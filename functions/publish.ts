@@ -1,6 +1,3 @@
-import { globSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { runPublishTask } from '../shared/collection/publish.ts';
 import type { PublishTask, PublishTaskResult } from '../shared/collection/publish-task.ts';
 import type { TaskMessage } from '../shared/crawl/leased-task.ts';
@@ -9,9 +6,6 @@ import { registerCollection } from '../shared/platform/aws/glue.ts';
 import { type BatchHandler, eachMessage } from './batch.ts';
 import { platform } from './environment.ts';
 import { logger } from './telemetry.ts';
-
-// Lambda keeps /tmp when it restarts a runtime that timed out or crashed.
-for (const leftover of globSync(join(tmpdir(), 'sitefold-*'))) rmSync(leftover, { recursive: true });
 
 async function publish(task: PublishTask): Promise<PublishTaskResult> {
   const result = await runPublishTask(task);

@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
-import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 /** Containers may share the folder, and cannot see each other's processes. */
 const HOST = hash('md5', hostname()).slice(0, 6);
-const OWNER = new RegExp(`^sitefold-[a-z]+-${HOST}-(\\d+)-`);
-/** Some file systems keep coarse times. */
-const STARTED_AT = Date.now() - process.uptime() * 1000 - 60_000;
+const OWNER = new RegExp(`^sitefold-[a-z]+-${HOST}-(\\d+)-(\\w+)`);
+/** A restarted container gives its process the same number again. Threads share this time. */
+const STARTED_AT = Math.round(performance.timeOrigin).toString(36);
 
 /**
  * A new folder in the system's temporary one. Those that dead processes left there are removed first: users kill
@@ -15,17 +15,16 @@ const STARTED_AT = Date.now() - process.uptime() * 1000 - 60_000;
  */
 export function createTempFolder(purpose: string): { path: string } & Disposable {
   for (const name of readdirSync(tmpdir())) {
-    const owner = OWNER.exec(name)?.[1];
-    if (owner) removeIfAbandoned(join(tmpdir(), name), Number(owner));
+    const [, owner, startedAt] = OWNER.exec(name) ?? [];
+    if (owner) removeIfAbandoned(join(tmpdir(), name), Number(owner), startedAt);
   }
-  const path = mkdtempSync(join(tmpdir(), `sitefold-${purpose}-${HOST}-${process.pid}-`));
+  const path = mkdtempSync(join(tmpdir(), `sitefold-${purpose}-${HOST}-${process.pid}-${STARTED_AT}-`));
   return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
 }
 
-function removeIfAbandoned(path: string, owner: number): void {
+function removeIfAbandoned(path: string, owner: number, startedAt?: string): void {
   try {
-    // A restarted container gives its process the same number again.
-    const isAbandoned = owner === process.pid ? statSync(path).mtimeMs < STARTED_AT : !isRunning(owner);
+    const isAbandoned = owner === process.pid ? startedAt !== STARTED_AT : !isRunning(owner);
     if (isAbandoned) rmSync(path, { recursive: true, force: true });
   } catch {
     // It is another user's, or has just gone.

@@ -1,20 +1,35 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, utimesSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createTempFolder } from '../shared/temp-folders.ts';
 import { tempFolder } from './support/folders.ts';
+
+const MODULE = import.meta.resolve('../shared/temp-folders.ts');
 
 test("a killed process's temporary folder is removed by the next, and a living one's is not", () => {
   vi.stubEnv('TMPDIR', tempFolder());
   onTestFinished(() => vi.unstubAllEnvs());
   using living = createTempFolder('publish');
-  const script = `import { createTempFolder } from '${import.meta.resolve('../shared/temp-folders.ts')}';
+  const script = `import { createTempFolder } from '${MODULE}';
     console.log(createTempFolder('publish').path); process.kill(process.pid, 'SIGKILL');`;
   const left = spawnSync(process.execPath, ['--input-type=module', '-e', script]).stdout.toString().trim();
   expect([existsSync(left), existsSync(living.path)]).toEqual([true, true]);
 
-  using namesake = createTempFolder('publish');
-  utimesSync(namesake.path, 0, 0);
+  // Lambda restarts a runtime that timed out at once, and under the same number.
+  const namesake = left.replace(/-\d+(?=-\w+-\w+$)/, `-${process.pid}`);
+  mkdirSync(namesake);
   using next = createTempFolder('sql');
-  expect([left, namesake.path, living.path, next.path].map(existsSync)).toEqual([false, false, true, true]);
+  expect([left, namesake, living.path, next.path].map(existsSync)).toEqual([false, false, true, true]);
+});
+
+test("a thread leaves its own process's folders alone", async () => {
+  vi.stubEnv('TMPDIR', tempFolder());
+  onTestFinished(() => vi.unstubAllEnvs());
+  using living = createTempFolder('publish');
+  const script = `import('${MODULE}').then(({ createTempFolder }) => createTempFolder('publish'))`;
+  await once(new Worker(script, { eval: true, execArgv: [] }), 'exit');
+  expect(readdirSync(dirname(living.path))).toHaveLength(2);
 });
