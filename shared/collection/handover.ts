@@ -15,6 +15,8 @@ const OFFSET_BYTES = Float64Array.BYTES_PER_ELEMENT;
 export interface Work {
   position: number;
   isMerge: boolean;
+  /** Of a merge: how many of the runs that it writes will overlap. */
+  overlap?: number;
   limits: ShardLimits;
 }
 

@@ -136,8 +136,11 @@ async function planWork(context: Context, progress: Progress): Promise<{ work: W
     const runs = datasets[stage.reads] ?? [];
     datasets[stage.reads] = [];
     const planned = await planRanges(task.work, runs, { ...limits, lead: shapeOf(stage.reads).lead });
-    if (planned.isMerge) return { work: { ...work, isMerge: true }, inputs: planned.ranges };
     ranges = planned.ranges;
+    if (planned.isMerge) {
+      const overlap = ranges.filter(({ low }) => low === '').length;
+      return { work: { ...work, isMerge: true, overlap }, inputs: ranges };
+    }
   }
   return { work, inputs: (await stage.plan?.({ ...context, ranges, previous })) ?? ranges };
 }
@@ -149,7 +152,10 @@ async function runShard(
   place: ShardPlace,
 ): Promise<ShardResult> {
   const stage = STAGES[work.position] as AnyStage;
-  const shard = new Shard(context.task, context.workshop, context.limits, place);
+  const shard = new Shard(context.task, context.workshop, context.limits, {
+    ...place,
+    overlap: work.overlap,
+  });
   if (!work.isMerge) return shard.finish(await stage.run(shard, input));
   for (const line of await shard.read(input as Range)) shard.emit(stage.reads as Dataset, line);
   return shard.finish(undefined);

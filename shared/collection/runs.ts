@@ -5,7 +5,6 @@
 import pMap from 'p-map';
 import type { Locator, ObjectStore } from '../platform/interfaces.ts';
 import { compress, compressJson, decompress, decompressJson } from './compression.ts';
-import { compareText } from './keys.ts';
 
 export const READS_AT_ONCE = 32;
 
@@ -101,7 +100,7 @@ async function mergeRuns(runs: Locator[], read: (run: Locator) => Promise<string
   const slices = (await pMap(runs, read, { concurrency: READS_AT_ONCE })).filter((lines) => lines.length > 0);
   if (slices.length <= 1) return slices[0] ?? [];
   // The sort finds the sorted stretches and only merges them.
-  return ([] as string[]).concat(...slices).sort(compareText);
+  return ([] as string[]).concat(...slices).sort();
 }
 
 async function readRun(

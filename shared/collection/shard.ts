@@ -20,7 +20,12 @@ export interface ShardPlace {
   count: number;
   /** For the shard's own objects in the work store. */
   prefix: string;
+  /** How many runs a later task will read side by side, where that is known. */
+  overlap?: number;
 }
+
+/** Ranges are cut between blocks, so a run needs a few dozen even where nothing overlaps it. */
+const LEAST_OVERLAP = 8;
 
 /** What one task of a stage reads from and writes to. */
 export class Shard {
@@ -41,7 +46,7 @@ export class Shard {
     task: PublishTask,
     workshop: Workshop,
     limits: ShardLimits,
-    { index, count, prefix }: ShardPlace,
+    { index, count, prefix, overlap = limits.fanIn }: ShardPlace,
   ) {
     this.work = task.work;
     this.collection = task.collection;
@@ -50,7 +55,9 @@ export class Shard {
     this.prefix = prefix;
     this.#part = `part-${String(index).padStart(Math.max(5, String(count - 1).length), '0')}`;
     this.#limits = limits;
-    this.#runs = new RunWriter(`${prefix}runs`, limits.weight / (4 * limits.fanIn));
+    // A later range takes about four blocks from each run. More, smaller blocks would only cost time.
+    const blocks = 4 * Math.min(limits.fanIn, Math.max(overlap, LEAST_OVERLAP));
+    this.#runs = new RunWriter(`${prefix}runs`, limits.weight / blocks);
   }
 
   read(range: Range): Promise<string[]> {
