@@ -1,6 +1,7 @@
 import { isTag, isText } from 'domhandler';
 import type { PageAreas, Role } from '../layout/areas.ts';
 import { type AnyNode, breaksWords, type Document, type Element, isUnread, type Text, walk } from './dom.ts';
+import { notationOf, shifted } from './sup-sub.ts';
 import { type Run, STYLE, TextLine } from './text-line.ts';
 
 /** A block-level element that holds text. Containers are in document order, and 0 is the page. */
@@ -42,6 +43,10 @@ interface Scope {
   href: string | undefined;
   area: number;
   preformatted: boolean;
+  /** The raised or lowered characters that stand for digits here. */
+  digits: string | undefined;
+  /** What the element's end writes. */
+  closing: string | undefined;
   inlineNames: string;
 }
 
@@ -92,6 +97,8 @@ class OutlineReader {
     href: undefined,
     area: 0,
     preformatted: false,
+    digits: undefined,
+    closing: undefined,
     inlineNames: '',
   };
   private line = new TextLine();
@@ -113,6 +120,7 @@ class OutlineReader {
 
   leave(node: AnyNode): void {
     if (!isTag(node)) return;
+    if (this.scope.closing) this.addMark(this.scope.closing);
     if (this.scope.opensContainer) this.closeContainer();
     else if (this.scope.preformatted) this.breakCode(node);
     else if (SPACED.has(node.name) || node.name === 'div') this.line.space();
@@ -157,7 +165,7 @@ class OutlineReader {
 
   private open(element: Element): void {
     const { name, attribs } = element;
-    const scope = { ...this.scope, opensContainer: false };
+    const scope: Scope = { ...this.scope, opensContainer: false, closing: undefined };
     scope.area = this.areas.areaOf.get(element) ?? scope.area;
     scope.style |= STYLE_OF.get(name) ?? 0;
     if (this.areas.hidden.has(element)) scope.style |= STYLE.hidden;
@@ -173,6 +181,20 @@ class OutlineReader {
     }
     this.outer.push(this.scope);
     this.scope = scope;
+    if ((name === 'sup' || name === 'sub') && !scope.opensContainer) this.openShift(element);
+  }
+
+  private openShift(element: Element): void {
+    const { characters, before, after } = notationOf(element, this.line.touching) ?? {};
+    this.scope.digits = characters;
+    this.scope.closing = after;
+    if (before) this.addMark(before);
+  }
+
+  private addMark(mark: string): void {
+    const { style, href, preformatted } = this.scope;
+    if (preformatted) this.line.addExact(mark, style & STYLE.hidden);
+    else this.line.addExact(mark, style, href);
   }
 
   /** A block that CSS makes inline still parts words, as a rule by its margins. It may sit in a sentence, though. */
@@ -232,14 +254,15 @@ class OutlineReader {
   }
 
   private addText(node: Text): void {
-    const { style, href, preformatted, area, inlineNames } = this.scope;
+    const { style, href, preformatted, area, inlineNames, digits } = this.scope;
+    const data = digits ? shifted(node.data, digits) : node.data;
     let hasWords: boolean;
     if (preformatted) {
-      this.line.addExact(node.data, style & STYLE.hidden);
-      hasWords = node.data.trim() !== '';
+      this.line.addExact(data, style & STYLE.hidden);
+      hasWords = data.trim() !== '';
     } else {
-      const isPermalink = href?.includes('#') && PERMALINK.test(node.data);
-      hasWords = this.line.addFolded(node.data, isPermalink ? STYLE.hidden : style, href);
+      const isPermalink = href?.includes('#') && PERMALINK.test(data);
+      hasWords = this.line.addFolded(data, isPermalink ? STYLE.hidden : style, href);
     }
     if (hasWords) this.lineStart ??= { area: this.areas.areaOf.get(node) ?? area, inlineNames };
   }

@@ -22,6 +22,11 @@ export class TextLine {
   last = '';
   private spaced = false;
 
+  /** The character that the next one would follow with no space between. */
+  get touching(): string {
+    return this.spaced ? '' : this.last;
+  }
+
   /** Ends a word. The space is written only when another word follows. */
   space(): void {
     this.spaced = this.text !== '';

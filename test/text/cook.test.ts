@@ -39,6 +39,38 @@ describe('words', () => {
   });
 });
 
+describe('superscripts and subscripts', () => {
+  it.each([
+    ['10<sup>3</sup> and 10<sup>&minus;12</sup> m<sup>2</sup>', '10³ and 10⁻¹² m²'],
+    ['H<sub>2</sub>O, <sup>14</sup>C, SO<sub>4</sub><sup>2-</sup>, Na<sup>+</sup>', 'H₂O, ¹⁴C, SO₄²⁻, Na⁺'],
+    ['2<sup><i>n</i></sup> and 2<sup>n - 1</sup> and 10<sup>2.5</sup>', '2^n and 2^(n - 1) and 10^(2.5)'],
+    [
+      'V<sub>max</sub>, x<sub>i+1</sub>, x<sub>i</sub><sup>2</sup>, e<sup>(a+b)</sup>',
+      'V_max, x_(i+1), x_i², e^(a+b)',
+    ],
+    ['10<sup>10<sup>100</sup></sup> and 2<sup>2<sup>n</sup></sup>', '10^(10¹⁰⁰) and 2^(2^n)'],
+    ['in 1990<sup>1</sup> and since.<sup>2,3</sup>', 'in 1990¹ and since.²,³'],
+    [
+      'word<sup>[1]</sup> word<sup>*</sup> word<sup>citation needed</sup>',
+      'word[1] word* wordcitation needed',
+    ],
+    ['1<sup>st</sup>, XIX<sup>e</sup>, M<sup>me</sup>, Java<sup>TM</sup>', '1st, XIXe, Mme, JavaTM'],
+    ['2<sup>r</sup> word<sup>a</sup> 1<sup>a</sup> 2<sup>ème</sup>', '2^r word^a 1a 2ème'],
+    ['$19<sup>.99</sup> <sub>beta</sub> x<sup></sup>', '$19.99 beta x'],
+    ['<pre>2<sup>31</sup>  2<sup>n</sup></pre>', '2³¹  2^n'],
+  ])('keep their meaning in %s', (html, text) => {
+    expect(cook(html).text).toBe(text);
+  });
+
+  it("keep a footnote's link in the Markdown, and leave no mark when hidden", () => {
+    const { mainText, markdown } = extract(
+      article(`<p>${prose(3)} 10<sup>3</sup> mills<sup><a href="#n">1</a></sup> x<sup hidden>n+1</sup>.`),
+    );
+    expect(mainText).toContain('10³ mills¹ x.');
+    expect(markdown).toContain('10³ mills[¹](http://pages.test/notes/page.html#n) x.');
+  });
+});
+
 describe('hidden text', () => {
   it('is in the text, and out of the main text and the Markdown', () => {
     const page = extract(
