@@ -137,7 +137,8 @@ function joinLines(lines: string[]): Buffer {
 }
 
 export function decodeContent(bytes: Uint8Array): StoredContent {
-  const json = decompress(bytes.subarray(SIZE_BYTES), sizeOf(bytes));
+  const json = bytes.length > SIZE_BYTES && decompress(bytes.subarray(SIZE_BYTES), sizeOf(bytes));
+  if (!json || json.length !== sizeOf(bytes)) throw new Error("A page's content in a pack is damaged.");
   const htmlEnd = json.indexOf('\n');
   const tokensEnd = json.indexOf('\n', htmlEnd + 1);
   return {

@@ -60,9 +60,9 @@ export async function readPdf(bytes: Uint8Array): Promise<OfficeContent> {
 function linesOf(items: TextItem[]): Line[] {
   const lines: Line[] = [];
   for (const { str, dir, transform } of items) {
-    const [, , skew = 0, height = 0, x = 0, y = 0] = transform;
+    const [, , skew = 0, height = 0] = transform;
     const size = Math.hypot(skew, height);
-    const offset = dir === 'ttb' ? -x : -y;
+    const offset = offsetOf(transform, dir === 'ttb');
     const line = lines.at(-1);
     if (line && (!str.trim() || Math.abs(offset - line.offset) < 0.7 * Math.max(size, line.size))) {
       line.text += str;
@@ -70,6 +70,13 @@ function linesOf(items: TextItem[]): Line[] {
     } else if (str.trim()) lines.push({ text: str, size, offset });
   }
   return lines;
+}
+
+/** A landscape page has its text turned. Only quarter turns count, since each word of a scan may lean its own way. */
+function offsetOf([cos = 1, sin = 0, , , x = 0, y = 0]: number[], isVertical: boolean): number {
+  const isSideways = Math.abs(sin) > Math.abs(cos);
+  const [along, up] = isSideways ? [y, -x] : [x, y];
+  return (isVertical ? along : up) * ((isSideways ? sin : cos) < 0 ? 1 : -1);
 }
 
 /** A paragraph ends where the size changes, or the gap is wider than the page's usual one. */

@@ -1,15 +1,19 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { unpackBlocks } from '../../shared/page/cooked-page.ts';
 import { isoDate } from '../../shared/page/dates.ts';
 import { decodePage } from '../../shared/page/decode.ts';
-import { escapeHtml, parseHtml } from '../../shared/page/dom.ts';
+import { escapeHtml, parseHtml, textOf } from '../../shared/page/dom.ts';
+import { formatOf } from '../../shared/page/formats.ts';
 import { extractForms } from '../../shared/page/forms.ts';
 import { readLinkedData } from '../../shared/page/linked-data.ts';
 import { extractLinks } from '../../shared/page/links.ts';
+import { writeMarkdown } from '../../shared/page/markdown.ts';
 import { readMetadata } from '../../shared/page/metadata.ts';
 import { inlineRulesOf } from '../../shared/templates/inline-rules.ts';
 import { stylesheetImports } from '../../shared/templates/stylesheets.ts';
 import { normalizeUrl } from '../../shared/web/urls.ts';
+import { cook } from '../text/pages.ts';
 import { bytesOf, fuzzing, soup } from '../web/wire.ts';
 
 const PAGE = 'http://site.test/a/';
@@ -106,6 +110,45 @@ test('any JSON-LD gives text or nothing, and hides no article that follows it', 
     const data = readLinkedData([text, '{"@type":"Article","description":"Tides"}']);
     expect(data.description).toBe('Tides');
     for (const field of Object.values(data)) expect(field ?? '').toBeTypeOf('string');
+  });
+  await fc.assert(property, fuzzing);
+});
+
+test('any tables, lists and formulas give blocks that keep every letter, and rows of equal width', async () => {
+  const markup = soup(
+    words(
+      '<table>|</table>|<tr>|<td>a|<th>b|<td colspan=3>c|<td rowspan=0>|<td colspan=-1 rowspan=2>d|<caption>|<ol start=x>|<li>|<br>|<pre>|<sup>|</sup>|<sub>|</sub>|n|2|+| ',
+    ),
+  );
+  const letters = (text) => text.normalize('NFKC').replace(/[^a-z\d]/g, '');
+  const property = fc.property(fc.constantFrom('', '<table><tr><th>x<th>y<tr>'), markup, (start, rest) => {
+    const cooked = cook(start + rest);
+    expect(letters(cooked.text)).toBe(letters(textOf(parseHtml(start + rest))));
+    const blocks = unpackBlocks(cooked);
+    expect(letters(blocks.map(({ text }) => text).join(''))).toBe(letters(cooked.text));
+    for (const table of writeMarkdown(blocks, cooked.containers.shapes, PAGE).match(/(^\| .* \|$\n?)+/gm) ??
+      [])
+      expect(
+        new Set(
+          table
+            .trim()
+            .split('\n')
+            .map((row) => row.split(/(?<!\\)\|/).length),
+        ).size,
+      ).toBe(1);
+  });
+  await fc.assert(property, fuzzing);
+});
+
+test('whatever its media type and name, a PDF is known by its bytes, and binary data is no page', async () => {
+  const type = soup(words('text/html|text/plain|application/|octet-stream|+xml|/|*|;|,| |constructor'));
+  const name = fc.constantFrom('', 'a.html', 'a.txt', 'a.constructor', 'a.doc?b.html');
+  const noise = soup(words('<html>|<?xml |<!--|>|\xff\xfe|\xef\xbb\xbf|\0| '));
+  const property = fc.property(type, name, noise, (type, name, noise) => {
+    const formatWith = (start) => formatOf(type, PAGE + name, bytesOf(start + noise));
+    expect(formatWith('%PDF-')).toBe('pdf');
+    expect(formatWith('\x89PNG\x01\x02'.repeat(20))).not.toMatch(/html|text/);
+    expect(formatWith('')).toMatch(/^(html|text|xml|json|pdf|office|other)$/);
   });
   await fc.assert(property, fuzzing);
 });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { PageLimitError } from '../../shared/page/dom.ts';
+import { PageLimitError, parseHtml, textOf } from '../../shared/page/dom.ts';
 import { officeToHtml } from '../../shared/page/office.ts';
 import { MAX_XML_BYTES } from '../../shared/page/office-parts.ts';
 import { fuzzing, soup } from '../web/wire.ts';
@@ -37,6 +37,47 @@ test("a PDF's lines become headings and paragraphs, with broken words joined", a
     '<h1>Tides</h1><p>The sea rises and falls.</p><p>Neaps &lt; springs.</p>',
   );
   expect(await officeToHtml(bytes, 'pdf')).toContain('<title>A &lt;/title&gt; report</title>');
+});
+
+test('lines of any size, place and direction keep all their text, in order and as text', async () => {
+  const line = fc.record({
+    text: fc.constantFrom('Tide', 'sea', 'ri-', '-', ' ', ' a ', '<b>&', '日本'),
+    size: fc.constantFrom(10, 10, 20, 0.01, 0, -10),
+    turn: fc.constantFrom('1 0 0 1', '1 0 0 1', '0 1 -1 0', '-1 0 0 -1', '1 0 1 1', '1 0 0 0'),
+    drop: fc.constantFrom(0, 3, 12, 12, 30, -12),
+  });
+  const property = fc.asyncProperty(fc.array(line, { maxLength: 8 }), async (lines) => {
+    let y = 500;
+    const shown = lines.map(({ text, size, turn, drop }) => {
+      y -= drop;
+      return `${turn} 300 ${y} Tm ${text === '日本' ? `/J ${size} Tf <93fa967b>` : `/L ${size} Tf (${text})`} Tj`;
+    });
+    const body = await bodyOf(pdf(`BT /L 10 Tf 50 700 Td (Start) Tj ${shown.join(' ')} ET`), 'pdf');
+    const letters = (text) => text.replace(/[\s-]/g, '');
+    expect(body).toMatch(/^(<(p|h[12])>[^<\s]([^<]*[^<\s])?<\/\2>)+$/);
+    expect(letters(textOf(parseHtml(body)))).toBe(letters(`Start${lines.map(({ text }) => text).join('')}`));
+  });
+  await fc.assert(property, { ...fuzzing, numRuns: fuzzing.numRuns / 2 });
+});
+
+test.each([
+  ['upright', '1 0 0 1'],
+  ['turned left', '0 1 -1 0'],
+  ['turned right', '0 -1 1 0'],
+  ['upside down', '-1 0 0 -1'],
+])("a PDF's paragraphs come back from any lines that are set %s", async (_, turn) => {
+  const line = fc.array(fc.constantFrom('tide', 'Sea', 'a', '12.'), { minLength: 1, maxLength: 4 });
+  const paragraph = fc.array(
+    line.map((words) => words.join(' ')),
+    { minLength: 2, maxLength: 3 },
+  );
+  const page = fc.array(paragraph, { minLength: 1, maxLength: 3 });
+  const property = fc.asyncProperty(page, fc.integer({ min: 6, max: 14 }), async (paragraphs, size) => {
+    const shown = paragraphs.map((lines) => lines.map((text) => `(${text}) Tj T*`).join(' '));
+    const bytes = pdf(`BT /L ${size} Tf ${size * 1.2} TL ${turn} 300 400 Tm ${shown.join(' T* ')} ET`);
+    expect(await bodyOf(bytes, 'pdf')).toBe(paragraphs.map((lines) => `<p>${lines.join(' ')}</p>`).join(''));
+  });
+  await fc.assert(property, { ...fuzzing, numRuns: fuzzing.numRuns / 10 });
 });
 
 test('a Japanese PDF is read, with no space where its lines break', async () => {

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { stringify } from 'csv-stringify/sync';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { from, secret } from '../../query.ts';
 import { readExamples, readTerms } from '../../shared/discovery/user-files.ts';
 import { InputError } from '../../shared/errors.ts';
 import { formatDate, parseDate, parseNumber } from '../../shared/query/conversions.ts';
@@ -11,8 +12,14 @@ import { expressionOf, urlExpressionOf } from '../../shared/query/expression-bui
 import { extensionsOf } from '../../shared/query/extensions.ts';
 import { passivePortOf } from '../../shared/query/ftp.ts';
 import { interpolate } from '../../shared/query/interpolation.ts';
+import { parseJson } from '../../shared/query/json-node.ts';
+import { PageStore } from '../../shared/query/page-store.ts';
+import { Redaction } from '../../shared/query/redaction.ts';
+import { querySettings } from '../../shared/query/settings.ts';
 import { userLines } from '../../shared/query/user-lines.ts';
+import { tempFolder } from '../support/folders.ts';
 import { bytesOf, fuzzing, inPieces, soup } from '../web/wire.ts';
+import { hostIn } from './runs.ts';
 
 const scopeOf = (values) => ({ values, pages: [], pivot: null, extensions: extensionsOf() });
 const anyText = fc.string({
@@ -134,4 +141,26 @@ test("an FTP server's reply gives the port that it names, and never a privileged
     expect(passivePortOf(text) ?? 1024).toSatisfy((found) => found >= 1024 && found < 65_536);
   });
   await fc.assert(property, fuzzing);
+});
+
+test('any JSON is read as JSON.parse reads it, but a long integer keeps its digits', async () => {
+  const property = fc.property(fc.json({ maxDepth: 2 }), fc.bigInt(), (json, id) => {
+    const [value, read] = parseJson(`[${json}, ${id}]`) as unknown[];
+    expect(String(read)).toBe(String(id));
+    if (!/\d{16}/.test(json)) expect(value).toEqual(JSON.parse(json));
+  });
+  await fc.assert(property, fuzzing);
+});
+
+test('any pages come back from the page cache, with the secret that they repeat', async () => {
+  const host = { ...hostIn(tempFolder()), secret: () => 'sé same' };
+  const { plan } = from().select({ key: secret('KEY') });
+  const [settings, redaction] = [querySettings.parse({}), new Redaction(plan, host)];
+  const open = () => new PageStore(host, settings, redaction, { id: 'run', startedAt: 0 });
+  const body = soup(['\n', '\0', 's\xc3\xa9 same', 's%C3%A9%20same', '\0secret 4b4559 ']).map(bytesOf);
+  const pages = fc.array(fc.record({ uri: fc.webUrl(), alias: anyText, body }), { maxLength: 3 });
+  const property = fc.asyncProperty(pages, async (written) => {
+    expect(await open().get(await open().put('digest', written, true))).toEqual(written);
+  });
+  await fc.assert(property, { ...fuzzing, numRuns: fuzzing.numRuns / 4 });
 });
