@@ -29,7 +29,12 @@ export async function submitQuery(
   submission: QuerySubmission,
 ): Promise<SubmittedQuery> {
   const { plan, network, secrets, namedSecrets } = submission;
-  const id = await submitFile(platform, FOLDERS.queries, 'query', { plan, network, secrets, namedSecrets });
+  const id = await submitFile(
+    platform,
+    FOLDERS.queries,
+    'query.json',
+    JSON.stringify({ plan, network, secrets, namedSecrets }),
+  );
   console.error(`The stack is running ${id}, and goes on if you leave.`);
   for (;;) {
     const record = (await readQuery(platform.records, id))?.value;

@@ -36,13 +36,13 @@ export async function openStack(name: string): Promise<Stack> {
   const platform = awsPlatform(resources);
   return {
     platform,
-    submit: ({ seeds, settings, secrets, since }) =>
-      submitFile(platform, FOLDERS.seeds, new URL(seeds[0] ?? 'http://crawl').hostname, {
-        seeds,
-        since,
-        ...settings,
-        ...secrets,
-      }),
+    submit: ({ seeds, settings, secrets, since }) => {
+      const name = `${new URL(seeds[0] ?? 'http://crawl').hostname}.jsonl`;
+      const lines = [{ seeds: [], since, ...settings, ...secrets }, ...seeds].map((line) =>
+        JSON.stringify(line),
+      );
+      return submitFile(platform, FOLDERS.seeds, name, lines.join('\n'));
+    },
     stop: async (id) => {
       if (!(await stopQuery(platform.records, id))) await stopCrawl(platform, id);
     },

@@ -10,12 +10,12 @@ const NOTICE_MS = 20_000;
 /** A query's file may have to wait for a slice of another query to end. */
 const PATIENCE_MS = 20 * 60_000;
 
-/** Drops a JSON file as a user would, waits for the stack's answer, and gives the ID of what it started. */
+/** Drops a file as a user would, waits for the stack's answer, and gives the ID of what it started. */
 export async function submitFile(
   platform: AwsPlatform,
   folder: string,
   name: string,
-  value: object,
+  text: string,
 ): Promise<string> {
   const { clock, resources } = platform;
   const bucket = platform.objects('');
@@ -23,8 +23,8 @@ export async function submitFile(
     bucket
       .get(key)
       .then((bytes) => new TextDecoder().decode(bytes), ifNamed(['MissingObjectError'], undefined));
-  const key = `${folder}${SUBMITTED}${randomUUID()}/${name}.json`;
-  await bucket.put(key, Buffer.from(JSON.stringify(value)));
+  const key = `${folder}${SUBMITTED}${randomUUID()}/${name}`;
+  await bucket.put(key, Buffer.from(text));
 
   const notice = setTimeout(() => console.error('Waiting for the stack to take the file ...'), NOTICE_MS);
   try {

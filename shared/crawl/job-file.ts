@@ -1,12 +1,13 @@
-import { isNode, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { InputError, messageOf } from '../errors.ts';
 import { type Secrets, secretsSchema } from '../web/secrets.ts';
+import { linesOf, refuseLongJob } from './seed-limits.ts';
 import type { SeedEntry } from './seed-urls.ts';
 import { type SettingsInput, settingsSchema, validate } from './settings.ts';
 
 export interface JobFile {
-  entries: SeedEntry[];
+  entries: Iterable<SeedEntry>;
   settings: Partial<SettingsInput>;
   secrets: Secrets;
   since?: string;
@@ -22,7 +23,7 @@ const KEYS = new Map(Object.keys(jobSchema.shape).map((key) => [fold(key), key])
 
 /** Reads YAML, and so JSON too. A file that is only a list gives the seeds. */
 export function readJobFile(name: string, text: string): JobFile {
-  const { value, seedLines } = parseYaml(name, text);
+  const { value, seedLines } = parseYaml(name, tidy(text));
   if (typeof value !== 'object' || value === null) {
     throw new InputError(`${name}: expected keys such as "seeds", or a list of seeds`);
   }
@@ -39,16 +40,29 @@ export function readJobFile(name: string, text: string): JobFile {
   };
 }
 
-/** Reads JSON Lines, one seed to a line. */
-export function readJsonLines(text: string): SeedEntry[] {
-  return text.split('\n').flatMap((line, index) => {
-    const place = `line ${index + 1}`;
-    try {
-      return line.trim() ? { place, text: seedText(JSON.parse(line)) } : [];
-    } catch {
-      return { place, text: '' };
+/** Reads JSON Lines, one seed to a line. The first may be a job, so that a long list can have settings. */
+export function readJsonLines(name: string, text: string): JobFile {
+  const [first = ''] = linesOf(text.trimStart());
+  const keys = Object.keys(Object(parseLine(first))).map(fold);
+  const job = keys.includes('seeds') && !keys.includes('url') ? readJobFile(name, first) : undefined;
+  function* entries(): Generator<SeedEntry> {
+    let [number, ofJob] = [0, job?.entries];
+    for (const line of linesOf(text)) {
+      const place = `line ${++number}`;
+      if (!line.trim()) continue;
+      for (const entry of ofJob ?? [{ text: seedText(parseLine(line)) }]) yield { place, text: entry.text };
+      ofJob = undefined;
     }
-  });
+  }
+  return { settings: {}, secrets: {}, ...job, entries: entries() };
+}
+
+function parseLine(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return null;
+  }
 }
 
 /** Messages quote keys, and a slip such as `{password:x}` or `user:x@host:` puts a secret into one. */
@@ -66,12 +80,13 @@ function validateDiscreetly(name: string, job: unknown): z.output<typeof jobSche
 }
 
 function parseYaml(name: string, text: string): { value: unknown; seedLines: number[] } {
+  refuseLongJob(name, text);
   const lineCounter = new LineCounter();
-
-  const document = parseDocument(tidy(text), {
+  const document = parseDocument(text, {
     lineCounter,
     prettyErrors: false,
     merge: true,
+    uniqueKeys: false,
   });
   const [error] = document.errors;
   if (error) {
@@ -89,11 +104,27 @@ function parseYaml(name: string, text: string): { value: unknown; seedLines: num
   const seeds = isSeq(document.contents) ? document.contents : document.get('seeds');
   const lineOf = (node: unknown): number =>
     isNode(node) ? lineCounter.linePos(node.range?.[0] ?? 0).line : 0;
+  const repeated = repeatedKey(document);
+  if (repeated)
+    throw new InputError(`${name}: line ${lineOf(repeated)}: not valid JSON or YAML (duplicate key)`);
   try {
     return { value: document.toJS(), seedLines: isSeq(seeds) ? seeds.items.map(lineOf) : [] };
   } catch (cause) {
     throw new InputError(`${name}: ${messageOf(cause).split(': ')[0]}`);
   }
+}
+
+/** The parser's own check takes quadratic time. */
+function repeatedKey(document: Document): unknown {
+  let repeated: unknown;
+  visit(document, {
+    Map(_place, { items }) {
+      const seen = new Set<unknown>();
+      const keys = items.map(({ key }) => key).filter(isScalar);
+      repeated ??= keys.find(({ value }) => seen.size === seen.add(value).size);
+    },
+  });
+  return repeated;
 }
 
 /** Clears what comes along when a job is pasted from a web page, and keeps the line numbers. */
@@ -147,6 +178,7 @@ function coerce(schema: z.core.$ZodType, value: unknown): unknown {
 
 /** Lists exported from other tools hold objects with a `url`. */
 function seedText(seed: unknown): string {
+  if (typeof seed === 'string') return seed;
   const url = Object.entries(Object(seed)).find(([key]) => fold(key) === 'url')?.[1] ?? seed;
   return typeof url === 'object' ? '' : String(url);
 }

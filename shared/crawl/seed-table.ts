@@ -1,5 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import { InputError } from '../errors.ts';
+import { LONGEST_LINE, linesOf } from './seed-limits.ts';
 import { hasScheme, parseSeed, type SeedEntry } from './seed-urls.ts';
 
 interface Row {
@@ -17,6 +18,8 @@ const SEPARATORS = ['\t', ',', ';', '|'];
 /** Splits nothing: a list has one column, and its URLs may hold any of the separators. */
 const NO_SEPARATOR = '\0';
 const SAMPLE_LINES = 200;
+/** A table is parsed about this many characters at a time. A quote that stays open for longer never closes. */
+const BATCH_CHARACTERS = 200_000;
 /** A first cell of "#" or "#12" numbers rows, and is no comment. Excel may name its separator in a line. */
 const COMMENT = /^\s*"?(#(?!\d*"?[,;\t|])|sep=."?$)/;
 /** Names of the seed column, the surest first. */
@@ -27,18 +30,33 @@ const HEADERS = [
 ];
 
 /** The seeds of a list or a table. `isTable` is what the file's name says; the content may say so too. */
-export function readSeedTable(text: string, isTable: boolean): SeedEntry[] {
+export function readSeedTable(text: string, isTable: boolean): Iterable<SeedEntry> {
   // Comment lines are emptied, not removed, to keep the line numbers.
-  const lines = text.split(/\r\n?|\n/).map((line) => (COMMENT.test(line) ? '' : line));
-  const separator = chooseSeparator(lines.filter((line) => line.trim()).slice(0, SAMPLE_LINES), isTable);
-  const rows = readRows(lines, separator);
-  const column = namedColumn(rows.slice(0, SAMPLE_LINES)) ?? likeliestColumn(rows.slice(0, SAMPLE_LINES));
+  const lines = (): IteratorObject<string> => linesOf(text).map((line) => (COMMENT.test(line) ? '' : line));
+  const filled = lines().filter((line) => line.trim());
+  const separator = chooseSeparator(
+    sampleOf(filled, (line) => line.length),
+    isTable,
+  );
+  const sample = sampleOf(readRows(lines(), separator), ({ cells }) => cells.length);
+  const column = namedColumn(sample) ?? likeliestColumn(sample);
+  const rows = readRows(lines(), separator);
   const entry = ({ line }: Row, cell: string): SeedEntry => ({ place: `line ${line}`, text: cell });
   if (!column) return rows.flatMap((row) => row.cells.flatMap(seedTexts).map((cell) => entry(row, cell)));
-  const header = rows.find(({ line }) => line === column.headerLine)?.cells[column.index];
+  const header = sample.find(({ line }) => line === column.headerLine)?.cells[column.index];
   return rows
     .filter(({ line, cells }) => line > column.headerLine && cells[column.index] !== header)
     .map((row) => entry(row, row.cells[column.index] ?? ''));
+}
+
+function sampleOf<T>(items: Iterable<T>, sizeOf: (item: T) => number): T[] {
+  const sample: T[] = [];
+  let size = 0;
+  for (const item of items) {
+    size += sizeOf(item);
+    if (sample.push(item) === SAMPLE_LINES || size > LONGEST_LINE) break;
+  }
+  return sample;
 }
 
 /** Several seeds may share a line, but a line with other words stays whole, to be reported. */
@@ -47,43 +65,68 @@ function seedTexts(cell: string): string[] {
   return words.length < 2 || words.every(parseSeed) ? words : [cell];
 }
 
-function readRows(lines: string[], separator: string): Row[] {
-  const rows: Row[] = [];
-  const add = (line: number, cells: string[]): void => {
+function* readRows(lines: Iterable<string>, separator: string): Generator<Row> {
+  for (const { line, cells } of separator === NO_SEPARATOR ? listRows(lines) : tableRows(lines, separator)) {
     const trimmed = cells.map((cell) => cell.replace(/\s#.*/s, '').trim());
-    if (trimmed.some(Boolean)) rows.push({ line, cells: trimmed });
-  };
-  if (separator === NO_SEPARATOR) {
-    for (const [index, line] of lines.entries()) add(index + 1, [line.replace(/^\s*"(.*)"\s*$/, '$1')]);
-    return rows;
+    if (trimmed.some(Boolean)) yield { line, cells: trimmed };
   }
-  let lastLine = 0;
+}
+
+function* listRows(lines: Iterable<string>): Generator<Row> {
+  let line = 0;
+  for (const text of lines) yield { line: ++line, cells: [text.replace(/^\s*"(.*)"\s*$/, '$1')] };
+}
+
+function* tableRows(lines: Iterable<string>, separator: string): Generator<Row> {
+  let batch: string[] = [];
+  let [before, characters] = [0, 0];
+  function* empty(isLast: boolean): Generator<Row> {
+    const { rows, used } = parseRows(batch, separator, before);
+    yield* rows;
+    // The last record may go on in the next batch, unless it has had a whole one.
+    const end = isLast || used === 0 ? batch.length : used;
+    // After a quote that never closes, each line is reported as it stands instead of being swallowed.
+    for (let at = used; at < end; at++)
+      yield { line: before + at + 1, cells: (batch[at] ?? '').split(separator) };
+    [batch, before, characters] = [batch.slice(end), before + end, 0];
+  }
+  for (const line of lines) {
+    if (characters > BATCH_CHARACTERS) yield* empty(false);
+    batch.push(line);
+    characters += line.length + 1;
+  }
+  yield* empty(true);
+}
+
+/** The records that end within these lines, and how many lines they take. */
+function parseRows(lines: string[], separator: string, before: number): { rows: Row[]; used: number } {
+  const rows: Row[] = [];
+  let used = 0;
   try {
-    parse(lines.join('\n'), {
+    parse(`${lines.join('\n')}\n`, {
       delimiter: separator,
       ltrim: true,
       relax_column_count: true,
       relax_quotes: true,
       on_record(cells: string[], { lines: line }) {
-        add(lastLine + 1, cells);
-        lastLine = line;
+        rows.push({ line: before + used + 1, cells });
+        used = line;
         return null;
       },
     });
   } catch {
-    // After a quote that never closes, each line is reported as it stands instead of being swallowed.
-    for (const [index, line] of lines.entries()) if (index >= lastLine) add(index + 1, line.split(separator));
+    // A quote is still open.
   }
-  return rows;
+  return { rows, used };
 }
 
 function chooseSeparator(sample: string[], isTable: boolean): string {
-  const list = readRows(sample, NO_SEPARATOR);
+  const list = [...readRows(sample, NO_SEPARATOR)];
   if (namedColumn(list)) return NO_SEPARATOR;
   const seedRows = (rows: Row[]): Row[] => rows.filter(({ cells }) => cells.some(parseSeed));
   const listed = seedRows(list).length;
   const candidates = SEPARATORS.map((separator) => {
-    const rows = readRows(sample, separator);
+    const rows = [...readRows(sample, separator)];
     const seeded = seedRows(rows);
     const split = seeded.filter(({ cells }) => cells.length > 1).length;
     const isNamed = namedColumn(rows) !== undefined;

@@ -1,4 +1,4 @@
-import { hash, randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../errors.ts';
 import { domainOf } from '../web/urls.ts';
@@ -33,6 +33,9 @@ export interface CrawlStart {
 
 const DOMAINS_PER_LANE = 50;
 const IMPORT_BYTES = 64 << 20;
+const SEEDS_AT_ONCE = 100_000;
+/** A turn takes in whole bundles, and a seed costs it more than a link. */
+const SEEDS_PER_BUNDLE = 2500;
 
 /** Starts a crawl, unless it has been started. */
 export async function startCrawl(platform: Platform, crawl: string, start: CrawlStart): Promise<void> {
@@ -55,8 +58,11 @@ export async function startCrawl(platform: Platform, crawl: string, start: Crawl
     startedAt: now,
   };
   const outbox = new GrowingObject(`seeds/${randomUUID()}`);
-  const letters = seeds.map((url) => ({ url, depth: 0, via: 'seed' as const }));
-  deliver(plan, post(letters, lanes, outbox));
+  const atOnce = Math.min(SEEDS_AT_ONCE, SEEDS_PER_BUNDLE * lanes);
+  for (let at = 0; at < seeds.length; at += atOnce) {
+    const letters = seeds.slice(at, at + atOnce).map((url) => ({ url, depth: 0, via: 'seed' as const }));
+    deliver(plan, post(letters, lanes, outbox));
+  }
   await outbox.write(platform.work(crawl));
   if (archives.length === 0) plan.step = planCrawling(plan, false, now);
 
@@ -106,15 +112,21 @@ function shown(value: unknown): string {
   return JSON.stringify(value) ?? 'not set';
 }
 
-/** Paths are left out, so that a folder can be moved between runs. */
+/** The digest of the JSON `[seeds, archives]`. Paths are left out, so that a folder can be moved between runs. */
 function digestOf({ seeds, archives = [] }: CrawlStart): string {
-  return hash('sha256', JSON.stringify([seeds.toSorted(), archives.map(({ key, size }) => [key, size])]));
+  const digest = createHash('sha256').update('[[');
+  for (const [at, seed] of seeds.toSorted().entries())
+    digest.update(`${at > 0 ? ',' : ''}${JSON.stringify(seed)}`);
+  return digest.update(`],${JSON.stringify(archives.map(({ key, size }) => [key, size]))}]`).digest('hex');
 }
 
 function lanesForSeeds({ seeds, settings }: CrawlStart): number {
-  const domains = new Set(seeds.map((seed) => domainOf(new URL(seed).hostname))).size;
+  const domains = new Set<string>();
+  for (const seed of seeds) {
+    if (domains.add(domainOf(new URL(seed).hostname)).size === MOST_LANES * DOMAINS_PER_LANE) break;
+  }
   const spreads = settings.scope === 'any' || settings.rules.length > 0 || settings.discovery;
-  return Math.min(MOST_LANES, Math.max(spreads ? 4 : 1, Math.ceil(domains / DOMAINS_PER_LANE)));
+  return Math.max(spreads ? 4 : 1, Math.ceil(domains.size / DOMAINS_PER_LANE));
 }
 
 function groupArchives(archives: NonNullable<CrawlStart['archives']>): ArchiveFile[][] {

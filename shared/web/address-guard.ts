@@ -41,10 +41,12 @@ const MAX_ATTEMPTS = 4;
 const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR('2000::/3');
 const NAT64 = ipaddr.IPv6.parseCIDR('64:ff9b::/96');
 
+const authorities = new WeakMap<string[], Set<string>>();
+
 /** Connects only to the addresses that it checked, so a name cannot change its meaning in between. */
 export class AddressGuard {
   readonly #network: GuardOptions['network'];
-  readonly #trusted: Set<string>;
+  readonly #trustedSites: string[];
   readonly #resolver: Resolver;
   readonly #connector: Connector;
   readonly #lookups = new LRUCache<string, string[]>({ max: 4096, ttl: LOOKUP_TTL_MS });
@@ -58,10 +60,7 @@ export class AddressGuard {
     this.#network = network;
     this.#resolver = resolver;
     this.#connector = connector;
-    const urls = trustedSites.flatMap(
-      (site) => URL.parse(site.includes('://') ? site : `http://${site}`) ?? [],
-    );
-    this.#trusted = new Set(urls.map((url) => authorityOf(endpointOf(url))));
+    this.#trustedSites = trustedSites;
   }
 
   /** The host's addresses, IPv4 first. Throws a `ConnectError` unless every one of them is allowed. */
@@ -113,8 +112,18 @@ export class AddressGuard {
     if (this.#network === 'loopback') return range === 'loopback';
     if (range === 'unicast') return true;
     // A name in a long seed list is somebody else's, and must not lead to a cloud's metadata service.
-    return this.#trusted.has(authorityOf(endpoint)) && (range !== 'linkLocal' || address === endpoint.host);
+    if (range === 'linkLocal' && address !== endpoint.host) return false;
+    return authoritiesOf(this.#trustedSites).has(authorityOf(endpoint));
   }
+}
+
+/** There may be millions, and each turn has a new guard: they are parsed once, when a private address is first met. */
+function authoritiesOf(sites: string[]): Set<string> {
+  const urls = sites.values().map((site) => URL.parse(site.includes('://') ? site : `http://${site}`));
+  const known =
+    authorities.get(sites) ?? new Set(urls.flatMap((url) => (url ? [authorityOf(endpointOf(url))] : [])));
+  authorities.set(sites, known);
+  return known;
 }
 
 /** `unicast` for a public address. IPv6 forms that carry an IPv4 address are never more public than it is. */

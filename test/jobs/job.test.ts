@@ -104,6 +104,59 @@ test('rows of a table that hold no URL are reported, even after a quote that nev
   ]);
 });
 
+test('a long table keeps its line numbers, and cells of several lines stay whole', () => {
+  const note = `"${`${'word '.repeat(200)}\n`.repeat(9)}end"`;
+  const urls = Array.from({ length: 70 }, (_, at) => `${B}${at}`);
+  const { seeds, problems } = read(
+    'a.csv',
+    `note,url\n${urls.map((url) => `${note},${url}\n`).join('')}x,n/a`,
+  );
+  expect([seeds, problems]).toEqual([urls, [expect.stringContaining('line 702: "n/a"')]]);
+});
+
+test('a quote that never closes costs no row of a long table', () => {
+  const urls = Array.from({ length: 500 }, (_, at) => `${B}${at}`);
+  const rows = urls.map((url, at) => `${at === 1 ? '"' : ''}${'x'.repeat(1000)},${url}`);
+  expect(read('a.csv', `note,url\n${rows.join('\n')}`)).toMatchObject({ seeds: urls, problems: [] });
+});
+
+test('past a hundred, bad lines are only counted', () => {
+  const { seeds, problems } = read('a.txt', `${'no seed\n'.repeat(130)}${A}`);
+  expect(seeds).toEqual([A]);
+  expect(problems.slice(99)).toEqual([
+    expect.stringContaining('line 100:'),
+    'a.txt: 30 more that are no seed',
+  ]);
+});
+
+test('the first line of JSON Lines may be a job', () => {
+  expect(
+    read('a.jsonl', `\n{"seeds": ["${A}"], "maxPages": 5, "proxy": "http://p.test"}\n"b.test"\n7`),
+  ).toEqual({
+    seeds: [A, B],
+    settings: { maxPages: 5 },
+    secrets: { proxy: 'http://p.test' },
+    problems: [expect.stringContaining('line 4: "7"')],
+  });
+});
+
+test.each([
+  ['a.txt', /larger than 192 MiB/, () => new Uint8Array((192 << 20) + 1)],
+  ['a.json', /larger than 16 MiB.*\.jsonl/, () => ' '.repeat(17 << 20)],
+  ['a.json', /about 100,000 seeds/, () => `[${'1,'.repeat(200_001)}]`],
+  ['stdin', /larger than 16 MiB/, () => `seeds: [${' '.repeat(17 << 20)}]`],
+  ['a.csv', /more than 4,000,000 lines/, () => '\n'.repeat(4_000_001)],
+  ['a.jsonl', /line 2: longer than 1,000,000 characters/, () => `\n${'a'.repeat(1_000_001)}`],
+  [
+    'a.txt',
+    /passwords for more than 10,000 sites/,
+    () => Array.from({ length: 10_001 }, (_, at) => `http://a:b@${at}.test/`).join('\n'),
+  ],
+])('%s is refused as %s', (name, cause, content) => {
+  const made = content();
+  expect(() => readJob(name, typeof made === 'string' ? Buffer.from(made) : made)).toThrow(cause);
+});
+
 test('a job gives only the settings that it names, in any usual spelling', () => {
   const job = read(
     'job.yaml',
@@ -149,6 +202,7 @@ test.each([
   ['job.yaml', 'maxPage: 5\nscope: world', /scope: .*"site".*maxPage/],
   ['job.yaml', 'maxPages: "1.000"', /maxPages: .*number/],
   ['job.yaml', 'maxPages: 1\nmax_pages: 2', /maxPages is given twice/],
+  ['job.yaml', 'rules:\n- sites: .jp\n  sites: .de', /line 3: .*duplicate key/],
   ['job.yaml', 'just words', /expected keys/],
   ['job.json', '{\n"delay": 1\n"scope": "any"}', /line [23]/],
   ['job.yaml', 'proxy: lab:secret@p.test', /proxy: expected an http/],

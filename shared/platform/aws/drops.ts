@@ -3,6 +3,7 @@ import { hash } from 'node:crypto';
 import { posix } from 'node:path';
 import { GetObjectCommand } from '@aws-sdk/client-s3';
 import type { S3Event } from 'aws-lambda';
+import { refuseLargeFile } from '../../crawl/seed-limits.ts';
 import { InputError } from '../../errors.ts';
 import type { AwsPlatform } from './aws-platform.ts';
 import { ifNamed } from './clients.ts';
@@ -24,9 +25,7 @@ export interface Receipt {
   problems: string[];
 }
 
-/** What a function's memory can read: about a million seeds as a list, and half that in a job file. */
-const MAX_LIST_MIB = 32;
-const MAX_JOB_MIB = 16;
+const MAX_QUERY_MIB = 16;
 const MAX_KEY_BYTES = 1024;
 
 export function receiptKey(key: string): string {
@@ -77,14 +76,17 @@ export async function answerDrop(
 
 async function readDrop({ clients, resources }: AwsPlatform, drop: Drop): Promise<Uint8Array> {
   const name = posix.basename(drop.key);
-  const mostMib = /\.(json|ya?ml)$/i.test(name) ? MAX_JOB_MIB : MAX_LIST_MIB;
-  if (drop.size > mostMib << 20)
-    throw new InputError(`${name}: larger than ${mostMib} MiB; split it into several files`);
+  if (drop.key.startsWith(FOLDERS.seeds)) refuseLargeFile(name, drop.size);
+  else if (drop.size > MAX_QUERY_MIB << 20) throw new InputError(`${name}: larger than ${MAX_QUERY_MIB} MiB`);
   const reply = await clients.s3
     .send(new GetObjectCommand({ Bucket: resources.bucket, Key: drop.key, VersionId: drop.versionId }))
     .catch(ifNamed(['NoSuchKey', 'NoSuchVersion'], null));
   if (!reply?.Body) throw new InputError(`${name}: deleted before it could be read`);
-  return reply.Body.transformToByteArray();
+  // Collecting the chunks first would hold a long list three times.
+  const bytes = Buffer.alloc(reply.ContentLength ?? drop.size);
+  let length = 0;
+  for await (const chunk of reply.Body as AsyncIterable<Buffer>) length += chunk.copy(bytes, length);
+  return bytes.subarray(0, length);
 }
 
 function slugOf(key: string): string {

@@ -10,14 +10,12 @@ import { allowedNetwork, type JobPolicy } from './job-policy.ts';
 import { keepSecrets } from './job-secrets.ts';
 import { requirePublished } from './published.ts';
 
-const MAX_PROBLEMS = 100;
-
 /** Starts the crawl that a seed or job file asks for, once. Says whether the file was usable. */
 export function startDroppedCrawl(platform: AwsPlatform, policy: JobPolicy, drop: Drop): Promise<boolean> {
   return answerDrop(platform, drop, async (bytes) => {
     const name = posix.basename(drop.key);
     const job = readJob(name, bytes);
-    const problems = shortened(job.problems);
+    const { problems } = job;
     if (job.seeds.length === 0) throw new InputError([`${name}: no usable seed`, ...problems].join('\n'));
     const network = allowedNetwork(policy, job.settings.network);
     const settings = validate(settingsSchema, { ...policy.defaults, ...job.settings, network }, name);
@@ -36,9 +34,4 @@ async function archivesOf(platform: AwsPlatform, since: string): Promise<CrawlSt
     .filter(({ path }) => path.startsWith('raw/'))
     .map(({ path, size }) => ({ location: since, key: path, size }))
     .sort((a, b) => (a.key < b.key ? -1 : 1));
-}
-
-function shortened(problems: string[]): string[] {
-  const more = problems.length - MAX_PROBLEMS;
-  return more > 0 ? [...problems.slice(0, MAX_PROBLEMS), `and ${more} more`] : problems;
 }

@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type Job, readJob } from '../../crawl/job.ts';
+import { refuseLargeFile } from '../../crawl/seed-limits.ts';
 import { InputError } from '../../errors.ts';
 
 const FILE_NAME = /^[^:]*\.(txt|[ct]sv|jsonl?|ndjson|ya?ml|list|lst|xlsx?)$|^[./~]/i;
-const MOST_BYTES = 256 << 20;
 
 /** Joins URLs, host names, seed files and job files into one job. Of two files' settings, the later holds. */
 export function gatherJob(sources: readonly string[]): Job {
@@ -22,7 +22,7 @@ export function gatherJob(sources: readonly string[]): Job {
 function readSource(source: string): Job {
   const file = /^https?:\/\//i.test(source) ? undefined : statSync(source, { throwIfNoEntry: false });
   if (file && !file.isDirectory()) {
-    if (file.size > MOST_BYTES) throw new InputError(`${source} is larger than ${MOST_BYTES >> 20} MB.`);
+    refuseLargeFile(source, file.size);
     const job = readJob(source, readFileSync(source));
     // A folder is named relative to the file; a stack's crawl, by its ID.
     const earlier = job.since && resolve(dirname(source), job.since);
