@@ -136,6 +136,8 @@ export interface LaneState {
 
 export interface TurnResult extends TaskResult {
   previous?: string;
+  /** Some of the turns from `previous` back, so that a reader can skip their results. */
+  earlier?: Commit[];
   round: number;
   state: LaneState;
   unread: Locator[];
@@ -144,6 +146,8 @@ export interface TurnResult extends TaskResult {
   archive?: StoredObject;
   report?: unknown;
 }
+
+export type Commit = Pick<TurnResult, 'previous' | 'round' | 'pack' | 'archive'> & { key: string };
 
 export interface MergeResult extends TaskResult {
   snapshot: unknown;

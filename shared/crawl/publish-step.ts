@@ -1,22 +1,14 @@
 import pMap from 'p-map';
 import type { PublishStep } from '../collection/publish-task.ts';
 import type { ObjectStore } from '../platform/interfaces.ts';
-import {
-  type Plan,
-  type PublishResult,
-  readCrawl,
-  type TaskResult,
-  type TurnResult,
-  totalCounts,
-} from './crawl-state.ts';
+import { readCommits } from './commits.ts';
+import { type PublishResult, readCrawl, type TaskResult, totalCounts } from './crawl-state.ts';
 import { LostLeaseError } from './lease.ts';
 import { runLeasedTask, type Task, type TaskMessage } from './leased-task.ts';
 import type { PublishPlatform } from './platform.ts';
 import { readJson } from './stored-json.ts';
 
 const SWEPT_AT_ONCE = 10_000;
-
-type Commit = Pick<TurnResult, 'round' | 'pack' | 'archive'> & { key: string };
 
 export function runPublishMessage(platform: PublishPlatform, message: TaskMessage): Promise<void> {
   return runLeasedTask(platform, message, (task) => {
@@ -94,18 +86,4 @@ async function sweep({ platform, crawl, plan }: Task<PublishPlatform>): Promise<
     await work.delete(abandoned);
   }
   return {};
-}
-
-/** Every committed turn, by round and then by lane. */
-async function readCommits(work: ObjectStore, plan: Plan): Promise<Commit[]> {
-  const readLane = async ({ commit }: Plan['lanes'][number]): Promise<Commit[]> => {
-    const commits: Commit[] = [];
-    for (let key = commit; key; ) {
-      const { round, pack, archive, previous }: TurnResult = await readJson(work, key);
-      commits.push({ key, round, pack, archive });
-      key = previous;
-    }
-    return commits;
-  };
-  return (await pMap(plan.lanes, readLane, { concurrency: 64 })).flat().sort((a, b) => a.round - b.round);
 }

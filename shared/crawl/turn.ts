@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Locator } from '../platform/interfaces.ts';
 import type { Fetcher } from '../web/fetcher.ts';
+import { commitsToRepeat } from './commits.ts';
 import { type Allowance, type LaneState, readControl, type TurnResult, totalCounts } from './crawl-state.ts';
 import { Frontier } from './frontier.ts';
 import { LaneTable } from './lane-table.ts';
@@ -28,7 +29,8 @@ export async function takeTurn(task: Task<CrawlPlatform>, allowance: Allowance):
   const { platform, crawl, plan } = task;
   const work = platform.work(crawl);
   const { commit: previous, inbox = [] } = plan.lanes[allowance.lane] ?? {};
-  const state = previous ? (await readJson<TurnResult>(work, previous)).state : newLane();
+  const last = previous ? await readJson<TurnResult>(work, previous) : undefined;
+  const state = last?.state ?? newLane();
   const fetcher = platform.fetcher(await platform.fetcherOptions(crawl, plan.settings));
   const turn = await openTurn(task, allowance, state, fetcher);
   const interrupt = (): Promise<void> => turn.slice.interrupt();
@@ -53,6 +55,7 @@ export async function takeTurn(task: Task<CrawlPlatform>, allowance: Allowance):
     return {
       ...files,
       previous,
+      earlier: previous && last ? commitsToRepeat(previous, last) : undefined,
       round: plan.round,
       state: { ...state, runs, generation: plan.generation },
       mail,
