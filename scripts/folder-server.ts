@@ -35,7 +35,8 @@ export async function serveFolder(
 ): Promise<FolderServer> {
   const requests: string[] = [];
   const server = createServer(async (request, response) => {
-    const [path = '/'] = (request.url ?? '/').split('?');
+    // A request to a proxy names the site too.
+    const [path = '/'] = (request.url ?? '/').replace(/^http:\/\/[^/]+/, '').split('?');
     requests.push(request.url ?? '/');
     const name = normalize(percentDecode(path.endsWith('/') ? `${path}index.html` : path));
     const body = await readFile(join(typeof root === 'string' ? root : root(request), name)).catch(

@@ -9,7 +9,6 @@ const INTERRUPT_AFTER = 2;
 
 const folder = join(FIXTURES, process.argv[2] ?? `format-${FORMAT_VERSION}`);
 const [collection, crawl] = [join(folder, 'collection'), join(folder, 'crawl')];
-rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder);
 
 await crawlFixtureSite({ out: collection });

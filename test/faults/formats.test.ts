@@ -1,8 +1,10 @@
-import { cpSync, readdirSync, renameSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { soundRows } from '../../scripts/faults/commands.ts';
 import { crawlFixtureSite, FIXTURES } from '../../scripts/faults/fixture-site.ts';
+import { TEMPLATE_VERSION } from '../../shared/templates/template.ts';
 import { query, readLists } from '../support/crawls.ts';
 import { tempFolder } from '../support/folders.ts';
 
@@ -22,6 +24,20 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^format-\d/.test(name)))('
       status: 404,
     });
     expect(lists.map((list) => list.length)).toEqual([1, 6, 13, 13, 19, 19]);
+  });
+
+  test("a later crawl takes the stored collection's template, unless its version has passed", async () => {
+    const archives = readdirSync(join(collection, 'raw')).map((file) =>
+      readFileSync(join(collection, 'raw', file)),
+    );
+    const isCurrent = gunzipSync(Buffer.concat(archives)).includes(
+      `{"template":{"version":${TEMPLATE_VERSION},`,
+    );
+    const out = tempFolder();
+    await crawlFixtureSite({ out, since: collection, settings: { templateDays: 36_500 } });
+
+    expect(await query(out, 'SELECT inherited FROM templates')).toEqual([{ inherited: isCurrent }]);
+    expect(await query(out, DOCUMENTS)).toEqual(await query(collection, DOCUMENTS));
   });
 
   test('the half-finished crawl resumes where it was, and ends as the stored collection', async () => {

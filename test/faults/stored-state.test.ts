@@ -1,0 +1,76 @@
+import { cpSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { discoverFixtureSites, FIXTURES, queryFixtureSite } from '../../scripts/faults/fixture-site.ts';
+import { ProfileStore } from '../../shared/discovery/search/profile-store.ts';
+import { query } from '../support/crawls.ts';
+import { tempFolder } from '../support/folders.ts';
+
+const TITLES = ['The bowline', 'The clove hitch', 'The reef knot'];
+
+describe.each(readdirSync(FIXTURES).filter((name) => /^state-\d/.test(name)))('%s', (name) => {
+  function copyOf(part) {
+    const folder = tempFolder();
+    cpSync(join(FIXTURES, name), folder, { recursive: true });
+    return join(folder, part);
+  }
+
+  async function storedQuery(cacheDir, options = {}) {
+    const plan = JSON.parse(readFileSync(join(cacheDir, 'plan.json'), 'utf8'));
+    const [titles, notices] = [[], []];
+    const { requests } = await queryFixtureSite(
+      plan,
+      { cacheDir, onNotice: (notice) => notices.push(notice), ...options },
+      ({ title }) => titles.push(title),
+    );
+    return {
+      titles,
+      notices,
+      pages: requests.map((url) => new URL(url).pathname).filter((path) => path !== '/robots.txt'),
+    };
+  }
+
+  test('the half-finished discovery resumes where it was, and finds both forms', async () => {
+    const out = copyOf('discovery');
+    renameSync(join(out, 'state'), join(out, '.sitefold'));
+    const { requests } = await discoverFixtureSites({ out });
+
+    expect(requests).toContain('/search.html');
+    expect(requests).not.toContain('/');
+    expect(await query(out, "SELECT action FROM forms WHERE kind = 'search' ORDER BY 1")).toEqual([
+      { action: 'http://knots.localhost/results' },
+      { action: 'http://ropes.localhost/ropes' },
+    ]);
+  });
+
+  test('the stored plan resumes from its checkpoint, and gives every row once', async () => {
+    const { titles, notices, pages } = await storedQuery(copyOf('query'));
+
+    expect([titles, notices]).toEqual([TITLES, ['resuming after 1 rows']]);
+    expect(pages).toContain('/reef.html');
+    expect(pages).not.toContain('/bowline.html');
+  });
+
+  test('the page cache serves a new run', async () => {
+    const { titles, notices, pages } = await storedQuery(copyOf('query'), {
+      restart: true,
+      cacheDays: 36_500,
+    });
+
+    expect([titles, notices]).toEqual([TITLES, []]);
+    expect(pages).not.toContain('/');
+    expect(pages).not.toContain('/bowline.html');
+  });
+
+  test('the search profile keeps what it was told and what it learned', () => {
+    const store = new ProfileStore(copyOf('profiles.sqlite'));
+    const reef = { url: 'http://fixture.localhost/reef.html' };
+
+    expect(store.list()).toEqual([{ name: 'sailor', profession: 'rigger', interests: ['rope'] }]);
+    expect(store.bookmarks('sailor')).toMatchObject([reef]);
+    expect(store.saved('sailor')).toMatchObject([
+      { label: 'sails', query: 'reef', clicked: [1], results: [reef, { rank: 2 }] },
+    ]);
+    store.close();
+  });
+});
