@@ -28,7 +28,10 @@ async function* jsonlRows(lines: AsyncIterable<string>, location: string): Async
   let number = 0;
   for await (const line of lines) {
     number++;
-    if (line.trim() === '') continue;
+    const text = line.trim();
+    if (text === '' || /^```\w*$/.test(text)) continue;
+    if (text.startsWith('['))
+      throw new InputError(`${location}: line ${number} is an array; put each row on a line of its own`);
     let value: Json;
     try {
       value = parseJson(line);
@@ -37,8 +40,6 @@ async function* jsonlRows(lines: AsyncIterable<string>, location: string): Async
         `${location}: line ${number} is not one whole JSON value, as JSONL needs: ${messageOf(error)}`,
       );
     }
-    if (Array.isArray(value))
-      throw new InputError(`${location}: line ${number} is an array; put each row on a line of its own`);
     yield rowOf(value);
   }
 }

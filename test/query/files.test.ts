@@ -80,6 +80,11 @@ test('JSONL keeps its types, and a missing key is null', async () => {
   expect(await read(fromJsonl('in').wget('{url}'), '')).toEqual([]);
 });
 
+test('JSONL may stand in a Markdown fence, and a JSON array over several lines is named as such', async () => {
+  expect(await read(fromJsonl('in'), '```jsonl\n{"a":1}\n```\n')).toEqual([{ a: 1 }]);
+  await expect(read(fromJsonl('in'), '[\n  {"a":1}\n]')).rejects.toThrow('in: line 1 is an array');
+});
+
 test('SQL over a collection is a source, and its values count as crawled', async () => {
   const { origin } = await site({ '/': page('home', ['/a']), '/a': page('a') });
   const { out } = await crawl([`${origin}/`]);
