@@ -42,19 +42,29 @@ export function readJobFile(name: string, text: string): JobFile {
 
 /** Reads JSON Lines, one seed to a line. The first may be a job, so that a long list can have settings. */
 export function readJsonLines(name: string, text: string): JobFile {
-  const [first = ''] = linesOf(text.trimStart());
-  const keys = Object.keys(Object(parseLine(first))).map(fold);
-  const job = keys.includes('seeds') && !keys.includes('url') ? readJobFile(name, first) : undefined;
+  const [first] = recordsOf(text);
+  // Told by its text, so that a broken job is refused and the seeds are not crawled without its settings.
+  const isJob = first && /"seeds"\s*:/i.test(first.json) && seedText(parseLine(first.json)) === '';
+  const job = isJob ? readJobFile(name, '\n'.repeat(first.line - 1) + first.json) : undefined;
   function* entries(): Generator<SeedEntry> {
-    let [number, ofJob] = [0, job?.entries];
-    for (const line of linesOf(text)) {
-      const place = `line ${++number}`;
-      if (!line.trim()) continue;
-      for (const entry of ofJob ?? [{ text: seedText(parseLine(line)) }]) yield { place, text: entry.text };
-      ofJob = undefined;
+    yield* job?.entries ?? [];
+    for (const { line, json } of recordsOf(text).drop(job ? 1 : 0)) {
+      const value = parseLine(json);
+      yield {
+        place: `line ${line}`,
+        text: seedText(value),
+        fault: value === null ? 'not a whole JSON value' : undefined,
+      };
     }
   }
   return { settings: {}, secrets: {}, ...job, entries: entries() };
+}
+
+/** Leaves out comments, a pasted fence, and the brackets and commas of an array with one item to a line. */
+function recordsOf(text: string): IteratorObject<{ line: number; json: string }> {
+  return linesOf(text)
+    .map((typed, index) => ({ line: index + 1, json: typed.trim().replace(/,$/, '') }))
+    .filter(({ json }) => !/^(#|\/\/|```|[[\]]?$)/.test(json));
 }
 
 function parseLine(line: string): unknown {

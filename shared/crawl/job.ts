@@ -70,11 +70,11 @@ function readEntries(
   const problems: string[] = [];
   const logins = new Map<string, Logins[string]>();
   let [count, bad, characters] = [0, 0, 0];
-  for (const { place, text } of entries) {
+  for (const { place, text, fault } of entries) {
     if (++count > MOST_LINES) throw tooMuch(name, `more than ${MOST_LINES.toLocaleString('en')} seeds`);
     const seed = parseSeed(text);
     if (seed === undefined) {
-      if (++bad <= MOST_PROBLEMS) problems.push(`${name}: ${place}: ${describeBadSeed(text)}`);
+      if (++bad <= MOST_PROBLEMS) problems.push(`${name}: ${place}: ${fault ?? describeBadSeed(text)}`);
       continue;
     }
     // A copy, because a URL that was joined from parts keeps them all in memory.

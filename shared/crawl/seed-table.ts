@@ -149,7 +149,8 @@ function namedColumn(rows: Row[]): Column | undefined {
   for (const name of HEADERS) {
     for (const { line, cells } of rows.filter((row) => !seeded.includes(row))) {
       const index = cells.findIndex(
-        (cell, at) => name.test(cell.toLowerCase().replace(/[\s_-]+/g, ' ')) && holdsSeeds(at, line),
+        (cell, at) =>
+          name.test(cell.toLowerCase().replace(/(?:[^\S\t]|[_-])+/g, ' ')) && holdsSeeds(at, line),
       );
       if (index >= 0) return { index, headerLine: line };
     }

@@ -5,6 +5,8 @@ import { MAX_URL_LENGTH, normalizeUrl } from '../web/urls.ts';
 export interface SeedEntry {
   place: string;
   text: string;
+  /** Why the place could not be read. */
+  fault?: string;
 }
 
 const SCHEME = /^https?:\/\//i;

@@ -71,6 +71,8 @@ test.each([
   ['a.csv', `id,url\n#1,${A}\n#2,${B}`],
   ['a.csv', `${A},${B}`],
   ['a.tsv', `A\t${A}\nB\t${B}`],
+  ['a.tsv', `name\turl\nA\t${A}\nB\t${B}`],
+  ['a.jsonl', `\`\`\`json\n// partners\n[\n{"url": "${A}"},\n"b.test"\n]\n\`\`\``],
   ['a.txt', `1,${A}\n2,b.test`],
   ['a.txt', `${A}\tFirst\n${B}\tSecond`],
   ['a.txt', `${A} ${B}`],
@@ -131,12 +133,12 @@ test('past a hundred, bad lines are only counted', () => {
 
 test('the first line of JSON Lines may be a job', () => {
   expect(
-    read('a.jsonl', `\n{"seeds": ["${A}"], "maxPages": 5, "proxy": "http://p.test"}\n"b.test"\n7`),
+    read('a.jsonl', `\n{"seeds": ["${A}"], "maxPages": 5, "proxy": "http://p.test"}\n"b.test"\n{"url":`),
   ).toEqual({
     seeds: [A, B],
     settings: { maxPages: 5 },
     secrets: { proxy: 'http://p.test' },
-    problems: [expect.stringContaining('line 4: "7"')],
+    problems: ['a.jsonl: line 4: not a whole JSON value'],
   });
 });
 
@@ -203,6 +205,7 @@ test.each([
   ['job.yaml', 'maxPages: "1.000"', /maxPages: .*number/],
   ['job.yaml', 'maxPages: 1\nmax_pages: 2', /maxPages is given twice/],
   ['job.yaml', 'rules:\n- sites: .jp\n  sites: .de', /line 3: .*duplicate key/],
+  ['a.jsonl', `# ours\n{"seeds": [] "proxy": "http://a:secret@p.test"}\n"${A}"`, /line 2: not valid/],
   ['job.yaml', 'just words', /expected keys/],
   ['job.json', '{\n"delay": 1\n"scope": "any"}', /line [23]/],
   ['job.yaml', 'proxy: lab:secret@p.test', /proxy: expected an http/],
