@@ -1,3 +1,4 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import type { Locator, ObjectStore } from '../platform/interfaces.ts';
 import { GrowingObject } from './growing-object.ts';
@@ -35,7 +36,8 @@ export async function writeRun(
 
   async function endFile(): Promise<void> {
     if (!index[0]) return;
-    const filter = file.append(filterOf(hashes));
+    // A filter does not shrink. It is wrapped for the checksum, since a changed bit would hide keys.
+    const filter = file.append(gzipSync(filterOf(hashes), { level: 0 }));
     run.files.push({ first: index[0][0], last, filter, index: file.append(encodeBlock(index)) });
     await file.write(store);
     file = new GrowingObject(`${prefix}${run.files.length}`);
@@ -126,7 +128,9 @@ function loadBlock(store: ObjectStore, name: string, locator: Locator): Promise<
 }
 
 function loadFilter(store: ObjectStore, locator: Locator): Promise<Uint8Array> {
-  return filters.forceFetch(locator.key, { context: () => store.get(locator.key, locator) });
+  return filters.forceFetch(locator.key, {
+    context: async () => new Uint8Array(gunzipSync(await store.get(locator.key, locator))),
+  });
 }
 
 function encodeBlock(pairs: Pair[]): Uint8Array {
