@@ -2,11 +2,13 @@
  * The work that one task does for a whole crawl, at sizes that cannot be crawled here. The code is the real one, and the
  * store makes up what it is asked for.
  *
- * usage: node scripts/bench/single-tasks.ts start SEEDS | round LANES | publish SHARDS
+ * usage: node scripts/bench/single-tasks.ts start LINES [SHAPE] | inbox SEEDS LANES | round LANES
+ *        | commits ROUNDS LANES [unskipped] | sweep ROUNDS LANES SHARDS | publish SHARDS | manifest SHARDS
  */
 import { hash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { compressJson, decompressJson } from '../../shared/collection/compression.ts';
+import { finishCollection } from '../../shared/collection/finish.ts';
 import { handOver } from '../../shared/collection/handover.ts';
 import type { CollectionFile } from '../../shared/collection/manifest.ts';
 import type { PublishTask } from '../../shared/collection/publish-task.ts';
@@ -14,19 +16,19 @@ import { planRanges } from '../../shared/collection/ranges.ts';
 import type { Block, Run } from '../../shared/collection/runs.ts';
 import { LARGEST_LIMITS as LIMITS } from '../../shared/collection/stage.ts';
 import type { Plan } from '../../shared/crawl/crawl-state.ts';
-import { readJob } from '../../shared/crawl/job.ts';
 import { nextPlan } from '../../shared/crawl/planning.ts';
 import { settingsSchema } from '../../shared/crawl/settings.ts';
-import { startCrawl } from '../../shared/crawl/start.ts';
 import { packText } from '../../shared/crawl/stored-json.ts';
-import type { ObjectStore } from '../../shared/platform/interfaces.ts';
-import { LOCAL_CRAWL, openFolder, prepareFolder } from '../../shared/platform/local/folder-platform.ts';
-import { createTempFolder } from '../../shared/temp-folders.ts';
+import type { ObjectStore, StoredObject } from '../../shared/platform/interfaces.ts';
+import { madeUpCommit, planFirstStage, sweep } from './single-tasks/commits.ts';
+import { megabytes, peak, READ_MS, timed } from './single-tasks/figures.ts';
+import { readInboxes, startDrop } from './single-tasks/seeds.ts';
 
-const READ_MS = 20;
 const BLOCKS = 4 * LIMITS.fanIn;
-/** Six for each shard of pages, five for each of links, and the archives. */
-const FILES_PER_SHARD = 13;
+/** Six for each shard of pages, and five for each of links. */
+const FILES_PER_SHARD = 11;
+/** Each leaves a pack and an archive. */
+const TURNS_PER_SHARD = 6.4;
 const PLACES = 1e12;
 
 const keyAt = (place: number): string =>
@@ -41,7 +43,8 @@ function runBetween(low: number, high: number, task: number): Run {
   return { key: objectKey(task), offset: low, length: high - low, first, last, weight: LIMITS.weight };
 }
 
-async function planStage(shards: number, files: CollectionFile[]): Promise<void> {
+async function planStage(shards: number): Promise<void> {
+  const files = compressJson(madeUpFiles(FILES_PER_SHARD * shards));
   let [makingMs, bytes] = [0, 0];
   const work = {
     async get(_key, { offset, length } = { offset: 0, length: 0 }): Promise<Uint8Array> {
@@ -64,7 +67,7 @@ async function planStage(shards: number, files: CollectionFile[]): Promise<void>
   while (runs.length > 0) {
     const began = performance.now();
     makingMs = 0;
-    const progress = decompressJson<{ runs: Run[]; files: unknown }>(compressJson({ runs, files }));
+    const progress = { runs: decompressJson<Run[]>(compressJson(runs)), files: decompressJson(files) };
     const { ranges, isMerge } = await planRanges(work, progress.runs, { ...LIMITS, lead: 1 });
     await handOver({ work, prefix: '' } as PublishTask, { position: 0, isMerge, limits: LIMITS }, ranges, {
       files: progress.files,
@@ -108,25 +111,8 @@ function openRound(count: number): void {
   );
 }
 
-async function start(seeds: number): Promise<void> {
-  const file = Buffer.from(
-    Array.from({ length: seeds }, (_, at) => `http://www.site${at}.co.jp/\n`).join(''),
-  );
-  using scratch = createTempFolder('bench');
-  prepareFolder(scratch.path);
-  using folder = openFolder(scratch.path);
-  const began = performance.now();
-  await startCrawl(folder, LOCAL_CRAWL, {
-    seeds: readJob('seeds.txt', file).seeds,
-    settings: settingsSchema.parse({}),
-  });
-  console.log(
-    `a start with ${seeds} seeds: ${((performance.now() - began) / 1000).toFixed(0)} s; peak ${peak()}`,
-  );
-}
-
-function madeUpFiles(shards: number): CollectionFile[] {
-  return Array.from({ length: FILES_PER_SHARD * shards }, (_, at) => ({
+function madeUpFiles(count: number): CollectionFile[] {
+  return Array.from({ length: count }, (_, at) => ({
     path: `lists/anchorlist-out/part-${at}.tsv.gz`,
     size: 12_345_678,
     sha256: hash('sha256', String(at)),
@@ -134,24 +120,37 @@ function madeUpFiles(shards: number): CollectionFile[] {
   }));
 }
 
-function writeManifest(files: CollectionFile[]): void {
-  const manifest = Buffer.from(JSON.stringify({ files }, null, 2));
-  console.log(`a manifest of ${files.length} files: ${megabytes(manifest.length)}; peak ${peak()}`);
+async function writeManifest(shards: number): Promise<void> {
+  const commits = Array.from({ length: TURNS_PER_SHARD * shards }, (_, round) => madeUpCommit(round, 0));
+  const files = madeUpFiles(FILES_PER_SHARD * shards + commits.length);
+  const [packs, archives] = [commits.map(({ pack }) => pack), commits.map(({ archive }) => archive)];
+  const crawled = { packs, archives, startedAt: 0, endedAt: 0, limitsReached: [], counts: {} };
+  let bytes = 0;
+  const collection = {
+    async *list(prefix): AsyncIterable<StoredObject> {
+      for (const [at, { path, size }] of (prefix === 'raw/' ? files : []).entries()) {
+        if (at % 1000 === 0) await setTimeout(READ_MS);
+        yield { key: Buffer.from(path).toString(), size };
+      }
+    },
+    async put(_key, body): Promise<void> {
+      bytes = body.length;
+    },
+    async delete(_keys): Promise<void> {},
+  } as ObjectStore;
+  await timed(async () => {
+    await finishCollection({ collection } as PublishTask, crawled, files, []);
+    return `a manifest of ${files.length} files and ${megabytes(bytes)}`;
+  });
 }
 
-function megabytes(bytes: number): string {
-  return `${Math.round(bytes / 2 ** 20)} MB`;
-}
-
-function peak(): string {
-  return megabytes(process.resourceUsage().maxRSS * 1024);
-}
-
-const [step, size] = [process.argv[2], Number(process.argv[3])];
-if (step === 'start') await start(size);
+const [step, ...given] = process.argv.slice(2);
+const [size = 0, lanes = 1, shards = 0] = given.map(Number);
+if (step === 'start') await startDrop(size, given[1]);
+else if (step === 'inbox') await readInboxes(size, lanes);
 else if (step === 'round') openRound(size);
-else if (step === 'publish') {
-  const files = madeUpFiles(size);
-  await planStage(size, files);
-  writeManifest(files);
-} else throw new Error('Give start, round or publish, and a size.');
+else if (step === 'commits') await planFirstStage(size, lanes, given[2] !== 'unskipped');
+else if (step === 'sweep') await sweep(size, lanes, shards);
+else if (step === 'publish') await planStage(size);
+else if (step === 'manifest') await writeManifest(size);
+else throw new Error('Give start, inbox, round, commits, sweep, publish or manifest, and a size.');

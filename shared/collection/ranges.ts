@@ -5,7 +5,7 @@ import { groupOf, type Range, READS_AT_ONCE, type Run, readBlocks } from './runs
 
 /** After every key. Groups start with an ASCII character. */
 const END = '\uffff';
-const MOST_SAMPLES = 2_000_000;
+const MOST_SAMPLES = 500_000;
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
 export interface Cutting {
