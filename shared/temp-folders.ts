@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-/** Containers may share the folder, and cannot see each other's processes. */
-const HOST = hash('md5', hostname()).slice(0, 6);
+/** Containers may share the folder, and even a host name, but cannot see each other's processes. */
+const HOST = hash('md5', hostname() + processNamespace()).slice(0, 6);
 const OWNER = new RegExp(`^sitefold-[a-z]+-${HOST}-(\\d+)-(\\w+)`);
 /** A restarted container gives its process the same number again. Threads share this time. */
 const STARTED_AT = Math.round(performance.timeOrigin).toString(36);
@@ -28,6 +28,16 @@ function removeIfAbandoned(path: string, owner: number, startedAt?: string): voi
     if (isAbandoned) rmSync(path, { recursive: true, force: true });
   } catch {
     // It is another user's, or has just gone.
+  }
+}
+
+function processNamespace(): string {
+  // A sandbox's folder is its own, and a restarted runtime may be in a new namespace.
+  if (process.env.AWS_LAMBDA_FUNCTION_NAME) return '';
+  try {
+    return readlinkSync('/proc/self/ns/pid');
+  } catch {
+    return '';
   }
 }
 

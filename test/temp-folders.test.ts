@@ -33,3 +33,17 @@ test("a thread leaves its own process's folders alone", async () => {
   await once(new Worker(script, { eval: true, execArgv: [] }), 'exit');
   expect(readdirSync(dirname(living.path))).toHaveLength(2);
 });
+
+const UNSHARE = ['--map-root-user', '--pid', '--fork'];
+
+test.runIf(spawnSync('unshare', [...UNSHARE, 'true']).status === 0)(
+  "a container leaves another's folder alone, though both have one host name",
+  () => {
+    vi.stubEnv('TMPDIR', tempFolder());
+    onTestFinished(() => vi.unstubAllEnvs());
+    using living = createTempFolder('publish');
+    const script = `import('${MODULE}').then(({ createTempFolder }) => createTempFolder('publish'))`;
+    spawnSync('unshare', [...UNSHARE, process.execPath, '-e', script]);
+    expect(readdirSync(dirname(living.path))).toHaveLength(2);
+  },
+);
