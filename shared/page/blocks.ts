@@ -194,7 +194,7 @@ class OutlineReader {
   private addMark(mark: string): void {
     const { style, href, preformatted } = this.scope;
     if (preformatted) this.line.addExact(mark, style & STYLE.hidden);
-    else this.line.addExact(mark, style, href);
+    else this.line.attach(mark, style, href);
   }
 
   /** A block that CSS makes inline still parts words, as a rule by its margins. It may sit in a sentence, though. */

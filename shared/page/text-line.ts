@@ -43,6 +43,14 @@ export class TextLine {
     return true;
   }
 
+  /** Adds text to the last word, ahead of a space that has ended it. */
+  attach(data: string, style: number, href?: string): void {
+    const { spaced } = this;
+    this.spaced = false;
+    this.addExact(data, style, href);
+    this.spaced = spaced;
+  }
+
   addExact(data: string, style: number, href?: string): void {
     const previousEnd = this.text.length;
     if (this.spaced) this.text += ' ';

@@ -49,6 +49,7 @@ describe('superscripts and subscripts', () => {
       'V_max, x_(i+1), x_i², e^(a+b)',
     ],
     ['10<sup>10<sup>100</sup></sup> and 2<sup>2<sup>n</sup></sup>', '10^(10¹⁰⁰) and 2^(2^n)'],
+    ['z<sup>n+1 </sup>grows', 'z^(n+1) grows'],
     ['in 1990<sup>1</sup> and since.<sup>2,3</sup>', 'in 1990¹ and since.²,³'],
     [
       'word<sup>[1]</sup> word<sup>*</sup> word<sup>citation needed</sup>',
