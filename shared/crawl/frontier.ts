@@ -4,7 +4,7 @@ import type { LaneState } from './crawl-state.ts';
 import type { LaneTable } from './lane-table.ts';
 import { type Entry, laneOf } from './mail.ts';
 import type { Refusal } from './polite-fetch.ts';
-import { Scope } from './scope.ts';
+import { covers, Scope } from './scope.ts';
 import type { Settings } from './settings.ts';
 import { type Held, loadSite, type Site } from './site.ts';
 import { growingPath } from './traps.ts';
@@ -142,9 +142,10 @@ export class Frontier {
       return [];
     }
     if (via === 'seed') await this.scope.addSeed(url);
-    const { folders, maxDepth } = await this.scope.of(name);
+    const scope = await this.scope.of(name);
+    const { maxDepth } = scope;
     const needsScope = via === 'link' || via === 'redirect';
-    if (needsScope && !folders.some((folder) => url.startsWith(folder, name.length))) {
+    if (needsScope && !covers(scope, url.slice(name.length))) {
       this.#recordOutOfScope(entry);
       return [];
     }

@@ -7,10 +7,20 @@ import type { Settings, SiteRule } from './settings.ts';
 
 export interface SiteScope {
   /** A URL's path must start with one of these. None: the site is outside. */
-  folders: string[];
+  folders: ReadonlySet<string>;
   maxDepth: number;
   probe?: SiteRule['probe'];
 }
+
+/** The paths of a site's seeds as the table holds them, with sets, since one site may have a million. */
+interface Seeds {
+  stored: string[];
+  paths: Set<string>;
+  folders: Set<string>;
+}
+
+const EVERYWHERE: ReadonlySet<string> = new Set(['/']);
+const NOWHERE: ReadonlySet<string> = new Set();
 
 export class Scope {
   readonly #settings: Settings;
@@ -18,6 +28,7 @@ export class Scope {
   readonly #include: RegExp[];
   readonly #exclude: RegExp[];
   readonly #sites = new Map<string, SiteScope>();
+  readonly #seeds = new Map<string, Seeds>();
 
   constructor(settings: Settings, table: LaneTable) {
     this.#settings = settings;
@@ -29,16 +40,19 @@ export class Scope {
   /** `replacing` is a seed that turned out to be this folder without its slash. */
   async addSeed(url: string, replacing?: string): Promise<void> {
     const key = this.#keyOf(url);
-    const paths = new Set(await this.#table.get<string[]>(key));
-    if (replacing) paths.delete(new URL(replacing).pathname);
-    paths.add(this.#settings.scope === 'prefix' ? new URL(url).pathname : '/');
-    this.#table.set(key, [...paths]);
+    const seeds = await this.#seedsOf(key);
+    const replaced = replacing && new URL(replacing).pathname;
+    if (replaced && seeds.paths.delete(replaced)) Object.assign(seeds, indexSeeds([...seeds.paths]));
+    const path = this.#settings.scope === 'prefix' ? new URL(url).pathname : '/';
+    if (!seeds.paths.has(path)) seeds.stored.push(path);
+    seeds.paths.add(path);
+    seeds.folders.add(folderOf(path));
+    this.#table.set(key, seeds.stored);
     this.#sites.clear();
   }
 
   async of(site: string): Promise<SiteScope> {
-    const scope =
-      this.#sites.get(site) ?? this.#scopeOf(site, await this.#table.get<string[]>(this.#keyOf(site)));
+    const scope = this.#sites.get(site) ?? this.#scopeOf(site, await this.#seedsOf(this.#keyOf(site)));
     this.#sites.set(site, scope);
     return scope;
   }
@@ -61,19 +75,23 @@ export class Scope {
     return undefined;
   }
 
-  #scopeOf(site: string, seedPaths: string[] = []): SiteScope {
+  async #seedsOf(key: string): Promise<Seeds> {
+    const stored = await this.#table.get<string[]>(key);
+    const seeds = this.#seeds.get(key) ?? indexSeeds(stored ?? []);
+    this.#seeds.set(key, seeds);
+    return seeds;
+  }
+
+  #scopeOf(site: string, { folders }: Seeds): SiteScope {
     const { scope, rules, maxDepth, discovery } = this.#settings;
-    if (rules.length === 0) {
-      const folders = seedPaths.map((path) => path.slice(0, path.lastIndexOf('/') + 1));
-      return { folders: scope === 'any' || discovery ? ['/'] : folders, maxDepth };
-    }
+    if (rules.length === 0) return { folders: scope === 'any' || discovery ? EVERYWHERE : folders, maxDepth };
     const host = `.${new URL(site).hostname}`;
-    const isSeed = seedPaths.length > 0;
+    const isSeed = folders.size > 0;
     const rule = rules.find(({ sites }) =>
       sites === 'seeds' ? isSeed : sites === 'others' || host.endsWith(sites),
     );
     return {
-      folders: rule || isSeed ? ['/'] : [],
+      folders: rule || isSeed ? EVERYWHERE : NOWHERE,
       maxDepth: Math.min(maxDepth, rule?.maxDepth ?? maxDepth),
       probe: rule?.probe,
     };
@@ -84,6 +102,21 @@ export class Scope {
     const { host, hostname } = new URL(url);
     return `seeds ${this.#settings.scope === 'domain' ? domainOf(hostname) : host.replace(/^www\./, '')}`;
   }
+}
+
+export function covers({ folders }: SiteScope, path: string): boolean {
+  for (let slash = 0; slash >= 0; slash = path.indexOf('/', slash + 1)) {
+    if (folders.has(path.slice(0, slash + 1))) return true;
+  }
+  return false;
+}
+
+function indexSeeds(stored: string[]): Seeds {
+  return { stored, paths: new Set(stored), folders: new Set(stored.map(folderOf)) };
+}
+
+function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/') + 1);
 }
 
 function portOf({ port, protocol }: URL): number {

@@ -1,9 +1,9 @@
-/** What `start` can read in half of its memory and time on AWS. One machine has the same limits. */
+/** What `start` can read within its time and half of its memory on AWS. One machine has the same limits. */
 import { Lexer } from 'yaml';
 import { InputError } from '../errors.ts';
 
 const LIST_MIB = 192;
-const JOB_MIB = 16;
+export const JOB_MIB = 16;
 /** YAML is parsed whole, into as much as 1.5 KB a token. A seed takes up to six. */
 const JOB_TOKENS = 600_000;
 const USE_A_LIST = 'put the seeds in a text, CSV or .jsonl file';
@@ -26,10 +26,13 @@ export function refuseLargeFile(name: string, bytes: number, isJob: boolean = is
   if (bytes > LIST_MIB << 20) throw tooMuch(name, `larger than ${LIST_MIB} MiB`);
 }
 
-export function refuseLongJob(name: string, text: string): void {
-  if (Iterator.from(new Lexer().lex(text)).drop(JOB_TOKENS).next().done) return;
-  throw new InputError(
-    `${name}: too long for JSON or YAML, which can hold about 100,000 seeds; ${USE_A_LIST}`,
+export function isLongYaml(text: string): boolean {
+  return !Iterator.from(new Lexer().lex(text)).drop(JOB_TOKENS).next().done;
+}
+
+export function tooLongForYaml(name: string): InputError {
+  return new InputError(
+    `${name}: too long for YAML or faulty JSON, which can hold about 100,000 seeds; ${USE_A_LIST}`,
   );
 }
 
