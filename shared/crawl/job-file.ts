@@ -2,7 +2,7 @@ import { type Document, isNode, isScalar, isSeq, LineCounter, parseDocument, vis
 import { z } from 'zod';
 import { InputError, messageOf } from '../errors.ts';
 import { type Secrets, secretsSchema } from '../web/secrets.ts';
-import { linesOf, refuseLongJob } from './seed-limits.ts';
+import { isLongYaml, linesOf, tooLongForYaml } from './seed-limits.ts';
 import type { SeedEntry } from './seed-urls.ts';
 import { type SettingsInput, settingsSchema, validate } from './settings.ts';
 
@@ -23,7 +23,8 @@ const KEYS = new Map(Object.keys(jobSchema.shape).map((key) => [fold(key), key])
 
 /** Reads YAML, and so JSON too. A file that is only a list gives the seeds. */
 export function readJobFile(name: string, text: string): JobFile {
-  const { value, seedLines } = parseYaml(name, tidy(text));
+  const tidied = tidy(text);
+  const { value, seedLines } = isLongYaml(tidied) ? parseLongJson(name, tidied) : parseYaml(name, tidied);
   if (typeof value !== 'object' || value === null) {
     throw new InputError(`${name}: expected keys such as "seeds", or a list of seeds`);
   }
@@ -89,8 +90,19 @@ function validateDiscreetly(name: string, job: unknown): z.output<typeof jobSche
   }
 }
 
+/** Strict JSON takes little memory, but gives no line numbers. Only its seeds may be past the limit for YAML. */
+function parseLongJson(name: string, text: string): { value: unknown; seedLines: number[] } {
+  try {
+    const value = JSON.parse(text);
+    const rest = Array.isArray(value) ? [] : Object.entries(value).filter(([key]) => fold(key) !== 'seeds');
+    if (!isLongYaml(JSON.stringify(rest))) return { value, seedLines: [] };
+  } catch {
+    // It is YAML, or faulty.
+  }
+  throw tooLongForYaml(name);
+}
+
 function parseYaml(name: string, text: string): { value: unknown; seedLines: number[] } {
-  refuseLongJob(name, text);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
     lineCounter,
@@ -189,6 +201,7 @@ function coerce(schema: z.core.$ZodType, value: unknown): unknown {
 /** Lists exported from other tools hold objects with a `url`. */
 function seedText(seed: unknown): string {
   if (typeof seed === 'string') return seed;
+  if (Array.isArray(seed)) return '';
   const url = Object.entries(Object(seed)).find(([key]) => fold(key) === 'url')?.[1] ?? seed;
   return typeof url === 'object' ? '' : String(url);
 }

@@ -22,6 +22,7 @@ const SAMPLE_LINES = 200;
 const BATCH_CHARACTERS = 200_000;
 /** A first cell of "#" or "#12" numbers rows, and is no comment. Excel may name its separator in a line. */
 const COMMENT = /^\s*"?(#(?!\d*"?[,;\t|])|sep=."?$)/;
+const OPENS_CELL = /(^|[\t,;|]) *"[^"]*$/;
 /** Names of the seed column, the surest first. */
 const HEADERS = [
   /^((seed|start) ?)?ur[li]s?$|^seeds?$/,
@@ -31,8 +32,7 @@ const HEADERS = [
 
 /** The seeds of a list or a table. `isTable` is what the file's name says; the content may say so too. */
 export function readSeedTable(text: string, isTable: boolean): Iterable<SeedEntry> {
-  // Comment lines are emptied, not removed, to keep the line numbers.
-  const lines = (): IteratorObject<string> => linesOf(text).map((line) => (COMMENT.test(line) ? '' : line));
+  const lines = (): Generator<string> => withoutComments(text);
   const filled = lines().filter((line) => line.trim());
   const separator = chooseSeparator(
     sampleOf(filled, (line) => line.length),
@@ -47,6 +47,17 @@ export function readSeedTable(text: string, isTable: boolean): Iterable<SeedEntr
   return rows
     .filter(({ line, cells }) => line > column.headerLine && cells[column.index] !== header)
     .map((row) => entry(row, row.cells[column.index] ?? ''));
+}
+
+/** Comments are emptied, to keep the line numbers. A line that ends a quoted cell is none, though it starts with #. */
+function* withoutComments(text: string): Generator<string> {
+  let isInCell = false;
+  for (const line of linesOf(text)) {
+    const bare = line.includes('"') ? line.replaceAll('""', '') : '';
+    const isComment = COMMENT.test(line) && !(isInCell && /^\s*#.*"/.test(bare));
+    if (!isComment && bare.includes('"')) isInCell = OPENS_CELL.test(bare);
+    yield isComment ? '' : line;
+  }
 }
 
 function sampleOf<T>(items: Iterable<T>, sizeOf: (item: T) => number): T[] {

@@ -68,6 +68,7 @@ test.each([
   ['a.csv', `#,domain,url\n1,c.test,${A}\n2,d.test,${B}`],
   ['a.csv', `Seeds for March\nURL\n"${A}"\nb.test\nURL`],
   ['a.csv', `note,url\n"two\nlines",${A}\nx,${B}`],
+  ['a.csv', `url,note\n${A},"our site\n#news"\n# "old",c.test\n${B},"x"`],
   ['a.csv', `id,url\n#1,${A}\n#2,${B}`],
   ['a.csv', `${A},${B}`],
   ['a.tsv', `A\t${A}\nB\t${B}`],
@@ -131,6 +132,16 @@ test('past a hundred, bad lines are only counted', () => {
   ]);
 });
 
+test('JSON may hold more seeds than YAML', () => {
+  const seeds = Array.from({ length: 40_000 }, (_, at) => ({ url: `${B}${at}`, name: 'x' }));
+  const job = read('a.json', JSON.stringify({ seeds: [...seeds, 'n/a'], maxPages: 5 }, null, 2));
+  expect([job.seeds.length, job.settings, job.problems]).toEqual([
+    40_000,
+    { maxPages: 5 },
+    [expect.stringContaining('seed 40001:')],
+  ]);
+});
+
 test('the first line of JSON Lines may be a job', () => {
   expect(
     read('a.jsonl', `\n{"seeds": ["${A}"], "maxPages": 5, "proxy": "http://p.test"}\n"b.test"\n{"url":`),
@@ -145,7 +156,8 @@ test('the first line of JSON Lines may be a job', () => {
 test.each([
   ['a.txt', /larger than 192 MiB/, () => new Uint8Array((192 << 20) + 1)],
   ['a.json', /larger than 16 MiB.*\.jsonl/, () => ' '.repeat(17 << 20)],
-  ['a.json', /about 100,000 seeds/, () => `[${'1,'.repeat(200_001)}]`],
+  ['a.yaml', /about 100,000 seeds/, () => `[${'1,'.repeat(200_001)}]`],
+  ['a.json', /too long/, () => `{"rules": [${'1,'.repeat(200_001)}1]}`],
   ['stdin', /larger than 16 MiB/, () => `seeds: [${' '.repeat(17 << 20)}]`],
   ['a.csv', /more than 4,000,000 lines/, () => '\n'.repeat(4_000_001)],
   ['a.jsonl', /line 2: longer than 1,000,000 characters/, () => `\n${'a'.repeat(1_000_001)}`],
