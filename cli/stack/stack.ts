@@ -1,5 +1,6 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import type { Job } from '../../shared/crawl/job.ts';
+import { JOB_MIB } from '../../shared/crawl/seed-limits.ts';
 import { stopCrawl } from '../../shared/crawl/status.ts';
 import { InputError, messageOf } from '../../shared/errors.ts';
 import { type AthenaResult, queryAthena } from '../../shared/platform/aws/athena.ts';
@@ -37,11 +38,14 @@ export async function openStack(name: string): Promise<Stack> {
   return {
     platform,
     submit: ({ seeds, settings, secrets, since }) => {
-      const name = `${new URL(seeds[0] ?? 'http://crawl').hostname}.jsonl`;
-      const lines = [{ seeds: [], since, ...settings, ...secrets }, ...seeds].map((line) =>
-        JSON.stringify(line),
-      );
-      return submitFile(platform, FOLDERS.seeds, name, lines.join('\n'));
+      const host = new URL(seeds[0] ?? 'http://crawl').hostname;
+      const job = { seeds, since, ...settings, ...secrets };
+      const json = JSON.stringify(job);
+      // JSON where it fits: an older stack takes a job in JSON Lines for a bad seed, and crawls without its settings.
+      if (Buffer.byteLength(json) <= JOB_MIB << 20)
+        return submitFile(platform, FOLDERS.seeds, `${host}.json`, json);
+      const lines = [{ ...job, seeds: [] }, ...seeds].map((line) => JSON.stringify(line));
+      return submitFile(platform, FOLDERS.seeds, `${host}.jsonl`, lines.join('\n'));
     },
     stop: async (id) => {
       if (!(await stopQuery(platform.records, id))) await stopCrawl(platform, id);

@@ -163,6 +163,15 @@ describe('a crawl', () => {
     await expect(pull(tempFolder())).rejects.toThrow(/report.html in the bucket is not/);
   });
 
+  test.each([
+    ['json', 1],
+    ['jsonl', 2500],
+  ])('is sent with its settings as %s when it has %i long seeds', async (format, length) => {
+    const seeds = Array.from({ length }, (_, at) => `http://127.0.0.1:9/${'a'.repeat(7000)}${at}`);
+    const submitted = stack.submit({ seeds, settings: { maxPages: -1 }, secrets: {} });
+    await expect(aws.during(submitted)).rejects.toThrow(`127.0.0.1.${format}: maxPages`);
+  });
+
   test("that the stack refuses is the user's error", async () => {
     const job = { seeds: ['http://127.0.0.1:9/'], settings: { network: 'any' }, secrets: {} };
     await expect(aws.during(stack.submit(job))).rejects.toMatchObject({ name: 'InputError' });
