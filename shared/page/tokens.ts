@@ -25,6 +25,9 @@ const NOT_ASCII = /[^\0-\x7f\s]/g;
 /** The segmenter slows down with the length of its input, so it gets a few words at a time. */
 const NOT_ASCII_WORDS = /\S+(?:\s+(?=\S*[^\0-\x7f\s])\S+){0,15}/y;
 
+const LOWERED_DIGIT = /[₀-₉]/g;
+const RAISED = /^[¹²³⁰⁴-⁾]+$/;
+
 const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
 
 /** Words and punctuation marks. Joined, they are the text without its white space. */
@@ -78,8 +81,14 @@ function nextNotAsciiWord(text: string, from: number): number {
 function unicodeWords(text: string): string[] {
   const words: string[] = [];
   // A line break, unlike a space, takes no combining mark with it.
-  for (const { segment: word } of segmenter.segment(text.replace(/\s+/g, '\n')))
-    if (word !== '\n') words.push(word);
+  const lines = text.replace(/\s+/g, '\n');
+  let previous = '';
+  // The segmenter would make a token of each lowered or raised digit, as in H₂O and 2³².
+  for (const { segment: word, index } of segmenter.segment(lines.replace(LOWERED_DIGIT, '0'))) {
+    if (RAISED.test(word) && RAISED.test(previous)) words.push(words.pop() + word);
+    else if (word !== '\n') words.push(lines.slice(index, index + word.length));
+    previous = word;
+  }
   return words;
 }
 

@@ -11,6 +11,10 @@ test('a word just past the longest token is cut wherever it starts', async () =>
   }
 });
 
+test('an index stays in its word, and an exponent or a footnote is one token', async () => {
+  expect(await spaced('C₆H₁₂O₆ is 2³² or 10⁻³.¹ ²', 'en')).toBe('C₆H₁₂O₆ is 2 ³² or 10 ⁻³ . ¹ ²');
+});
+
 test('Japanese is cut into IPADIC words', async () => {
   expect(await spaced('すもももももももものうち。\nGIMP 2で東京へ行きました', 'ja')).toBe(
     'すもも も もも も もも の うち 。 GIMP 2 で 東京 へ 行き まし た',
