@@ -21,10 +21,11 @@ import { megabytes, timed } from './figures.ts';
 const urlOf = (at: number): string => `http://www.site${crc32(String(at)).toString(36)}.co.jp/`;
 
 /** A file's extension, and its line of a given number. One letter past Latin-1 doubles a text's size in memory. */
-const SHAPES: Record<string, [extension: string, line: (at: number) => string]> = {
+const SHAPES: Record<string, [extension: string, line: (at: number, lines: number) => string]> = {
   list: ['txt', (at) => `${urlOf(at)}\n`],
   csv: ['csv', (at) => (at === 0 ? '名前,url\n' : `"Site ${at}",${urlOf(at)}\n`)],
   jsonl: ['jsonl', (at) => `{"url": "${urlOf(at)}"}\n`],
+  json: ['json', (at, lines) => `${at === 0 ? '[' : ','}"${urlOf(at)}"${at === lines - 1 ? ']' : ''}\n`],
   yaml: ['yaml', (at) => `- ${urlOf(at)}\n`],
   short: ['txt', (at) => `${at.toString(36)}.jp\n`],
   full: ['csv', (at) => (at === 0 ? '名前,url\n' : `,${urlOf(at)}articles/a1.html\n`)],
@@ -47,7 +48,7 @@ export async function startDrop(lines: number, shape = 'list'): Promise<void> {
   using folder = openFolder(scratch.path);
   const path = join(scratch.path, 'dropped');
   for (let [at, text] = [0, '']; at < lines; text = '') {
-    while (at < lines && text.length < 1e6) text += lineAt(at++);
+    while (at < lines && text.length < 1e6) text += lineAt(at++, lines);
     appendFileSync(path, text);
   }
   const s3 = new S3Client({
