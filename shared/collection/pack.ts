@@ -28,10 +28,15 @@ export interface PageContent {
   forms: Form[];
 }
 
+/** Publish only copies the markup and the tokens, so they stay JSON strings. The tokens are joined by spaces. */
+export interface ContentLines {
+  htmlJson: Buffer;
+  tokensJson: Buffer;
+  /** A `StoredContent`. */
+  restJson: Buffer;
+}
+
 export interface StoredContent extends Omit<PageContent, 'html' | 'tokens' | 'links'> {
-  /** Publish only copies the markup and the tokens, so they stay JSON strings. The tokens are joined by spaces. */
-  htmlJson: Uint8Array;
-  tokensJson: Uint8Array;
   /** Distinct lines of URL, type, nofollow (0 or 1) and anchor text, with tabs between. */
   links: string[];
 }
@@ -136,15 +141,15 @@ function joinLines(lines: string[]): Buffer {
   return room.subarray(0, end);
 }
 
-export function decodeContent(bytes: Uint8Array): StoredContent {
+export function decodeContent(bytes: Uint8Array): ContentLines {
   const json = bytes.length > SIZE_BYTES && decompress(bytes.subarray(SIZE_BYTES), sizeOf(bytes));
   if (!json || json.length !== sizeOf(bytes)) throw new Error("A page's content in a pack is damaged.");
   const htmlEnd = json.indexOf('\n');
   const tokensEnd = json.indexOf('\n', htmlEnd + 1);
   return {
-    ...JSON.parse(json.toString('utf8', tokensEnd)),
     htmlJson: json.subarray(0, htmlEnd),
     tokensJson: json.subarray(htmlEnd + 1, tokensEnd),
+    restJson: json.subarray(tokensEnd + 1),
   };
 }
 

@@ -79,9 +79,15 @@ export class Shard {
     return writer;
   }
 
-  /** The files are still being written when this resolves. The workshop collects them. */
+  /** Starts to write the files that are open, which take no more rows. The workshop collects them. */
+  closeFiles(): void {
+    for (const writer of this.#parts.splice(0))
+      this.workshop.expect(writer.publish(this.collection, this.#part));
+  }
+
+  /** The files are still being written when this resolves. */
   async finish(output: unknown): Promise<ShardResult> {
-    for (const writer of this.#parts) this.workshop.expect(writer.publish(this.collection, this.#part));
+    this.closeFiles();
     for (const line of this.tally.lines()) this.emit('tallies', line);
     for (const { spill } of this.#emitters.values()) spill();
     await this.#runs.write(this.work);

@@ -35,9 +35,11 @@ test('any choice of documents comes back from its packs as it was written', asyn
       for (const { sequence, content } of documents)
         if (pages[sequence][1]) wanted.push({ at: content, written: pages[sequence][0] });
     }
-    const contentAt = await loadContents(store, wanted.map(({ at }) => at).reverse());
+    const contents = await loadContents(store, wanted.map(({ at }) => at).reverse());
     for (const { at, written } of wanted) {
-      const { htmlJson, tokensJson, metadata, links } = contentAt(at);
+      const { metadata, links } = contents.parsed(at);
+      const { htmlJson, tokensJson } = contents.lines(at);
+      expect(contents.parsed(at)).toMatchObject({ metadata, links });
       expect([parsed(htmlJson), parsed(tokensJson), metadata]).toEqual([
         written.html.toWellFormed(),
         written.tokens.join(' ').toWellFormed(),

@@ -3,7 +3,12 @@ import assert from 'node:assert';
 import { hash } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import { MANIFEST_KEY, type Manifest } from '../../../shared/collection/manifest.ts';
-import { decodeContent, type PackRows, readPackRows } from '../../../shared/collection/pack.ts';
+import {
+  decodeContent,
+  type PackRows,
+  readPackRows,
+  type StoredContent,
+} from '../../../shared/collection/pack.ts';
 import type { PublishTask, PublishTaskResult } from '../../../shared/collection/publish-task.ts';
 import { siteOf } from '../../../shared/web/urls.ts';
 import { decodeRecord } from '../../../shared/web/warc.ts';
@@ -78,7 +83,7 @@ async function describeCrawl({ crawled, work, collection }: PublishTask): Promis
       collection.get(warc.key, warc),
       work.get(content.key, content),
     ]);
-    const { cooked, links } = decodeContent(stored);
+    const { cooked, links }: StoredContent = JSON.parse(decodeContent(stored).restJson.toString());
     const archived = decodeRecord(record).url === url && archives.some(({ key }) => key === warc.key);
     const place = siteOf(url) === LONE_SITE ? [sequence, depth, layout, templateId] : [];
     return `document ${url} ${JSON.stringify([archived, contentDigest, cooked.text, links, ...place])}`;

@@ -1,12 +1,11 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Area } from '../../layout/areas.ts';
-import type { CookedPage } from '../../page/cook.ts';
 import { finishPage } from '../../page/main-text.ts';
 import { EVIDENCE_PAGES, gatherEvidence } from '../../page/site-evidence.ts';
-import type { Locator } from '../../platform/interfaces.ts';
 import { shortDigest } from '../digests.ts';
 import { docIdOf, siteIdOf, urlKey } from '../keys.ts';
 import type { PackedDocument, StoredContent } from '../pack.ts';
-import { loadContents } from '../pack-contents.ts';
+import { type Contents, loadContents } from '../pack-contents.ts';
 import { groupOf, type Range } from '../runs.ts';
 import type { Shard } from '../shard.ts';
 import type { Stage } from '../stage.ts';
@@ -19,6 +18,11 @@ import { isPageLine } from './settle.ts';
 
 type Sample = Pick<PackedDocument, 'content' | 'templateId'>;
 
+interface SitePages {
+  documents: { docId: string; head: PackedDocument }[];
+  sample: Sample[];
+}
+
 interface Page {
   docId: string;
   head: PackedDocument;
@@ -27,64 +31,93 @@ interface Page {
   markdown: string;
 }
 
+/** A very large page takes much memory both to write and to finish, so its shard does one after the other. */
+const LARGE_CONTENT = 16 << 20;
+
 /** Gives the documents their IDs and writes everything that comes from their contents, which are read only here. */
 export const writeVariants: Stage<{ range: Range; before: Position }, void, PageCount> = {
   plan: ({ previous }) => positionsBefore(previous),
 
   async run(shard, { range, before }): Promise<void> {
-    const [normalized, cooked, tokenized] = [
-      shard.open('normalized'),
-      shard.open('cooked'),
-      shard.open('tokenized'),
-    ];
-    const [doclist, areas, forms] = [shard.open('doclist'), shard.open('areas'), shard.open('forms')];
-    for (const page of await readPages(shard, range, before)) {
-      const { docId: doc_id, head, content, mainText, markdown } = page;
-      doclist.addLine(`${doc_id}\t${head.url}`);
-      normalized.addEncoded(doc_id, 'html', content.htmlJson);
-      cooked.add({ doc_id, text: content.cooked.text, main_text: mainText, markdown });
-      tokenized.addEncoded(doc_id, 'tokens', content.tokensJson);
-      for (const area of content.areas) areas.add(areaRow(doc_id, area));
-      for (const { index, kind, action, method, fields } of content.forms) {
-        forms.add({ doc_id, form_index: index, kind, action, method, fields });
-      }
-      emitPage(shard, page);
-    }
+    const sites = await readSites(shard, range, before);
+    const wanted = sites.flatMap(({ documents, sample }) => [
+      ...documents.map(({ head }) => head),
+      ...sample,
+    ]);
+    const contents = await loadContents(
+      shard.work,
+      wanted.map(({ content }) => content),
+    );
+    writeCopies(shard, sites, contents);
+    // These are the largest files, and another core writes them while this one chooses the main text.
+    if (wanted.every(({ content }) => content.size < LARGE_CONTENT)) shard.closeFiles();
+    await writeFinished(shard, finishPages(sites, contents));
   },
 };
 
-async function readPages(shard: Shard, range: Range, before: Position): Promise<Iterable<Page>> {
+async function readSites(shard: Shard, range: Range, before: Position): Promise<SitePages[]> {
   const [lead, lines] = await Promise.all([shard.readLead('pages', range), shard.read(range)]);
   const sampleLines = Map.groupBy(
     [...lead, ...lines].filter((line) => !isPageLine(line)),
     groupOf,
   );
-  const sites = [...Map.groupBy(lines.filter(isPageLine), groupOf)].map(([site, pageLines]) => ({
-    site,
-    heads: pageLines.map(payloadOf<PackedDocument>),
-    sample: (sampleLines.get(site) ?? []).slice(0, EVIDENCE_PAGES).map(payloadOf<Sample>),
-  }));
-  const wanted = sites.flatMap(({ heads, sample }) => [...heads, ...sample].map(({ content }) => content));
-  const contentAt = await loadContents(shard.work, wanted);
-
   let siteNumber = before.siteNumber;
-  return sites.values().flatMap(({ site, heads, sample }) => {
+  return [...Map.groupBy(lines.filter(isPageLine), groupOf)].map(([site, pageLines]) => {
     if (site !== before.site) siteNumber++;
     const firstPage = site === before.site ? before.pageNumber + 1 : 1;
-    const evidence = gatherEvidence(cookedPages(sample, contentAt));
-    return heads.values().map((head, at) => {
-      const content = contentAt(head.content);
-      const finished = finishPage(content.cooked, { evidence, templateId: head.templateId });
-      return { docId: docIdOf(siteNumber, firstPage + at), head, content, ...finished };
-    });
+    return {
+      documents: pageLines.map((line, at) => ({
+        docId: docIdOf(siteNumber, firstPage + at),
+        head: payloadOf<PackedDocument>(line),
+      })),
+      sample: (sampleLines.get(site) ?? []).slice(0, EVIDENCE_PAGES).map(payloadOf<Sample>),
+    };
   });
 }
 
-function* cookedPages(
-  sample: Sample[],
-  contentAt: (at: Locator) => StoredContent,
-): Generator<{ cooked: CookedPage; templateId?: string }> {
-  for (const { content, templateId } of sample) yield { cooked: contentAt(content).cooked, templateId };
+function writeCopies(shard: Shard, sites: SitePages[], contents: Contents): void {
+  const [normalized, tokenized] = [shard.open('normalized'), shard.open('tokenized')];
+  for (const { docId, head } of sites.flatMap(({ documents }) => documents)) {
+    const { htmlJson, tokensJson } = contents.lines(head.content);
+    normalized.addEncoded(docId, 'html', htmlJson);
+    tokenized.addEncoded(docId, 'tokens', tokensJson);
+  }
+}
+
+function* finishPages(sites: SitePages[], contents: Contents): Generator<Page> {
+  for (const { documents, sample } of sites) {
+    const evidence = gatherEvidence(
+      sample
+        .values()
+        .map(({ content, templateId }) => ({ cooked: contents.parsed(content).cooked, templateId })),
+    );
+    for (const { docId, head } of documents) {
+      const content = contents.parsed(head.content);
+      yield {
+        docId,
+        head,
+        content,
+        ...finishPage(content.cooked, { evidence, templateId: head.templateId }),
+      };
+    }
+  }
+}
+
+async function writeFinished(shard: Shard, pages: Iterable<Page>): Promise<void> {
+  const [cooked, doclist] = [shard.open('cooked'), shard.open('doclist')];
+  const [areas, forms] = [shard.open('areas'), shard.open('forms')];
+  for (const page of pages) {
+    const { docId: doc_id, head, content, mainText, markdown } = page;
+    doclist.addLine(`${doc_id}\t${head.url}`);
+    cooked.add({ doc_id, text: content.cooked.text, main_text: mainText, markdown });
+    for (const area of content.areas) areas.add(areaRow(doc_id, area));
+    for (const { index, kind, action, method, fields } of content.forms) {
+      forms.add({ doc_id, form_index: index, kind, action, method, fields });
+    }
+    emitPage(shard, page);
+    // Lets the writing of the closed files take its next step.
+    await setImmediate();
+  }
 }
 
 function payloadOf<T>(line: string): T {
