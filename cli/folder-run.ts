@@ -1,5 +1,4 @@
 import { setFlagsFromString } from 'node:v8';
-import { openCollection } from '../shared/collection/reader.ts';
 import type { CrawlSummary, RunOptions } from '../shared/platform/local/local-crawl.ts';
 import { catchInterruption } from './interruption.ts';
 import { Progress } from './progress.ts';
@@ -51,6 +50,7 @@ async function withProgress(run: (hooks: Hooks) => Promise<CrawlSummary>): Promi
 }
 
 async function firstRefusals(out: string): Promise<string> {
+  const { openCollection } = await import('../shared/collection/reader.ts');
   await using collection = await openCollection(out);
   const rows = await collection.rows<{ line: string }>(
     `SELECT concat_ws(': ', url, outcome, status, regexp_replace(detail, '[[:cntrl:]]', ' ', 'g')) AS line FROM fetches ORDER BY outcome = 'redirect', url LIMIT 5`,

@@ -1,24 +1,19 @@
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
-import { Chromium } from '../../browser/chromium.ts';
-import { ChromiumRenderer } from '../../browser/chromium-renderer.ts';
 import { type Manifest, readManifest } from '../../collection/manifest.ts';
 import { AnalysisPool } from '../../crawl/analysis-pool.ts';
-import { readCrawl, readPlan } from '../../crawl/crawl-state.ts';
+import { readCrawl } from '../../crawl/crawl-state.ts';
 import { type SettingsInput, settingsSchema, validate } from '../../crawl/settings.ts';
 import { type CrawlStart, reopenCrawl, startCrawl } from '../../crawl/start.ts';
 import { type CrawlStatus, crawlStatus } from '../../crawl/status.ts';
 import { takeOver } from '../../crawl/tick.ts';
-import { discoveryPolicy } from '../../discovery/policy.ts';
 import { InputError } from '../../errors.ts';
-import { createFetcher, type FetcherOptions } from '../../web/fetcher.ts';
+import type { FetcherOptions } from '../../web/fetcher.ts';
 import type { Secrets } from '../../web/secrets.ts';
 import { siteOf } from '../../web/urls.ts';
 import type { Clock } from '../interfaces.ts';
 import { type FolderPlatform, LOCAL_CRAWL, openFolder, prepareFolder } from './folder-platform.ts';
 import { archivesOfCollection, findArchives } from './local-archives.ts';
-import { type LocalPlatform, runMessages } from './message-loop.ts';
-import { PublishThreads } from './publish-threads.ts';
 
 export interface RunOptions {
   out: string;
@@ -47,7 +42,6 @@ export interface CrawlSummary {
   manifest?: Manifest;
 }
 
-const TURN_MS = 10_000;
 /** An archive is read whole unless the user says otherwise. */
 const BUILD_BUDGETS = { maxPages: Number.MAX_SAFE_INTEGER, maxPagesPerSite: 9_999_999 };
 
@@ -103,61 +97,24 @@ function cameToNothing(status: CrawlStatus | undefined): boolean {
   return status?.state === 'published' && !status.counts.documents && status.limitsReached.length === 0;
 }
 
-/** A new crawl has no template yet, so its first page needs the browser. */
-async function willRender({ records, work }: FolderPlatform): Promise<boolean> {
-  const record = (await readCrawl(records, LOCAL_CRAWL))?.value;
-  if (record?.step !== 1 || record.kind !== 'round') return false;
-  return (await readPlan(work(LOCAL_CRAWL), record)).settings.render !== 'never';
-}
-
 /** Works on a folder's crawl until it ends or is interrupted. The caller holds the folder's lock. */
 export async function driveCrawl(
   folder: FolderPlatform,
   trustedSites: string[],
   options: Omit<LocalCrawlOptions, 'seeds' | 'out'>,
 ): Promise<CrawlSummary> {
-  const { secrets, resolver, connector, signal, onOutcome, onStatus } = options;
   await takeOver(folder, LOCAL_CRAWL);
   const workers = options.workers ?? Math.min(availableParallelism(), 16);
   const analyser = new AnalysisPool({ workers });
-  const publisher = new PublishThreads(folder, workers);
-  const chromium = new Chromium();
-  const renderer = new ChromiumRenderer({ chromium });
-  if (await willRender(folder)) chromium.prepare();
-  const platform: LocalPlatform = {
-    ...folder,
-    turnMs: TURN_MS,
-    analyser,
-    policy: discoveryPolicy,
-    signal,
-    onOutcome,
-    renderer: () => renderer,
-    fetcher: (fetcherOptions) => createFetcher({ ...fetcherOptions, resolver, connector }),
-    fetcherOptions: async (_crawl, { network, contact, fetchTimeout, maxBodyBytes }) => ({
-      network,
-      contact,
-      fetchTimeout,
-      maxBodyBytes,
-      trustedSites,
-      secrets,
-    }),
-    publisher,
-  };
-  const readStatus = async (): Promise<CrawlStatus> =>
-    (await crawlStatus(folder, LOCAL_CRAWL)) as CrawlStatus;
-  const report = async (): Promise<void> => {
-    const status = await readStatus();
-    if (status.state === 'publishing') await Promise.all([analyser.close(), renderer.close()]);
-    onStatus?.(status);
-  };
   try {
-    await report();
-    await runMessages(platform, LOCAL_CRAWL, report);
+    // The threads load their code while this one loads the rest of its own.
+    const { runTasks } = await import('./local-tasks.ts');
+    await runTasks(folder, { ...options, workers, analyser, trustedSites });
   } finally {
-    await Promise.all([analyser.close(), renderer.close(), publisher.close()]);
+    await analyser.close();
   }
 
-  const status = await readStatus();
+  const status = (await crawlStatus(folder, LOCAL_CRAWL)) as CrawlStatus;
   if (status.state === 'failed') throw new Error(status.error);
   const manifest =
     status.state === 'published' ? await readManifest(folder.collection(LOCAL_CRAWL)) : undefined;
