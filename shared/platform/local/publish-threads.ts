@@ -3,6 +3,7 @@ import { Piscina } from 'piscina';
 import { readCrawl } from '../../crawl/crawl-state.ts';
 import type { TaskMessage } from '../../crawl/leased-task.ts';
 import type { FolderPlatform } from './folder-platform.ts';
+import { freeHeap } from './free-heap.ts';
 import type { FolderTask } from './publish-worker.ts';
 
 /** Each may need several hundred megabytes. */
@@ -24,7 +25,19 @@ export class PublishThreads {
     if ((await readCrawl(records, message.crawl))?.value.tasks === 1) {
       return (await import('./publish-worker.ts')).publishIn(this.#folder, message);
     }
-    this.#threads ??= new Piscina({
+    this.#threads ??= this.#start();
+    await this.#threads.run({ path, message });
+    await queue.send([{ kind: 'tick', crawl: message.crawl }]);
+  }
+
+  async close(): Promise<void> {
+    await this.#threads?.destroy();
+  }
+
+  #start(): Piscina<FolderTask, void> {
+    // The crawl leaves about 200 MB of garbage, to which the threads' memory would be added.
+    freeHeap();
+    return new Piscina({
       filename: new URL(`publish-worker${extname(import.meta.url)}`, import.meta.url).href,
       minThreads: this.#maxThreads,
       maxThreads: this.#maxThreads,
@@ -32,11 +45,5 @@ export class PublishThreads {
       // Left to itself V8 lets each heap grow with the machine's memory.
       resourceLimits: { maxOldGenerationSizeMb: 2000, maxYoungGenerationSizeMb: 48 },
     });
-    await this.#threads.run({ path, message });
-    await queue.send([{ kind: 'tick', crawl: message.crawl }]);
-  }
-
-  async close(): Promise<void> {
-    await this.#threads?.destroy();
   }
 }
