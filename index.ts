@@ -1,16 +1,16 @@
 /** The library. What is exported here keeps working in every later release. */
 import { z } from 'zod';
-import type { Manifest } from './shared/collection/manifest.ts';
-import { type SettingsInput, validate } from './shared/crawl/settings.ts';
 import {
   buildLocally,
   type CrawlSummary,
   crawlLocally,
   type RunOptions,
-} from './shared/platform/local/local-crawl.ts';
-import { type ExtractedPage, extractLocally } from './shared/platform/local/local-extract.ts';
-import { gatherJob } from './shared/platform/local/local-job.ts';
-import { type Secrets, secretsSchema } from './shared/web/secrets.ts';
+} from './shared/hosts/local/local-crawl.ts';
+import { type ExtractedPage, extractLocally } from './shared/hosts/local/local-extract.ts';
+import { gatherJob } from './shared/hosts/local/local-job.ts';
+import type { Manifest } from './shared/schema/manifest.ts';
+import { type SettingsInput, validate } from './shared/schema/settings.ts';
+import { type Secrets, secretsSchema } from './shared/web/http/secrets.ts';
 
 export { type Collection, openCollection, type Row, type Rows } from './shared/collection/reader.ts';
 export { InputError } from './shared/errors.ts';

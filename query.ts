@@ -1,2 +1,2 @@
-export { type QueryRun, type RunOptions, runQuery } from './shared/platform/local/local-query.ts';
+export { type QueryRun, type RunOptions, runQuery } from './shared/hosts/local/local-query.ts';
 export * from './shared/query/index.ts';

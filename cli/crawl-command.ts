@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import type { Job } from '../shared/crawl/job.ts';
-import { type SettingsInput, settingsSchema, validate } from '../shared/crawl/settings.ts';
 import { InputError } from '../shared/errors.ts';
+import type { Job } from '../shared/inputs/job.ts';
+import { type SettingsInput, settingsSchema, validate } from '../shared/schema/settings.ts';
 import { proxyFlag, workersFlag } from './run-flags.ts';
 import { addSettingFlags, givenSettings } from './setting-flags.ts';
 
@@ -41,7 +41,7 @@ export async function runCrawl(
   }
   const [{ runInFolder }, { crawlLocally }] = await Promise.all([
     import('./folder-run.ts'),
-    import('../shared/platform/local/local-crawl.ts'),
+    import('../shared/hosts/local/local-crawl.ts'),
   ]);
   const folder = out as string;
   return runInFolder(folder, (hooks) => crawlLocally({ ...job, ...hooks, out: folder, workers }));
@@ -49,8 +49,8 @@ export async function runCrawl(
 
 /** Flags win over job files. */
 async function readJobs(sources: string[], flags: CrawlFlags): Promise<Job> {
-  const { gatherJob } = await import('../shared/platform/local/local-job.ts');
-  const { secretsSchema } = await import('../shared/web/secrets.ts');
+  const { gatherJob } = await import('../shared/hosts/local/local-job.ts');
+  const { secretsSchema } = await import('../shared/web/http/secrets.ts');
   const job = gatherJob(sources);
   for (const problem of job.problems) console.error(`Skipped ${problem}`);
   if (job.seeds.length === 0)

@@ -1,7 +1,7 @@
-import { type CrawlStatus, crawlStatus, listCrawls } from '../shared/crawl/status.ts';
+import { type CrawlStatus, crawlStatus, listCrawls } from '../shared/crawl/protocol/status.ts';
 import { InputError } from '../shared/errors.ts';
-import { type Cost, estimateCost } from '../shared/platform/aws/prices.ts';
-import { LOCAL_CRAWL, openCrawlFolder } from '../shared/platform/local/folder-platform.ts';
+import { type Cost, estimateCost } from '../shared/hosts/aws/prices.ts';
+import { LOCAL_CRAWL, openCrawlFolder } from '../shared/hosts/local/folder-platform.ts';
 import { counted, labelled, tally } from './summary.ts';
 
 type Report = CrawlStatus & { crawl: string; cost: Cost; interrupted?: boolean };

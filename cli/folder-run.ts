@@ -1,5 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
-import type { CrawlSummary, RunOptions } from '../shared/platform/local/local-crawl.ts';
+import type { CrawlSummary, RunOptions } from '../shared/hosts/local/local-crawl.ts';
 import { catchInterruption } from './interruption.ts';
 import { Progress } from './progress.ts';
 import { summarize } from './summary.ts';

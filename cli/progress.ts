@@ -1,4 +1,4 @@
-import type { CrawlStatus } from '../shared/crawl/status.ts';
+import type { CrawlStatus } from '../shared/crawl/protocol/status.ts';
 
 const TERMINAL_MS = 200;
 const LOG_MS = 10_000;

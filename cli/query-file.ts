@@ -4,14 +4,14 @@ import { extname, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { transformSync } from 'esbuild';
 import { InputError, messageOf } from '../shared/errors.ts';
-import type { Plan } from '../shared/query/plan.ts';
+import type { QueryPlan } from '../shared/query/plan/plan.ts';
 import { userText } from '../shared/web/user-text.ts';
 
 /** This package's own entry, as source or compiled. */
 const ENTRY = new URL(`../query${extname(import.meta.url)}`, import.meta.url).href;
 
 /** The plan of a query file or of a JSON file. */
-export async function loadPlan(file: string): Promise<Plan> {
+export async function loadPlan(file: string): Promise<QueryPlan> {
   const plan = await explained(file, async () => {
     if (extname(file).toLowerCase() === '.json') return JSON.parse(userText(readFileSync(file)));
     return (await importUserModule(file)).default?.plan;
@@ -43,7 +43,7 @@ async function explained<T>(file: string, load: () => Promise<T>): Promise<T> {
  * The file may be anywhere: `sitefold/query` is the running package, and the user's own files are modules
  * whatever a package.json beside them says, with all of TypeScript's syntax.
  */
-async function importUserModule(file: string): Promise<{ default?: { plan?: Plan } }> {
+async function importUserModule(file: string): Promise<{ default?: { plan?: QueryPlan } }> {
   const url = pathToFileURL(realpathSync(file)).href;
   const own = new Set([url]);
   setSourceMapsSupport(true);

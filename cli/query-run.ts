@@ -1,17 +1,17 @@
 import { createWriteStream } from 'node:fs';
 import { dirname } from 'node:path';
 import { finished } from 'node:stream/promises';
-import { networkSettings, validate } from '../shared/crawl/settings.ts';
 import { InputError } from '../shared/errors.ts';
-import { type RunOptions, runQuery } from '../shared/platform/local/local-query.ts';
-import { extensionsOf } from '../shared/query/extensions.ts';
-import { type Metrics, noMetrics } from '../shared/query/host.ts';
-import { type Plan, parsePlan, type Row } from '../shared/query/plan.ts';
-import { assumedColumns, checkPlan } from '../shared/query/plan-check.ts';
-import { secretNames } from '../shared/query/plan-walks.ts';
-import { type FileFormat, formatByName, replaceFile, writeRowFile } from '../shared/query/row-files.ts';
-import { querySettings } from '../shared/query/settings.ts';
-import { secretsSchema } from '../shared/web/secrets.ts';
+import { type RunOptions, runQuery } from '../shared/hosts/local/local-query.ts';
+import { type Metrics, noMetrics } from '../shared/query/actions/host.ts';
+import { type FileFormat, formatByName, replaceFile, writeRowFile } from '../shared/query/io/row-files.ts';
+import { assumedColumns, checkPlan } from '../shared/query/language/plan-check.ts';
+import { extensionsOf } from '../shared/query/plan/extensions.ts';
+import { parsePlan, type QueryPlan, type Row } from '../shared/query/plan/plan.ts';
+import { secretNames } from '../shared/query/plan/plan-walks.ts';
+import { querySettings } from '../shared/query/plan/settings.ts';
+import { networkSettings, validate } from '../shared/schema/settings.ts';
+import { secretsSchema } from '../shared/web/http/secrets.ts';
 import { catchInterruption } from './interruption.ts';
 import { loadExtensions, loadPlan } from './query-file.ts';
 import { writeRows } from './row-output.ts';
@@ -80,10 +80,10 @@ export async function runQueryFile(file: string, flags: QueryFlags): Promise<voi
 
 /** All the checks that need no source to be read. */
 function checked(
-  given: Plan,
+  given: QueryPlan,
   module: object | undefined,
   secret: (name: string) => string | undefined,
-): Plan {
+): QueryPlan {
   const plan = parsePlan(given);
   const context = { extensions: extensionsOf(given, module), secret };
   const rows = plan.from.source === 'rows' ? plan.from.rows : [];
@@ -96,7 +96,7 @@ function checked(
 }
 
 async function runHere(
-  plan: Plan,
+  plan: QueryPlan,
   options: RunOptions,
   consume: (run: () => Promise<Result>) => Promise<void>,
 ): Promise<void> {

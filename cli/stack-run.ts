@@ -1,6 +1,6 @@
-import { readManifest } from '../shared/collection/manifest.ts';
-import type { Job } from '../shared/crawl/job.ts';
-import { crawlStatus } from '../shared/crawl/status.ts';
+import { crawlStatus } from '../shared/crawl/protocol/status.ts';
+import type { Job } from '../shared/inputs/job.ts';
+import { readManifest } from '../shared/schema/manifest.ts';
 import { Progress } from './progress.ts';
 import { openStack } from './stack/stack.ts';
 import { summarize } from './summary.ts';

@@ -1,4 +1,4 @@
-import type { Manifest } from '../shared/collection/manifest.ts';
+import type { Manifest } from '../shared/schema/manifest.ts';
 import { flagOf } from './setting-flags.ts';
 
 const NOT_BUDGETS: Record<string, string> = {

@@ -1,5 +1,5 @@
 import type { S3Event } from 'aws-lambda';
-import { type Drop, dropsOf, errorKey } from '../shared/platform/aws/drops.ts';
+import { type Drop, dropsOf, errorKey } from '../shared/hosts/aws/drops.ts';
 import { count, logger } from './telemetry.ts';
 
 /** Passes each file of an S3 event to `accept`, which says whether it was usable. */

@@ -1,6 +1,6 @@
-import { type AwsPlatform, awsPlatform } from '../shared/platform/aws/aws-platform.ts';
-import type { JobPolicy } from '../shared/platform/aws/job-policy.ts';
-import { MB_PER_CORE, parseResources } from '../shared/platform/aws/resources.ts';
+import { type AwsPlatform, awsPlatform } from '../shared/hosts/aws/aws-platform.ts';
+import type { JobPolicy } from '../shared/hosts/aws/job-policy.ts';
+import { MB_PER_CORE, parseResources } from '../shared/storage/aws/resources.ts';
 
 export function variable(name: string): string {
   const value = process.env[name];

@@ -1,4 +1,4 @@
-import { type Extensions, extensionsOf } from '../shared/query/extensions.ts';
+import { type Extensions, extensionsOf } from '../shared/query/plan/extensions.ts';
 
 type Loader = () => Promise<Record<string, unknown>>;
 

@@ -1,8 +1,8 @@
-import { runPublishTask } from '../shared/collection/publish.ts';
-import type { PublishTask, PublishTaskResult } from '../shared/collection/publish-task.ts';
-import type { TaskMessage } from '../shared/crawl/leased-task.ts';
-import { runPublishMessage } from '../shared/crawl/publish-step.ts';
-import { registerCollection } from '../shared/platform/aws/glue.ts';
+import type { TaskMessage } from '../shared/crawl/protocol/leased-task.ts';
+import { runPublishMessage } from '../shared/crawl/protocol/publish-step.ts';
+import { runPublishTask } from '../shared/publish/publish.ts';
+import type { PublishTask, PublishTaskResult } from '../shared/publish/shuffle/publish-task.ts';
+import { registerCollection } from '../shared/storage/aws/glue.ts';
 import { type BatchHandler, eachMessage } from './batch.ts';
 import { platform } from './environment.ts';
 import { logger } from './telemetry.ts';

@@ -1,10 +1,10 @@
 import type { S3Event } from 'aws-lambda';
-import { LambdaRenderer } from '../shared/platform/aws/lambda-renderer.ts';
-import { startDroppedQuery } from '../shared/platform/aws/query-drop.ts';
-import type { QueryMessage } from '../shared/platform/aws/query-record.ts';
-import { type QueryServices, runQuerySlice } from '../shared/platform/aws/query-slice.ts';
-import { readGranted } from '../shared/platform/aws/query-sources.ts';
-import { SLICE_SECONDS } from '../shared/platform/aws/resources.ts';
+import { LambdaRenderer } from '../shared/hosts/aws/lambda-renderer.ts';
+import { startDroppedQuery } from '../shared/hosts/aws/query-drop.ts';
+import type { QueryMessage } from '../shared/hosts/aws/query-record.ts';
+import { type QueryServices, runQuerySlice } from '../shared/hosts/aws/query-slice.ts';
+import { readGranted } from '../shared/hosts/aws/query-sources.ts';
+import { SLICE_SECONDS } from '../shared/storage/aws/resources.ts';
 import { type BatchHandler, eachMessage } from './batch.ts';
 import { eachDrop } from './drop-events.ts';
 import { cores, platform, policy, variable } from './environment.ts';

@@ -1,11 +1,11 @@
-import { Chromium } from '../shared/browser/chromium.ts';
-import { ChromiumRenderer } from '../shared/browser/chromium-renderer.ts';
+import { Chromium } from '../shared/browser/launch/chromium.ts';
+import { ChromiumRenderer } from '../shared/browser/render/chromium-renderer.ts';
 import {
   decodePayload,
   type RenderCall,
   type RenderReply,
   replyWith,
-} from '../shared/platform/aws/render-calls.ts';
+} from '../shared/hosts/aws/render-calls.ts';
 import { logger } from './telemetry.ts';
 
 // Lambda lacks what Chromium's sandbox is built on.
@@ -23,7 +23,7 @@ async function run({ method, request }: RenderCall): Promise<unknown> {
       logger.warn('Chromium gave no result for a page', { method, reason: result.reason });
     return result;
   }
-  const { runBrowserChain } = await import('../shared/query/browser-chain.ts');
+  const { runBrowserChain } = await import('../shared/query/actions/browser-chain.ts');
   const { loadExtensions } = await import('./extensions.ts');
   return runBrowserChain(chromium, decodePayload(request), await loadExtensions());
 }

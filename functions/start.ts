@@ -1,5 +1,5 @@
 import type { S3Event } from 'aws-lambda';
-import { startDroppedCrawl } from '../shared/platform/aws/seed-drop.ts';
+import { startDroppedCrawl } from '../shared/hosts/aws/seed-drop.ts';
 import { type BatchHandler, eachMessage } from './batch.ts';
 import { eachDrop } from './drop-events.ts';
 import { platform, policy } from './environment.ts';

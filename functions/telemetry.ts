@@ -1,6 +1,6 @@
 import { Logger } from '@aws-lambda-powertools/logger';
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
-import { METRIC_NAMESPACE, type MetricName } from '../shared/platform/aws/resources.ts';
+import { METRIC_NAMESPACE, type MetricName } from '../shared/storage/aws/resources.ts';
 
 export const logger: Logger = new Logger();
 

@@ -1,7 +1,7 @@
 import type { Context, ScheduledEvent, SQSBatchResponse, SQSEvent } from 'aws-lambda';
-import { tick, tickAll } from '../shared/crawl/tick.ts';
-import { forgetSecretsIfEnded, isStalled, runningCrawls } from '../shared/platform/aws/upkeep.ts';
-import type { Message } from '../shared/platform/interfaces.ts';
+import { tick, tickAll } from '../shared/crawl/protocol/tick.ts';
+import { forgetSecretsIfEnded, isStalled, runningCrawls } from '../shared/hosts/aws/upkeep.ts';
+import type { Message } from '../shared/storage/interfaces.ts';
 import { eachMessage } from './batch.ts';
 import { platform } from './environment.ts';
 import { count, logger } from './telemetry.ts';

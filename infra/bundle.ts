@@ -17,7 +17,7 @@ const require = __createRequire(import.meta.url);`;
 export function bundleFunction(name: FunctionName, folder: string, extensions?: string): void {
   bundle(folder, 'index.mjs', { stdin: { contents: entryOf(name, extensions), resolveDir: ROOT } });
   if (name === 'crawl')
-    bundle(folder, 'analysis-worker.mjs', { entryPoints: [source('shared/crawl/analysis-worker')] });
+    bundle(folder, 'analysis-worker.mjs', { entryPoints: [source('shared/crawl/analysis/analysis-worker')] });
   if (name === 'render') for (const files of BROWSER_FILES) shipPackage(files, ROOT, folder);
 }
 

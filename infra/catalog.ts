@@ -5,8 +5,8 @@ import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
-import { TABLES, type Table } from '../shared/collection/tables.ts';
-import { FOLDER_PARAMETER, FOLDERS, TEXT_FILES } from '../shared/platform/aws/resources.ts';
+import { TABLES, type Table } from '../shared/schema/tables.ts';
+import { FOLDER_PARAMETER, FOLDERS, TEXT_FILES } from '../shared/storage/aws/resources.ts';
 import { SAVED_QUERIES } from './saved-queries.ts';
 
 const FORMATS: Record<Table['format'], CfnTable.StorageDescriptorProperty> = {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { validate } from '../shared/crawl/settings.ts';
+import { validate } from '../shared/schema/settings.ts';
 import { type Options, optionsSchema } from './options.ts';
 
 const contextSchema = optionsSchema.extend({

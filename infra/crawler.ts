@@ -3,8 +3,8 @@ import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction as LambdaTarget } from 'aws-cdk-lib/aws-events-targets';
 import { type Function as LambdaFunction, RecursiveLoop } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
-import { secretsFolder } from '../shared/platform/aws/job-secrets.ts';
-import { FOLDERS } from '../shared/platform/aws/resources.ts';
+import { secretsFolder } from '../shared/hosts/aws/job-secrets.ts';
+import { FOLDERS } from '../shared/storage/aws/resources.ts';
 import { bundledFunction } from './bundled-function.ts';
 import type { Foundation } from './foundation.ts';
 

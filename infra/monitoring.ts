@@ -16,7 +16,7 @@ import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import { Construct } from 'constructs';
-import { METRIC_NAMESPACE, type MetricName } from '../shared/platform/aws/resources.ts';
+import { METRIC_NAMESPACE, type MetricName } from '../shared/storage/aws/resources.ts';
 import type { FunctionName } from './bundle.ts';
 import type { WorkQueue } from './work-queue.ts';
 

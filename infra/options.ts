@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { BUDGETS, networkSettings, settingsSchema } from '../shared/crawl/settings.ts';
-import { DEFAULT_RENDER_MEMORY_MB } from '../shared/platform/aws/prices.ts';
-import { MB_PER_CORE } from '../shared/platform/aws/resources.ts';
+import { DEFAULT_RENDER_MEMORY_MB } from '../shared/hosts/aws/prices.ts';
+import { BUDGETS, networkSettings, settingsSchema } from '../shared/schema/settings.ts';
+import { MB_PER_CORE } from '../shared/storage/aws/resources.ts';
 
 const memoryMb = (least: number): z.ZodInt => z.int().min(least).max(10_240);
 const budgets = Object.fromEntries(BUDGETS.map((name) => [name, true])) as Record<

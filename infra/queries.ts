@@ -2,8 +2,8 @@ import { Stack } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { type Function as LambdaFunction, RecursiveLoop } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
-import { secretsFolder } from '../shared/platform/aws/job-secrets.ts';
-import { FOLDERS } from '../shared/platform/aws/resources.ts';
+import { secretsFolder } from '../shared/hosts/aws/job-secrets.ts';
+import { FOLDERS } from '../shared/storage/aws/resources.ts';
 import { bundledFunction } from './bundled-function.ts';
 import type { Foundation } from './foundation.ts';
 

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { WORKER_TIMEOUT_SECONDS } from '../shared/platform/aws/resources.ts';
+import { WORKER_TIMEOUT_SECONDS } from '../shared/storage/aws/resources.ts';
 import { WorkQueue } from './work-queue.ts';
 
 /** A queue for each function but `render`, which is called directly. */

@@ -2,7 +2,7 @@ import { Duration, Size } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
-import { FOLDERS, RENDER_TIMEOUT_SECONDS } from '../shared/platform/aws/resources.ts';
+import { FOLDERS, RENDER_TIMEOUT_SECONDS } from '../shared/storage/aws/resources.ts';
 import { bundledFunction } from './bundled-function.ts';
 import type { Options } from './options.ts';
 import type { Storage } from './storage.ts';

@@ -3,14 +3,14 @@ import type { Alarm } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import type { Bucket } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
-import { BUDGETS, type Budgets, validate } from '../shared/crawl/settings.ts';
-import type { JobPolicy } from '../shared/platform/aws/job-policy.ts';
+import type { JobPolicy } from '../shared/hosts/aws/job-policy.ts';
+import { BUDGETS, type Budgets, validate } from '../shared/schema/settings.ts';
 import {
   FOLDERS,
   RESOURCES_OUTPUT,
   RESOURCES_VERSION,
   type Resources,
-} from '../shared/platform/aws/resources.ts';
+} from '../shared/storage/aws/resources.ts';
 import type { FunctionName } from './bundle.ts';
 import { Catalog } from './catalog.ts';
 import { Crawler } from './crawler.ts';

@@ -11,7 +11,7 @@ import {
 } from 'aws-cdk-lib/aws-s3';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { FOLDERS, SUBMITTED } from '../shared/platform/aws/resources.ts';
+import { FOLDERS, SUBMITTED } from '../shared/storage/aws/resources.ts';
 
 const OBJECT_ACTIONS = {
   read: ['s3:GetObject'],

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type FolderServer, serveFolder } from './folder-server.ts';
+import { type FolderServer, serveFolder } from '../harness/folder-server.ts';
 
 const ROOT = join(import.meta.dirname, '../examples/sites');
 

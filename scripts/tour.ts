@@ -2,7 +2,7 @@
 import { rm } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { runInFolder } from '../cli/folder-run.ts';
-import { crawlLocally } from '../shared/platform/local/local-crawl.ts';
+import { crawlLocally } from '../shared/hosts/local/local-crawl.ts';
 import { serveExampleSites } from './example-sites.ts';
 
 const out = relative('.', join(import.meta.dirname, '../out/example'));

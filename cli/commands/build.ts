@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { settingsSchema } from '../../shared/crawl/settings.ts';
+import { settingsSchema } from '../../shared/schema/settings.ts';
 import { workersFlag } from '../run-flags.ts';
 import { addSettingFlags, givenSettings } from '../setting-flags.ts';
 
@@ -32,7 +32,7 @@ for (const option of build.options) option.hideHelp(ofNoEffect.includes(option.a
 export const command: Command = build.action(
   async (sources: string[], flags: { out: string; workers?: number }) => {
     const { runInFolder } = await import('../folder-run.ts');
-    const { buildLocally } = await import('../../shared/platform/local/local-crawl.ts');
+    const { buildLocally } = await import('../../shared/hosts/local/local-crawl.ts');
     const { out, workers } = flags;
     const settings = givenSettings(flags, settingsSchema);
     await runInFolder(out, (hooks) => buildLocally({ ...hooks, sources, out, workers, settings }));

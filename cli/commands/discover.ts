@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { discoverySettings } from '../../shared/discovery/settings.ts';
+import { discoverySettings } from '../../shared/schema/discovery-settings.ts';
 import { crawlCommand } from '../crawl-command.ts';
 import type { DiscoverFlags } from '../discover-run.ts';
 import { addSettingFlags } from '../setting-flags.ts';

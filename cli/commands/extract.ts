@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { networkSettings, settingsSchema } from '../../shared/crawl/settings.ts';
+import { networkSettings, settingsSchema } from '../../shared/schema/settings.ts';
 import { proxyFlag } from '../run-flags.ts';
 import { addSettingFlags, givenSettings } from '../setting-flags.ts';
 
@@ -21,7 +21,7 @@ const extract = new Command('extract')
 export const command: Command = addSettingFlags(extract, schema)
   .addOption(proxyFlag())
   .action(async (source: string, flags: Flags) => {
-    const { extractLocally } = await import('../../shared/platform/local/local-extract.ts');
+    const { extractLocally } = await import('../../shared/hosts/local/local-extract.ts');
     const { format, url, proxy } = flags;
     const page = await extractLocally(source, { url, proxy, settings: givenSettings(flags, schema) });
     console.log(format === 'json' ? JSON.stringify(page) : page[VARIANTS[format]]);

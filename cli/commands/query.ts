@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
-import { networkSettings } from '../../shared/crawl/settings.ts';
-import { querySettings } from '../../shared/query/settings.ts';
+import { querySettings } from '../../shared/query/plan/settings.ts';
+import { networkSettings } from '../../shared/schema/settings.ts';
 import type { QueryFlags } from '../query-run.ts';
 import { proxyFlag } from '../run-flags.ts';
 import { addSettingFlags } from '../setting-flags.ts';

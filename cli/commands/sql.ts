@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { InputError } from '../../shared/errors.ts';
-import type { AthenaResult } from '../../shared/platform/aws/athena.ts';
+import type { AthenaResult } from '../../shared/storage/aws/athena.ts';
 import { catchInterruption } from '../interruption.ts';
 import type { RowFormat } from '../row-output.ts';
 

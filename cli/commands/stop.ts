@@ -9,7 +9,7 @@ export const command: Command = new Command('stop')
       console.log(`Asked ${crawl} to stop.`);
       return;
     }
-    const { stopLocally } = await import('../../shared/platform/local/local-stop.ts');
+    const { stopLocally } = await import('../../shared/hosts/local/local-stop.ts');
     const outcomes = {
       asked: `Asked the crawl in ${crawl} to stop. The command that runs it publishes what there is.`,
       published: `The crawl in ${crawl} has stopped, and what it has is published.`,

@@ -4,7 +4,7 @@ export const command: Command = new Command('verify')
   .argument('<collection>', "The collection's folder")
   .action(async (dir: string) => {
     const { verifyCollection } = await import('../../shared/collection/checks/verify.ts');
-    const { FileObjects } = await import('../../shared/platform/local/file-objects.ts');
+    const { FileObjects } = await import('../../shared/storage/local/file-objects.ts');
     let problems = 0;
     for await (const problem of verifyCollection(dir, new FileObjects(dir))) {
       console.log(problem);

@@ -3,10 +3,10 @@ import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
-import { type CollectionFile, MANIFEST_KEY, type Manifest } from '../../shared/collection/manifest.ts';
 import { InputError } from '../../shared/errors.ts';
-import type { AwsPlatform } from '../../shared/platform/aws/aws-platform.ts';
-import { requirePublished } from '../../shared/platform/aws/published.ts';
+import type { AwsPlatform } from '../../shared/hosts/aws/aws-platform.ts';
+import { requirePublished } from '../../shared/hosts/aws/published.ts';
+import { type CollectionFile, MANIFEST_KEY, type Manifest } from '../../shared/schema/manifest.ts';
 
 /** The manifest's name until every file is there, so that a folder with a manifest is always whole. */
 const PENDING = '.pulling.json';

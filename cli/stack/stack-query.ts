@@ -1,14 +1,14 @@
-import type { NetworkSettings } from '../../shared/crawl/settings.ts';
-import type { AwsPlatform } from '../../shared/platform/aws/aws-platform.ts';
-import type { QuerySecrets } from '../../shared/platform/aws/query-drop.ts';
-import { type QueryResult, RESULT_KEY, readQuery } from '../../shared/platform/aws/query-record.ts';
-import { FOLDERS } from '../../shared/platform/aws/resources.ts';
-import type { Plan } from '../../shared/query/plan.ts';
-import { readRows } from '../../shared/query/row-parts.ts';
+import type { AwsPlatform } from '../../shared/hosts/aws/aws-platform.ts';
+import type { QuerySecrets } from '../../shared/hosts/aws/query-drop.ts';
+import { type QueryResult, RESULT_KEY, readQuery } from '../../shared/hosts/aws/query-record.ts';
+import { readRows } from '../../shared/query/io/row-parts.ts';
+import type { QueryPlan } from '../../shared/query/plan/plan.ts';
+import type { NetworkSettings } from '../../shared/schema/settings.ts';
+import { FOLDERS } from '../../shared/storage/aws/resources.ts';
 import { submitFile } from './submission.ts';
 
 export interface QuerySubmission extends QuerySecrets {
-  plan: Plan;
+  plan: QueryPlan;
   /** Only what the user gave. */
   network?: Partial<NetworkSettings>;
 }

@@ -1,19 +1,19 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
-import type { Job } from '../../shared/crawl/job.ts';
-import { JOB_MIB } from '../../shared/crawl/seed-limits.ts';
-import { stopCrawl } from '../../shared/crawl/status.ts';
+import { stopCrawl } from '../../shared/crawl/protocol/status.ts';
 import { InputError, messageOf } from '../../shared/errors.ts';
-import { type AthenaResult, queryAthena } from '../../shared/platform/aws/athena.ts';
-import { type AwsPlatform, awsPlatform } from '../../shared/platform/aws/aws-platform.ts';
-import { scopeToCrawl } from '../../shared/platform/aws/crawl-scope.ts';
-import { requirePublished } from '../../shared/platform/aws/published.ts';
-import { stopQuery } from '../../shared/platform/aws/query-record.ts';
+import { type AwsPlatform, awsPlatform } from '../../shared/hosts/aws/aws-platform.ts';
+import { scopeToCrawl } from '../../shared/hosts/aws/crawl-scope.ts';
+import { requirePublished } from '../../shared/hosts/aws/published.ts';
+import { stopQuery } from '../../shared/hosts/aws/query-record.ts';
+import type { Job } from '../../shared/inputs/job.ts';
+import { JOB_MIB } from '../../shared/inputs/seed-limits.ts';
+import { type AthenaResult, queryAthena } from '../../shared/storage/aws/athena.ts';
 import {
   FOLDERS,
   parseResources,
   RESOURCES_OUTPUT,
   type Resources,
-} from '../../shared/platform/aws/resources.ts';
+} from '../../shared/storage/aws/resources.ts';
 import type { QuerySubmission, SubmittedQuery } from './stack-query.ts';
 import { submitFile } from './submission.ts';
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { InputError } from '../../shared/errors.ts';
-import type { AwsPlatform } from '../../shared/platform/aws/aws-platform.ts';
-import { ifNamed } from '../../shared/platform/aws/clients.ts';
-import { errorKey, type Receipt, receiptKey } from '../../shared/platform/aws/drops.ts';
-import { SUBMITTED } from '../../shared/platform/aws/resources.ts';
+import type { AwsPlatform } from '../../shared/hosts/aws/aws-platform.ts';
+import { errorKey, type Receipt, receiptKey } from '../../shared/hosts/aws/drops.ts';
+import { ifNamed } from '../../shared/storage/aws/clients.ts';
+import { SUBMITTED } from '../../shared/storage/aws/resources.ts';
 
 const POLL_MS = 500;
 const NOTICE_MS = 20_000;

@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
-import type { FullRow } from '../../shared/collection/tables.ts';
-import { type Rect, ROLES, type Role } from '../../shared/layout/areas.ts';
-import { VIEWPORT } from '../../shared/layout/box-tree.ts';
+import { type Rect, ROLES, type Role } from '../../shared/page/layout/areas.ts';
+import { VIEWPORT } from '../../shared/page/layout/box-tree.ts';
+import type { FullRow } from '../../shared/schema/tables.ts';
 import type { Drawings } from './drawings.ts';
 import type { DrawnArea } from './drawn-areas.ts';
 import { address, alert, crawled, type Markup, note, number } from './markup.ts';

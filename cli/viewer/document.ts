@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import { HTTPException } from 'hono/http-exception';
 import type { Collection } from '../../shared/collection/reader.ts';
-import type { FullRow } from '../../shared/collection/tables.ts';
+import type { FullRow } from '../../shared/schema/tables.ts';
 import { normalizeUrl } from '../../shared/web/urls.ts';
 import { linksView } from './document-links.ts';
 import type { Screen } from './frame.ts';

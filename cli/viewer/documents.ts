@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import type { Collection, SqlParameter } from '../../shared/collection/reader.ts';
-import type { FullRow } from '../../shared/collection/tables.ts';
 import { InputError } from '../../shared/errors.ts';
+import type { FullRow } from '../../shared/schema/tables.ts';
 import type { Screen } from './frame.ts';
 import {
   address,

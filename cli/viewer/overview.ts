@@ -2,10 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { html, raw } from 'hono/html';
 import { sqlText } from '../../shared/collection/database.ts';
-import type { Manifest } from '../../shared/collection/manifest.ts';
 import type { Collection } from '../../shared/collection/reader.ts';
-import { plotsOf } from '../../shared/collection/report/report.ts';
-import { STATISTICS_KEY } from '../../shared/collection/statistics.ts';
+import { plotsOf } from '../../shared/publish/report/report.ts';
+import { STATISTICS_KEY } from '../../shared/publish/report/statistics.ts';
+import type { Manifest } from '../../shared/schema/manifest.ts';
 import type { Screen } from './frame.ts';
 import {
   address,

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import { InputError } from '../../shared/errors.ts';
-import { hasCrawl } from '../../shared/platform/local/folder-platform.ts';
+import { hasCrawl } from '../../shared/hosts/local/folder-platform.ts';
 import { readStatus } from '../crawl-status.ts';
 import type { Screen } from './frame.ts';
 import { alert, type Content, facts, type Markup, moment, note, number } from './markup.ts';

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { ChromiumRenderer } from '../../shared/browser/chromium-renderer.ts';
-import { MANIFEST_KEY } from '../../shared/collection/manifest.ts';
+import { ChromiumRenderer } from '../../shared/browser/render/chromium-renderer.ts';
 import { type Collection, openCollection } from '../../shared/collection/reader.ts';
 import { CollectionSearch } from '../../shared/discovery/search/search.ts';
 import { InputError } from '../../shared/errors.ts';
-import { hasCrawl } from '../../shared/platform/local/folder-platform.ts';
+import { hasCrawl } from '../../shared/hosts/local/folder-platform.ts';
+import { MANIFEST_KEY } from '../../shared/schema/manifest.ts';
 import { Drawings } from './drawings.ts';
 
 /** One publication of the folder. A reopened crawl makes another, in which IDs mean other documents. */

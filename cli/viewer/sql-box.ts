@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
 import { cellText, csvLine } from '../../shared/collection/csv.ts';
 import type { Collection, Row } from '../../shared/collection/reader.ts';
-import { TABLES } from '../../shared/collection/tables.ts';
 import { messageOf } from '../../shared/errors.ts';
+import { TABLES } from '../../shared/schema/tables.ts';
 import type { Screen } from './frame.ts';
 import {
   address,

@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import type { Collection } from '../../shared/collection/reader.ts';
-import { type Rect, ROLES, type Role } from '../../shared/layout/areas.ts';
-import { VIEWPORT } from '../../shared/layout/box-tree.ts';
+import { type Rect, ROLES, type Role } from '../../shared/page/layout/areas.ts';
+import { VIEWPORT } from '../../shared/page/layout/box-tree.ts';
 import { picture, roleLegend } from './areas-view.ts';
 import type { Screen } from './frame.ts';
 import {

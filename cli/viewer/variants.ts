@@ -1,10 +1,10 @@
 /** The four variants of a document, each shown as text. */
 import { html } from 'hono/html';
 import type { Collection } from '../../shared/collection/reader.ts';
-import type { FullRow } from '../../shared/collection/tables.ts';
-import { decodePage } from '../../shared/page/decode.ts';
-import { formatOf } from '../../shared/page/formats.ts';
-import { header } from '../../shared/web/exchange.ts';
+import { decodePage } from '../../shared/page/dom/decode.ts';
+import { formatOf } from '../../shared/page/dom/formats.ts';
+import type { FullRow } from '../../shared/schema/tables.ts';
+import { header } from '../../shared/web/http/exchange.ts';
 import { bodyOf, readExchange } from './archive.ts';
 import { type Content, type Markup, note, number, plural, shorten, size } from './markup.ts';
 

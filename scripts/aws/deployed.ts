@@ -4,8 +4,8 @@ import { ListTablesCommand } from '@aws-sdk/client-dynamodb';
 import { LambdaClient, ListEventSourceMappingsCommand, ListFunctionsCommand } from '@aws-sdk/client-lambda';
 import { ListQueuesCommand } from '@aws-sdk/client-sqs';
 import { openStack } from '../../cli/stack/stack.ts';
-import { listCrawls } from '../../shared/crawl/status.ts';
-import { createClients } from '../../shared/platform/aws/clients.ts';
+import { listCrawls } from '../../shared/crawl/protocol/status.ts';
+import { createClients } from '../../shared/storage/aws/clients.ts';
 
 const [phase, stack = ''] = process.argv.slice(2);
 const { dynamo, sqs } = createClients();

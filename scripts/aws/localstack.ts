@@ -14,7 +14,7 @@ try {
     ...process.env,
     SITEFOLD_TEST_AWS_URL: container.getConnectionUri().replace('localhost', '127.0.0.1'),
   };
-  const tests = spawn('vitest', ['run', 'test/platform', 'test/aws', ...process.argv.slice(2)], {
+  const tests = spawn('vitest', ['run', 'test/storage', 'test/hosts/aws', ...process.argv.slice(2)], {
     env,
     stdio: 'inherit',
   });

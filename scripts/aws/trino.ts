@@ -1,9 +1,9 @@
 /** Compares Trino with DuckDB on one collection, which stands for two crawls. Started by test-trino. */
 import { isDeepStrictEqual } from 'node:util';
+import { type Json, ResolvedTemplate, synthesize } from '../../harness/aws/template.ts';
 import { openCollection } from '../../shared/collection/reader.ts';
-import { scopeToCrawl } from '../../shared/platform/aws/crawl-scope.ts';
-import { FOLDER_PARAMETER } from '../../shared/platform/aws/resources.ts';
-import { type Json, ResolvedTemplate, synthesize } from '../../test/aws/harness/template.ts';
+import { scopeToCrawl } from '../../shared/hosts/aws/crawl-scope.ts';
+import { FOLDER_PARAMETER } from '../../shared/storage/aws/resources.ts';
 
 const CRAWLS = ['first', 'second'];
 const [server = '', folder = ''] = process.argv.slice(2);

@@ -7,11 +7,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { openStack } from '../../cli/stack/stack.ts';
-import { crawlStatus } from '../../shared/crawl/status.ts';
-import { estimateCost, PRICES } from '../../shared/platform/aws/prices.ts';
-import { requirePublished } from '../../shared/platform/aws/published.ts';
-import { Deployment } from '../../test/aws/harness/deployment.ts';
-import { STACK_NAME, synthesize } from '../../test/aws/harness/template.ts';
+import { Deployment } from '../../harness/aws/deployment.ts';
+import { STACK_NAME, synthesize } from '../../harness/aws/template.ts';
+import { crawlStatus } from '../../shared/crawl/protocol/status.ts';
+import { estimateCost, PRICES } from '../../shared/hosts/aws/prices.ts';
+import { requirePublished } from '../../shared/hosts/aws/published.ts';
 import { generatedSite, serveHosts } from './generated-web.ts';
 
 type Line = [item: string, quantity: number, price: number];

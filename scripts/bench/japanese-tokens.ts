@@ -3,9 +3,9 @@
 import { execFileSync } from 'node:child_process';
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { decodePage } from '../../shared/page/decode.ts';
-import { parseHtml, textOf } from '../../shared/page/dom.ts';
-import { tokenize } from '../../shared/page/tokens.ts';
+import { decodePage } from '../../shared/page/dom/decode.ts';
+import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { tokenize } from '../../shared/page/language/tokens.ts';
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error('usage: node scripts/bench/japanese-tokens.ts FOLDER');

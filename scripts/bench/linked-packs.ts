@@ -1,10 +1,10 @@
-import { encodeContent, type Pack, PackWriter } from '../../shared/collection/pack.ts';
-import { domAreas } from '../../shared/layout/dom-areas.ts';
-import { cookPage } from '../../shared/page/cook.ts';
-import { parseHtml } from '../../shared/page/dom.ts';
-import type { Link } from '../../shared/page/links.ts';
-import { readMetadata } from '../../shared/page/metadata.ts';
-import type { ObjectStore } from '../../shared/platform/interfaces.ts';
+import { parseHtml } from '../../shared/page/dom/dom.ts';
+import { domAreas } from '../../shared/page/layout/dom-areas.ts';
+import { cookPage } from '../../shared/page/main-text/cook.ts';
+import type { Link } from '../../shared/page/metadata/links.ts';
+import { readMetadata } from '../../shared/page/metadata/metadata.ts';
+import { encodeContent, type Pack, PackWriter } from '../../shared/schema/pack.ts';
+import type { ObjectStore } from '../../shared/storage/interfaces.ts';
 
 /** Every page links to the first, which so has a tenth of all links. */
 const LINKS_PER_PAGE = 10;

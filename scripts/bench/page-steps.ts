@@ -2,14 +2,14 @@
 // usage: node scripts/bench/page-steps.ts FOLDER [PAGES]
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { decodePage } from '../../shared/page/decode.ts';
-import { parseHtml, textOf } from '../../shared/page/dom.ts';
-import { sketchOf } from '../../shared/page/fingerprint.ts';
-import { detectLanguage } from '../../shared/page/language.ts';
-import { extractLinks } from '../../shared/page/links.ts';
-import { readMetadata } from '../../shared/page/metadata.ts';
-import { tokenize } from '../../shared/page/tokens.ts';
-import { isBlockPage, looksMissing } from '../../shared/page/verdicts.ts';
+import { decodePage } from '../../shared/page/dom/decode.ts';
+import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { detectLanguage } from '../../shared/page/language/language.ts';
+import { tokenize } from '../../shared/page/language/tokens.ts';
+import { extractLinks } from '../../shared/page/metadata/links.ts';
+import { readMetadata } from '../../shared/page/metadata/metadata.ts';
+import { isBlockPage, looksMissing } from '../../shared/page/metadata/verdicts.ts';
+import { sketchOf } from '../../shared/page/text/fingerprint.ts';
 
 const [folder, wanted = '1200'] = process.argv.slice(2);
 if (!folder) throw new Error('usage: node scripts/bench/page-steps.ts FOLDER [PAGES]');

@@ -6,7 +6,7 @@ import { describe, measure, SITEFOLD } from './measure.ts';
 const DELAY_MS = 1000;
 const LATENCY_MS = 100;
 
-interface Run {
+interface Measurement {
   /** When each healthy host was asked for a page, and for anything. */
   pages: number[][];
   requests: number[][];
@@ -40,8 +40,8 @@ async function crawlHosts(
   scratch: string,
   name: string,
   { hosts, pages, delay, troubled }: Record<'hosts' | 'pages' | 'delay' | 'troubled', number>,
-): Promise<Run> {
-  const run: Run = { pages: [], requests: [] };
+): Promise<Measurement> {
+  const run: Measurement = { pages: [], requests: [] };
   using web = await serveHosts(hosts + troubled, (host) => {
     const site = generatedSite(host, host < hosts ? pages : 2, 6);
     const [asked, askedForPage]: [number[], number[]] = [[], []];
@@ -75,7 +75,7 @@ async function crawlHosts(
 }
 
 /** Pages a second between the healthy hosts' first page request and their last. A host's first page needs no wait. */
-function rate({ pages }: Run): number {
+function rate({ pages }: Measurement): number {
   const times = pages.flat().sort((a, b) => a - b);
   return ((times.length - pages.length) * 1000) / ((times.at(-1) as number) - (times[0] as number));
 }

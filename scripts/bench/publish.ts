@@ -11,16 +11,16 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, wr
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { readManifest } from '../../shared/collection/manifest.ts';
-import { runPublishTask } from '../../shared/collection/publish.ts';
+import { runPublishTask } from '../../shared/publish/publish.ts';
 import {
   FIRST_PUBLISH_STEP,
   type PublishStep,
   type PublishTask,
-} from '../../shared/collection/publish-task.ts';
-import { LARGEST_LIMITS } from '../../shared/collection/stage.ts';
-import { settingsSchema } from '../../shared/crawl/settings.ts';
-import { FileObjects } from '../../shared/platform/local/file-objects.ts';
+} from '../../shared/publish/shuffle/publish-task.ts';
+import { LARGEST_LIMITS } from '../../shared/publish/shuffle/stage.ts';
+import { readManifest } from '../../shared/schema/manifest.ts';
+import { settingsSchema } from '../../shared/schema/settings.ts';
+import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { writeLinkedPacks } from './linked-packs.ts';
 
 interface Cost {

@@ -7,19 +7,19 @@
  */
 import { hash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { compressJson, decompressJson } from '../../shared/collection/compression.ts';
-import { finishCollection } from '../../shared/collection/finish.ts';
-import { handOver } from '../../shared/collection/handover.ts';
-import type { CollectionFile } from '../../shared/collection/manifest.ts';
-import type { PublishTask } from '../../shared/collection/publish-task.ts';
-import { planRanges } from '../../shared/collection/ranges.ts';
-import type { Block, Run } from '../../shared/collection/runs.ts';
-import { LARGEST_LIMITS as LIMITS } from '../../shared/collection/stage.ts';
-import type { Plan } from '../../shared/crawl/crawl-state.ts';
-import { nextPlan } from '../../shared/crawl/planning.ts';
-import { settingsSchema } from '../../shared/crawl/settings.ts';
-import { packText } from '../../shared/crawl/stored-json.ts';
-import type { ObjectStore, StoredObject } from '../../shared/platform/interfaces.ts';
+import type { StepPlan } from '../../shared/crawl/protocol/crawl-state.ts';
+import { nextPlan } from '../../shared/crawl/protocol/planning.ts';
+import { finishCollection } from '../../shared/publish/finish.ts';
+import { handOver } from '../../shared/publish/handover.ts';
+import type { PublishTask } from '../../shared/publish/shuffle/publish-task.ts';
+import { planRanges } from '../../shared/publish/shuffle/ranges.ts';
+import type { Block, Run } from '../../shared/publish/shuffle/runs.ts';
+import { LARGEST_LIMITS as LIMITS } from '../../shared/publish/shuffle/stage.ts';
+import type { CollectionFile } from '../../shared/schema/manifest.ts';
+import { settingsSchema } from '../../shared/schema/settings.ts';
+import { compressJson, decompressJson } from '../../shared/storage/compression.ts';
+import type { ObjectStore, StoredObject } from '../../shared/storage/interfaces.ts';
+import { packText } from '../../shared/storage/stored-json.ts';
 import { madeUpCommit, planFirstStage, sweep } from './single-tasks/commits.ts';
 import { megabytes, peak, READ_MS, timed } from './single-tasks/figures.ts';
 import { readInboxes, startDrop } from './single-tasks/seeds.ts';
@@ -95,7 +95,7 @@ function openRound(count: number): void {
     round: 1,
   };
   const began = performance.now();
-  let [current, json] = [plan as unknown as Plan, ''];
+  let [current, json] = [plan as unknown as StepPlan, ''];
   for (let round = 0; round < 2; round++) {
     const finished = lanes.map((from) => {
       const mail = lanes.map((to) => [to, { key: objectKey(from), offset: 30_000 * to, length: 30_000 }]);

@@ -10,9 +10,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { serveFolder } from '../../harness/folder-server.ts';
 import { openCollection } from '../../shared/collection/reader.ts';
-import { encodeRecord } from '../../shared/web/warc.ts';
-import { serveFolder } from '../folder-server.ts';
+import { encodeRecord } from '../../shared/web/warc/warc.ts';
 
 /** Where recount.py finds a page: the file, and the offset of the body in it. */
 type Source = { url: string; path: string; start: number };

@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { labelToName, legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { decodePage } from '../../shared/page/decode.ts';
+import { decodePage } from '../../shared/page/dom/decode.ts';
 import type { Case } from './cases.ts';
 
 /** No top-level domain to take a hint from. */

@@ -1,6 +1,6 @@
 import { globSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isAllowed, parseRobots } from '../../shared/web/robots.ts';
+import { isAllowed, parseRobots } from '../../shared/web/robots/robots.ts';
 import type { Case } from './cases.ts';
 
 const SITE = 'http://example.com';

@@ -2,7 +2,7 @@ import { globSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { DOMParser } from 'linkedom';
-import { readSitemap } from '../../shared/web/sitemaps.ts';
+import { readSitemap } from '../../shared/web/sitemaps/sitemaps.ts';
 import { normalizeUrl } from '../../shared/web/urls.ts';
 import type { Case } from './cases.ts';
 

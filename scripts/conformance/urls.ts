@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { parseSeed } from '../../shared/crawl/job.ts';
+import { parseSeed } from '../../shared/inputs/job.ts';
 import { normalizeUrl } from '../../shared/web/urls.ts';
 import type { Case } from './cases.ts';
 

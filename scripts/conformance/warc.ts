@@ -4,14 +4,14 @@ import { join, relative } from 'node:path';
 import { toBase32 } from '@exodus/bytes/base32.js';
 import { WARCParser } from 'warcio';
 import { messageOf } from '../../shared/errors.ts';
-import { decodeBody, type Exchange } from '../../shared/web/exchange.ts';
+import { decodeBody, type Exchange } from '../../shared/web/http/exchange.ts';
 import {
   encodeExchange,
   exchangeOf,
   payloadDigest,
   readRecords,
   type WarcRecord,
-} from '../../shared/web/warc.ts';
+} from '../../shared/web/warc/warc.ts';
 import type { Case } from './cases.ts';
 
 interface Reading {

@@ -1,9 +1,9 @@
 /** Crawlers to compare with. Each returns the URLs that it fetched, in order. */
-import type { ObservedPage } from '../../shared/crawl/policy.ts';
-import { linkFeatures } from '../../shared/discovery/link-features.ts';
-import { sampleOf } from '../../shared/discovery/topic-classifier.ts';
-import { TopicWords } from '../../shared/discovery/topic-words.ts';
-import type { Link } from '../../shared/page/links.ts';
+import type { ObservedPage } from '../../shared/crawl/analysis/policy.ts';
+import { linkFeatures } from '../../shared/discovery/links/link-features.ts';
+import { sampleOf } from '../../shared/discovery/sites/topic-classifier.ts';
+import { TopicWords } from '../../shared/discovery/words/topic-words.ts';
+import type { Link } from '../../shared/page/metadata/links.ts';
 import { siteOf } from '../../shared/web/urls.ts';
 import { TOPICS } from './material.ts';
 import type { Web } from './web.ts';

@@ -18,7 +18,7 @@ const BUDGET = 1000;
 const MARKS = [100, 250, 500, BUDGET];
 
 /** Each strategy's curve on one topic of one web. */
-type Run = Map<string, number[]>;
+type Curves = Map<string, number[]>;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -36,12 +36,12 @@ const material = readMaterial(positionals[0]);
 const partSeeds = values['baselines-only']
   ? []
   : (values['part-seeds'] ?? values.seeds).split(',').map(Number);
-const runs: Run[] = [];
+const runs: Curves[] = [];
 for (const seed of values.seeds.split(',').map(Number)) {
   const strategies = { ...BASELINES, ...(partSeeds.includes(seed) && ABLATIONS) };
   for (const topic of TOPICS.keys()) {
     const web = new Web(material, seed, { scale: Number(values.scale), hasHabits: !values['no-habits'] });
-    const run: Run = new Map();
+    const run: Curves = new Map();
     for (const [name, strategy] of Object.entries(strategies)) {
       run.set(name, harvestCurve(web, topic, await strategy(web, topic, BUDGET), BUDGET));
     }

@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findAll, getOuterHTML, removeElement } from 'domutils';
-import type { FormMarkup } from '../../shared/page/form-markup.ts';
-import { extractLinks } from '../../shared/page/links.ts';
+import type { FormMarkup } from '../../shared/page/forms/form-markup.ts';
+import { extractLinks } from '../../shared/page/metadata/links.ts';
 import { domainOf } from '../../shared/web/urls.ts';
 import { type LabelledPage, readFormasaurus } from '../train/forms-data.ts';
 

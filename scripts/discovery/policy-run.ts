@@ -1,7 +1,7 @@
-import type { CrawlPolicy, Lead, MergeTask, TurnPolicy } from '../../shared/crawl/policy.ts';
-import type { Settings } from '../../shared/crawl/settings.ts';
-import type { Exchange } from '../../shared/web/exchange.ts';
-import type { Fetcher } from '../../shared/web/fetcher.ts';
+import type { CrawlPolicy, Lead, MergeTask, TurnPolicy } from '../../shared/crawl/analysis/policy.ts';
+import type { Settings } from '../../shared/schema/settings.ts';
+import type { Exchange } from '../../shared/web/http/exchange.ts';
+import type { Fetcher } from '../../shared/web/http/fetcher.ts';
 import { siteOf } from '../../shared/web/urls.ts';
 import type { Web } from './web.ts';
 

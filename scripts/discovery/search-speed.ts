@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { lessonOf, statedWeights } from '../../shared/discovery/search/preferences.ts';
 import { queryWords, rank } from '../../shared/discovery/search/ranking.ts';
 import { type Entry, TextIndex } from '../../shared/discovery/search/text-index.ts';
-import { parseHtml, textOf } from '../../shared/page/dom.ts';
+import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
 import { Random } from './random.ts';
 
 const PAGES = 10_000;

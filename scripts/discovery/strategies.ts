@@ -1,6 +1,6 @@
-import { settingsSchema } from '../../shared/crawl/settings.ts';
 import { policyWithout } from '../../shared/discovery/policy.ts';
-import type { Part } from '../../shared/discovery/snapshot.ts';
+import type { Part } from '../../shared/discovery/sites/snapshot.ts';
+import { settingsSchema } from '../../shared/schema/settings.ts';
 import { bestFirst, breadthFirst } from './baselines.ts';
 import { TOPICS } from './material.ts';
 import { runPolicy } from './policy-run.ts';

@@ -1,5 +1,5 @@
 /** The pages of one of the benchmark's sites. */
-import { escapeHtml } from '../../shared/page/dom.ts';
+import { escapeHtml } from '../../shared/page/dom/dom.ts';
 import { ACTION, type Material, type Wording } from './material.ts';
 import { Random } from './random.ts';
 import type { Site } from './web-sites.ts';

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import type { ObservedPage } from '../../shared/crawl/policy.ts';
-import { parseHtml, textOf } from '../../shared/page/dom.ts';
-import { extractForms } from '../../shared/page/forms.ts';
-import { extractLinks } from '../../shared/page/links.ts';
+import type { ObservedPage } from '../../shared/crawl/analysis/policy.ts';
+import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { extractForms } from '../../shared/page/forms/forms.ts';
+import { extractLinks } from '../../shared/page/metadata/links.ts';
 import type { Material } from './material.ts';
 import { Random } from './random.ts';
 import { SitePages } from './web-pages.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Document, parseHtml } from '../../shared/page/dom.ts';
+import { type Document, parseHtml } from '../../shared/page/dom/dom.ts';
 
 export interface WebkbPage {
   role: string;

@@ -1,7 +1,12 @@
 /** The topic classifier's accuracy on a university that it was not trained on: node scripts/discovery/webkb.ts WEBKB */
-import { type Sample, sampleOf, topicJudge, trainTopic } from '../../shared/discovery/topic-classifier.ts';
-import { TopicWords } from '../../shared/discovery/topic-words.ts';
-import { textOf } from '../../shared/page/dom.ts';
+import {
+  type Sample,
+  sampleOf,
+  topicJudge,
+  trainTopic,
+} from '../../shared/discovery/sites/topic-classifier.ts';
+import { TopicWords } from '../../shared/discovery/words/topic-words.ts';
+import { textOf } from '../../shared/page/dom/dom.ts';
 import { Random } from './random.ts';
 import { readWebkb } from './webkb-pages.ts';
 

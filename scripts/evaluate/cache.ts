@@ -1,9 +1,9 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type AnyNode, isTag } from 'domhandler';
-import { settingsSchema } from '../../shared/crawl/settings.ts';
-import { areaAt, type PageAreas } from '../../shared/layout/areas.ts';
-import { outlineOf, TEXT } from '../../shared/layout/outline.ts';
+import { areaAt, type PageAreas } from '../../shared/page/layout/areas.ts';
+import { outlineOf, TEXT } from '../../shared/page/layout/outline.ts';
+import { settingsSchema } from '../../shared/schema/settings.ts';
 import type { Template } from '../../shared/templates/template.ts';
 import { readSavedPage, type SavedPage, SavedRenders } from './cache-renders.ts';
 import { readSites } from './labelled-pages.ts';

@@ -2,11 +2,11 @@
 // Usage: scripts/with-node node scripts/evaluate/draw.ts OUT ROOT PAGE...   (each PAGE is a path under ROOT)
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Chromium } from '../../shared/browser/chromium.ts';
-import { settingsSchema } from '../../shared/crawl/settings.ts';
-import type { Area, Role } from '../../shared/layout/areas.ts';
-import { VIEWPORT } from '../../shared/layout/box-tree.ts';
-import { escapeHtml } from '../../shared/page/dom.ts';
+import { Chromium } from '../../shared/browser/launch/chromium.ts';
+import { escapeHtml } from '../../shared/page/dom/dom.ts';
+import type { Area, Role } from '../../shared/page/layout/areas.ts';
+import { VIEWPORT } from '../../shared/page/layout/box-tree.ts';
+import { settingsSchema } from '../../shared/schema/settings.ts';
 import { readSavedPage, requestFor, type SavedPage, SavedRenders } from './cache-renders.ts';
 
 const COLOURS: Record<Role, string> = {

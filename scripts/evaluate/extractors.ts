@@ -1,11 +1,11 @@
 import { Readability } from '@mozilla/readability';
 import { parseHTML } from 'linkedom';
-import { settingsSchema } from '../../shared/crawl/settings.ts';
-import { cookPage } from '../../shared/page/cook.ts';
-import { parseHtml, textOf } from '../../shared/page/dom.ts';
-import { finishPage } from '../../shared/page/main-text.ts';
-import type { Model } from '../../shared/page/scoring/model.ts';
-import { EVIDENCE_PAGES, gatherEvidence } from '../../shared/page/site-evidence.ts';
+import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { cookPage } from '../../shared/page/main-text/cook.ts';
+import { finishPage } from '../../shared/page/main-text/main-text.ts';
+import type { Model } from '../../shared/page/main-text/model.ts';
+import { EVIDENCE_PAGES, gatherEvidence } from '../../shared/page/main-text/site-evidence.ts';
+import { settingsSchema } from '../../shared/schema/settings.ts';
 import type { LayoutSettings } from '../../shared/templates/page-layout.ts';
 import type { Template } from '../../shared/templates/template.ts';
 import type { SavedRenders } from './cache-renders.ts';

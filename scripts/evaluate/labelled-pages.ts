@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { select } from 'cheerio-select';
 import { isTag, isText } from 'domhandler';
-import { type AnyNode, breaksWords, type Document, parseHtml, walk } from '../../shared/page/dom.ts';
+import { type AnyNode, breaksWords, type Document, parseHtml, walk } from '../../shared/page/dom/dom.ts';
 import { domainOf, normalizeUrl } from '../../shared/web/urls.ts';
 import { readSavedPage, type SavedPage } from './cache-renders.ts';
 

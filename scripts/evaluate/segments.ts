@@ -1,9 +1,15 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { settingsSchema } from '../../shared/crawl/settings.ts';
-import { areaAt } from '../../shared/layout/areas.ts';
-import { domAreas } from '../../shared/layout/dom-areas.ts';
-import { attributesOf, BLOCK_TAGS, type OutlineNode, outlineOf, TEXT } from '../../shared/layout/outline.ts';
+import { areaAt } from '../../shared/page/layout/areas.ts';
+import { domAreas } from '../../shared/page/layout/dom-areas.ts';
+import {
+  attributesOf,
+  BLOCK_TAGS,
+  type OutlineNode,
+  outlineOf,
+  TEXT,
+} from '../../shared/page/layout/outline.ts';
+import { settingsSchema } from '../../shared/schema/settings.ts';
 import { verdict } from './cache.ts';
 import { readSavedPage, type SavedPage, SavedRenders } from './cache-renders.ts';
 

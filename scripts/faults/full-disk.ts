@@ -4,8 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempDisposableSync, statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { type RunningCrawl, soundRows, startCrawl } from '../../harness/commands.ts';
 import { serveExampleSites } from '../example-sites.ts';
-import { type RunningCrawl, soundRows, startCrawl } from './commands.ts';
 
 const GROWTH = 1.6;
 

@@ -8,8 +8,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
+import { soundRows, startCrawl } from '../../harness/commands.ts';
 import { openCollection } from '../../shared/collection/reader.ts';
-import { soundRows, startCrawl } from './commands.ts';
 
 /** Resident memory, without Chromium's. Past it the crawl is killed, as a container would be. */
 const CAP_KB = 1536 << 10;

@@ -5,10 +5,10 @@ import { mkdtempDisposableSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { type CrawlStatus, crawlStatus } from '../../shared/crawl/status.ts';
-import { LOCAL_CRAWL, openCrawlFolder } from '../../shared/platform/local/folder-platform.ts';
+import { type RunningCrawl, soundRows, startCrawl } from '../../harness/commands.ts';
+import { type CrawlStatus, crawlStatus } from '../../shared/crawl/protocol/status.ts';
+import { LOCAL_CRAWL, openCrawlFolder } from '../../shared/hosts/local/folder-platform.ts';
 import { serveExampleSites } from '../example-sites.ts';
-import { type RunningCrawl, soundRows, startCrawl } from './commands.ts';
 
 const KILLS_PER_FOLDER = { crawling: 5, publishing: 5 };
 const WATCH_MS = 40;

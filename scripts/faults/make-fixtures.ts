@@ -2,8 +2,8 @@
 import assert from 'node:assert';
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { FORMAT_VERSION } from '../../shared/collection/manifest.ts';
-import { crawlFixtureSite, FIXTURES } from './fixture-site.ts';
+import { crawlFixtureSite, FIXTURES } from '../../harness/fixture-site.ts';
+import { FORMAT_VERSION } from '../../shared/schema/manifest.ts';
 
 const INTERRUPT_AFTER = 2;
 

@@ -3,9 +3,14 @@ import assert from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import { cpSync, globSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import {
+  discoverFixtureSites,
+  FIXTURE_SITE,
+  FIXTURES,
+  queryFixtureSite,
+} from '../../harness/fixture-site.ts';
 import { A, from, S, wget } from '../../query.ts';
-import { createTempFolder } from '../../shared/temp-folders.ts';
-import { discoverFixtureSites, FIXTURE_SITE, FIXTURES, queryFixtureSite } from './fixture-site.ts';
+import { createTempFolder } from '../../shared/storage/temp-folders.ts';
 
 const MAIN = join(import.meta.dirname, '../../cli/main.ts');
 

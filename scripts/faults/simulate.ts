@@ -3,7 +3,7 @@ import assert from 'node:assert';
 import { readFileSync } from 'node:fs';
 import { registerHooks } from 'node:module';
 import { parseArgs } from 'node:util';
-import { FAULTS, type Scenario, scenarioOf, UNDISTURBED } from './simulation/scenario.ts';
+import { FAULTS, type Scenario, scenarioOf, UNDISTURBED } from '../../harness/simulation/scenario.ts';
 
 const { values: flags } = parseArgs({
   options: {
@@ -18,7 +18,7 @@ const { values: flags } = parseArgs({
 if (flags['without-epoch-check']) {
   registerHooks({
     load(url, context, next) {
-      if (!url.endsWith('/shared/crawl/lease.ts')) return next(url, context);
+      if (!url.endsWith('/shared/crawl/protocol/lease.ts')) return next(url, context);
       const source = readFileSync(new URL(url), 'utf8');
       const changed = source.replace(/if \(stored\.value\.epoch !== record\.epoch .*return false;/, '');
       assert.notEqual(changed, source, 'The epoch check was not found in lease.ts.');
@@ -26,7 +26,7 @@ if (flags['without-epoch-check']) {
     },
   });
 }
-const { check } = await import('./simulation/run.ts');
+const { check } = await import('../../harness/simulation/run.ts');
 
 async function* scenarios(): AsyncIterable<[string, Scenario]> {
   const [first, seeds] = [Number(flags.first), Number(flags.seeds)];

@@ -1,6 +1,6 @@
 // Packs Adobe's CMaps, which PDFs in Japanese, Chinese and Korean need, from an unpacked pdfjs-dist.
 // That package and its canvas take 73 MB, of which these files are all that Sitefold uses.
-// usage: node scripts/pages/cmaps.ts PDFJS_DIST_FOLDER > shared/page/cmaps.model.json
+// usage: node scripts/pages/cmaps.ts PDFJS_DIST_FOLDER > shared/page/documents/cmaps.model.json
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 

@@ -1,13 +1,13 @@
 // Lists the saved pages that would be taken for block pages or soft 404s, and counts what their metadata gives.
 // usage: node scripts/pages/verdicts.ts FOLDER...
 import { globSync, readFileSync } from 'node:fs';
-import { domAreas } from '../../shared/layout/dom-areas.ts';
-import { cookPage } from '../../shared/page/cook.ts';
-import { decodePage } from '../../shared/page/decode.ts';
-import { parseHtml } from '../../shared/page/dom.ts';
-import { detectLanguage } from '../../shared/page/language.ts';
-import { readMetadata } from '../../shared/page/metadata.ts';
-import { isBlockPage, looksMissing } from '../../shared/page/verdicts.ts';
+import { decodePage } from '../../shared/page/dom/decode.ts';
+import { parseHtml } from '../../shared/page/dom/dom.ts';
+import { detectLanguage } from '../../shared/page/language/language.ts';
+import { domAreas } from '../../shared/page/layout/dom-areas.ts';
+import { cookPage } from '../../shared/page/main-text/cook.ts';
+import { readMetadata } from '../../shared/page/metadata/metadata.ts';
+import { isBlockPage, looksMissing } from '../../shared/page/metadata/verdicts.ts';
 
 const files = process.argv.slice(2).flatMap((folder) => globSync(`${folder}/**/*.html`));
 if (files.length === 0) throw new Error('usage: node scripts/pages/verdicts.ts FOLDER...');

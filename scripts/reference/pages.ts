@@ -3,10 +3,10 @@ import type { Command } from 'commander';
 import { z } from 'zod';
 import { createProgram } from '../../cli/program.ts';
 import { optionsSchema } from '../../infra/options.ts';
-import { TABLES } from '../../shared/collection/tables.ts';
-import { OUTCOMES } from '../../shared/crawl/outcomes.ts';
-import { settingsSchema } from '../../shared/crawl/settings.ts';
-import { secretsSchema } from '../../shared/web/secrets.ts';
+import { OUTCOMES } from '../../shared/schema/outcomes.ts';
+import { settingsSchema } from '../../shared/schema/settings.ts';
+import { TABLES } from '../../shared/schema/tables.ts';
+import { secretsSchema } from '../../shared/web/http/secrets.ts';
 
 type Property = z.core.JSONSchema.JSONSchema & { unit?: string };
 

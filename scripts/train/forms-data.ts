@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Document, parseHtml } from '../../shared/page/dom.ts';
-import type { FormKind } from '../../shared/page/form-kinds.ts';
-import { type FormMarkup, readFormMarkup } from '../../shared/page/form-markup.ts';
+import { type Document, parseHtml } from '../../shared/page/dom/dom.ts';
+import type { FormKind } from '../../shared/page/forms/form-kinds.ts';
+import { type FormMarkup, readFormMarkup } from '../../shared/page/forms/form-markup.ts';
 import { domainOf } from '../../shared/web/urls.ts';
 
 export interface LabelledPage {

@@ -1,4 +1,4 @@
-import { FORM_KINDS, type FormKind } from '../../shared/page/form-kinds.ts';
+import { FORM_KINDS, type FormKind } from '../../shared/page/forms/form-kinds.ts';
 
 export interface Example {
   domain: string;

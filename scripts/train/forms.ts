@@ -1,7 +1,7 @@
 /** Cross-validates the form classifier by domain, and writes its model: node scripts/train/forms.ts FORMASAURUS */
 import { writeFileSync } from 'node:fs';
-import { formFeatures } from '../../shared/page/form-features.ts';
-import { FORM_KINDS, type FormKind, likeliestKind } from '../../shared/page/form-kinds.ts';
+import { formFeatures } from '../../shared/page/forms/form-features.ts';
+import { FORM_KINDS, type FormKind, likeliestKind } from '../../shared/page/forms/form-kinds.ts';
 import { readFormasaurus } from './forms-data.ts';
 import { type Example, trainWeights } from './forms-regression.ts';
 
@@ -47,4 +47,7 @@ const examples = readFormasaurus(folder)
   .toArray();
 report(crossValidate(examples));
 const model = { credit: CREDIT, kinds: FORM_KINDS, weights: Object.fromEntries(trainWeights(examples)) };
-writeFileSync(new URL('../../shared/page/forms.model.json', import.meta.url), `${JSON.stringify(model)}\n`);
+writeFileSync(
+  new URL('../../shared/page/forms/forms.model.json', import.meta.url),
+  `${JSON.stringify(model)}\n`,
+);

@@ -1,4 +1,4 @@
-import { probabilityOf, type StoredForest } from '../../shared/page/scoring/forest.ts';
+import { probabilityOf, type StoredForest } from '../../shared/page/main-text/forest.ts';
 
 export interface Rows {
   width: number;

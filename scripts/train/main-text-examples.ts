@@ -1,6 +1,6 @@
-import { settingsSchema } from '../../shared/crawl/settings.ts';
-import { type Outline, readOutline, visibleText } from '../../shared/page/blocks.ts';
-import { readShapes, type Shapes } from '../../shared/page/structure.ts';
+import { type PageBlocks, readBlocks, visibleText } from '../../shared/page/text/blocks.ts';
+import { readShapes, type Shapes } from '../../shared/page/text/structure.ts';
+import { settingsSchema } from '../../shared/schema/settings.ts';
 import type { LayoutSettings, PageLayout } from '../../shared/templates/page-layout.ts';
 import type { Template } from '../../shared/templates/template.ts';
 import { samplePaths } from '../evaluate/cache.ts';
@@ -31,14 +31,14 @@ export interface Example {
   domain: string;
   render: RenderMode;
   truth: string;
-  outline: Outline;
+  outline: PageBlocks;
   shapes: Shapes;
   labels: Float32Array;
 }
 
 function exampleOf(set: string, page: LabelledPage, render: RenderMode, { areas }: PageLayout): Example {
   const { url, domain, dom, truth = '' } = page;
-  const { outline, elements } = readOutline(dom, areas);
+  const { outline, elements } = readBlocks(dom, areas);
   const texts = outline.blocks.map(({ text, runs }) => visibleText(text, runs));
   const shapes = readShapes(outline, elements);
   // A copy lets go of the page's source, which slices of it would keep in memory.

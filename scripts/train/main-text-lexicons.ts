@@ -1,10 +1,10 @@
-import { visibleText } from '../../shared/page/blocks.ts';
-import { leadingTerms } from '../../shared/page/scoring/block-features.ts';
-import { probabilityOf } from '../../shared/page/scoring/forest.ts';
-import { namesOf, nameTerms } from '../../shared/page/scoring/hints.ts';
-import type { StoredLexicon } from '../../shared/page/scoring/lexicon.ts';
-import { Totals } from '../../shared/page/scoring/measures.ts';
-import { tally } from '../../shared/page/scoring/survey.ts';
+import { leadingTerms } from '../../shared/page/main-text/block-features.ts';
+import { probabilityOf } from '../../shared/page/main-text/forest.ts';
+import { namesOf, nameTerms } from '../../shared/page/main-text/hints.ts';
+import type { StoredLexicon } from '../../shared/page/main-text/lexicon.ts';
+import { Totals } from '../../shared/page/main-text/measures.ts';
+import { tally } from '../../shared/page/main-text/survey.ts';
+import { visibleText } from '../../shared/page/text/blocks.ts';
 import { randomNumbers } from './main-text-boosting.ts';
 import type { Example } from './main-text-examples.ts';
 

@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import { SavedRenders } from '../evaluate/cache-renders.ts';
 import { keepFolds, trainOn } from './main-text-folds.ts';
 
-const MODEL_FILE = new URL('../../shared/page/scoring/main-text.model.json', import.meta.url);
+const MODEL_FILE = new URL('../../shared/page/main-text/main-text.model.json', import.meta.url);
 
 await new Command('main-text')
   .description('Train the model that chooses main text, and write it into the source')

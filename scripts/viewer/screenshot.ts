@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { address } from '../../cli/viewer/markup.ts';
 import { startViewer } from '../../cli/viewer/server.ts';
-import { crawlLocally } from '../../shared/platform/local/local-crawl.ts';
+import { launchUserBrowser } from '../../harness/user-browser.ts';
+import { crawlLocally } from '../../shared/hosts/local/local-crawl.ts';
 import { serveExampleSites } from '../example-sites.ts';
-import { launchUserBrowser } from './browser.ts';
 
 await using scratch = await mkdtempDisposable(join(tmpdir(), 'sitefold-screenshot-'));
 using sites = await serveExampleSites();

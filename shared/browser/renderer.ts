@@ -1,7 +1,7 @@
 import type { SerializedCookieJar } from 'tough-cookie';
-import type { BoxTree } from '../layout/box-tree.ts';
-import type { FetcherOptions } from '../web/fetcher.ts';
-import type { Robots } from '../web/robots.ts';
+import type { BoxTree } from '../page/layout/box-tree.ts';
+import type { FetcherOptions } from '../web/http/fetcher.ts';
+import type { Robots } from '../web/robots/robots.ts';
 
 export interface RenderRequest {
   url: string;

@@ -1,5 +1,5 @@
 import type { DuckDBInstance } from '@duckdb/node-api';
-import { type Column, DUCKDB_TYPES } from './tables.ts';
+import { type Column, DUCKDB_TYPES } from '../schema/tables.ts';
 
 /** An empty in-memory database that never downloads or loads an extension, and spills only into `scratch`. */
 export async function openDatabase(

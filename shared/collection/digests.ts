@@ -1,5 +1,5 @@
 import { createHash, hash } from 'node:crypto';
-import type { CollectionFile } from './manifest.ts';
+import type { CollectionFile } from '../schema/manifest.ts';
 
 export function shortDigest(text: string): string {
   return hash('sha256', text).slice(0, 32);

@@ -8,11 +8,11 @@ import {
   StatementType,
 } from '@duckdb/node-api';
 import { InputError, messageOf } from '../errors.ts';
-import { createTempFolder } from '../temp-folders.ts';
+import { filesOf, MANIFEST_KEY, type Manifest, parseManifest } from '../schema/manifest.ts';
+import { TABLE_NAMES, TABLES, type TableName } from '../schema/tables.ts';
+import { createTempFolder } from '../storage/temp-folders.ts';
 import { openDatabase, sqlColumns, sqlPath, sqlText } from './database.ts';
-import { filesOf, MANIFEST_KEY, type Manifest, parseManifest } from './manifest.ts';
 import { plainValue } from './sql-values.ts';
-import { TABLE_NAMES, TABLES, type TableName } from './tables.ts';
 
 export type Row = Record<string, unknown>;
 export type SqlParameter = string | number | boolean | null;

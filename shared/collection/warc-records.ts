@@ -1,6 +1,6 @@
-import type { Locator, ObjectStore } from '../platform/interfaces.ts';
-import { decodeRecord, type WarcRecord } from '../web/warc.ts';
-import type { FullRow } from './tables.ts';
+import type { FullRow } from '../schema/tables.ts';
+import type { Locator, ObjectStore } from '../storage/interfaces.ts';
+import { decodeRecord, type WarcRecord } from '../web/warc/warc.ts';
 
 export type WarcColumns = Pick<
   FullRow<'documents'>,

@@ -1,7 +1,7 @@
-import { importArchives } from './import-step.ts';
-import { runLeasedTask, type TaskMessage } from './leased-task.ts';
-import { mergeReports } from './merge-step.ts';
-import type { CrawlPlatform } from './platform.ts';
+import { importArchives } from './import/import-step.ts';
+import { runLeasedTask, type TaskMessage } from './protocol/leased-task.ts';
+import { mergeReports } from './protocol/merge-step.ts';
+import type { CrawlPlatform } from './protocol/platform.ts';
 import { takeTurn } from './turn.ts';
 
 export function runCrawlMessage(platform: CrawlPlatform, message: TaskMessage): Promise<void> {

@@ -1,11 +1,11 @@
-import { shallowest } from './frontier.ts';
-import { Postponed } from './pacer.ts';
-import { PageFetcher } from './page-fetcher.ts';
-import type { SiteScope } from './scope.ts';
-import type { Held, Site } from './site.ts';
-import { SiteTemplates } from './site-templates.ts';
-import { isFull, type Turn } from './turn-context.ts';
-import { beginVisit, holdVisit, type OpenSite, settleVisit, type Visit } from './visit.ts';
+import { Postponed } from '../web/politeness/pacer.ts';
+import { shallowest } from './frontier/frontier.ts';
+import type { SiteScope } from './frontier/scope.ts';
+import type { PendingFetch, Site } from './frontier/site.ts';
+import { PageFetcher } from './visit/page-fetcher.ts';
+import { SiteTemplates } from './visit/site-templates.ts';
+import { isFull, type Turn } from './visit/turn-context.ts';
+import { beginVisit, holdVisit, type OpenSite, settleVisit, type Visit } from './visit/visit.ts';
 
 /** How far a site's fetching may run ahead of the page that is being settled. Small pages go further, to outlast a render. */
 const AHEAD = { pages: 24, smallPages: 80, smallBytes: 3 << 20 };
@@ -62,7 +62,7 @@ async function fetchAhead(open: OpenSite, line: VisitLine): Promise<void> {
 async function nextEntry(
   { turn, site, scope }: OpenSite,
   pending: Visit | undefined,
-): Promise<Held | undefined> {
+): Promise<PendingFetch | undefined> {
   const { frontier, policy } = turn;
   if (pending) return frontier.take(site, Math.min(scope.maxDepth, pending.entry.depth));
   for (;;) {
@@ -96,7 +96,7 @@ class VisitLine {
   readonly #open: OpenSite;
   readonly #visits: { visit: Visit; settled: Promise<void> }[] = [];
   /** Taken from the frontier, and not fetched yet. */
-  #unfetched: Held | undefined;
+  #unfetched: PendingFetch | undefined;
 
   constructor(open: OpenSite) {
     this.#open = open;
@@ -119,7 +119,7 @@ class VisitLine {
     return this.#visits[0]?.visit;
   }
 
-  async add(next: Held): Promise<void> {
+  async add(next: PendingFetch): Promise<void> {
     const { turn } = this.#open;
     this.#unfetched = next;
     if (!(await turn.pages.hold())) throw new Postponed();
@@ -163,7 +163,7 @@ class VisitLine {
       turn.pages.release(kept);
     }
     this.#visits.shift();
-    const alone = turn.careful || site.blockPages > 0 || (scope.probe && !site.passedProbe);
+    const alone = turn.isolatesPages || site.blockPages > 0 || (scope.probe && !site.passedProbe);
     this.#window = alone ? 1 : Math.min(AHEAD.smallPages, this.#window + 1);
   }
 }

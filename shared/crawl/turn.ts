@@ -1,22 +1,28 @@
 import pLimit from 'p-limit';
-import type { Locator } from '../platform/interfaces.ts';
-import type { Fetcher } from '../web/fetcher.ts';
-import { commitsToRepeat } from './commits.ts';
-import { type Allowance, type LaneState, readControl, type TurnResult, totalCounts } from './crawl-state.ts';
-import { Frontier } from './frontier.ts';
-import { LaneTable } from './lane-table.ts';
-import type { Task } from './leased-task.ts';
-import { type Letter, post } from './mail.ts';
-import { readSnapshot } from './merge-step.ts';
-import { Pacer } from './pacer.ts';
-import { PageBudget } from './page-budget.ts';
-import type { CrawlPlatform } from './platform.ts';
-import type { Site } from './site.ts';
+import type { Locator } from '../storage/interfaces.ts';
+import { readJson } from '../storage/stored-json.ts';
+import type { Fetcher } from '../web/http/fetcher.ts';
+import { Pacer } from '../web/politeness/pacer.ts';
+import { Frontier } from './frontier/frontier.ts';
+import type { Site } from './frontier/site.ts';
+import { LaneTable } from './lane-state/lane-table.ts';
+import { type LaneMessage, post } from './lane-state/mail.ts';
+import { commitsToRepeat } from './protocol/commits.ts';
+import {
+  type Allowance,
+  type LaneState,
+  readControl,
+  type TurnResult,
+  totalCounts,
+} from './protocol/crawl-state.ts';
+import type { Task } from './protocol/leased-task.ts';
+import { readSnapshot } from './protocol/merge-step.ts';
+import type { CrawlPlatform } from './protocol/platform.ts';
+import { TimeSlice } from './protocol/time-slice.ts';
 import { crawlSite } from './site-crawl.ts';
-import { readJson } from './stored-json.ts';
-import { TimeSlice } from './time-slice.ts';
-import { isFull, type Turn } from './turn-context.ts';
-import { TurnOutput } from './turn-output.ts';
+import { PageBudget } from './visit/page-budget.ts';
+import { isFull, type Turn } from './visit/turn-context.ts';
+import { TurnOutput } from './visit/turn-output.ts';
 
 /** Each has at most one socket in use, and Lambda allows 1,024 descriptors. */
 const MOST_OPEN_SITES = 600;
@@ -44,7 +50,7 @@ export async function takeTurn(task: Task<CrawlPlatform>, allowance: Allowance):
     const unread = await readInbox(turn, inbox);
     // Seeds and imports must all be in before any URL is judged by them.
     const waitUntil = unread.length === 0 && allowance.pages > 0 ? await crawlSites(turn, state) : undefined;
-    if (turn.careful) await task.lease.announce(undefined);
+    if (turn.isolatesPages) await task.lease.announce(undefined);
 
     const mail = post(turn.frontier.outgoing.values(), plan.lanes.length, turn.output.attachments);
     const [files, { runs, obsolete }] = await Promise.all([
@@ -99,7 +105,7 @@ async function openTurn(
     task,
     settings,
     offline: plan.source === 'archive',
-    careful: lease.record.attempts > ATTEMPTS_BEFORE_CARE,
+    isolatesPages: lease.record.attempts > ATTEMPTS_BEFORE_CARE,
     clock,
     slice,
     table,
@@ -132,7 +138,9 @@ async function readInbox(turn: Turn, inbox: Locator[]): Promise<Locator[]> {
   const { table, frontier, output } = turn;
   const unread = [...inbox];
   while (unread.length > 0 && !isFull(turn)) {
-    const bundles = await Promise.all(unread.splice(0, 4).map((bundle) => output.attached<Letter[]>(bundle)));
+    const bundles = await Promise.all(
+      unread.splice(0, 4).map((bundle) => output.attached<LaneMessage[]>(bundle)),
+    );
     for (const letter of bundles.flat()) {
       if ('via' in letter) await frontier.admit([letter]);
       else if (letter.mode === 'append')
@@ -166,7 +174,7 @@ async function crawlSites(turn: Turn, state: LaneState): Promise<number | undefi
   };
   const mayOpen = (): boolean =>
     !slice.closing.aborted &&
-    open < (turn.careful ? 1 : MOST_OPEN_SITES) &&
+    open < (turn.isolatesPages ? 1 : MOST_OPEN_SITES) &&
     state.active.head < state.active.tail;
   while (open > 0 || mayOpen()) {
     if (mayOpen()) {

@@ -1,9 +1,9 @@
-import type { CrawlPolicy, TurnPolicy } from '../crawl/policy.ts';
-import type { Settings } from '../crawl/settings.ts';
-import { mergeRound } from './merge.ts';
-import type { DiscoverySettings } from './settings.ts';
-import { SiteExplorer } from './site-explorer.ts';
-import { type Part, readSnapshot } from './snapshot.ts';
+import type { CrawlPolicy, TurnPolicy } from '../crawl/analysis/policy.ts';
+import type { DiscoverySettings } from '../schema/discovery-settings.ts';
+import type { Settings } from '../schema/settings.ts';
+import { mergeRound } from './sites/merge.ts';
+import { SiteExplorer } from './sites/site-explorer.ts';
+import { type Part, readSnapshot } from './sites/snapshot.ts';
 
 /** The two-stage crawler. Merges locate sites (stage one), and lanes explore them (stage two). */
 export const discoveryPolicy: CrawlPolicy = policyWithout([]);

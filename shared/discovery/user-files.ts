@@ -1,10 +1,15 @@
 /** The files that `discover` reads: a topic, labelled examples, and terms for a form. */
 
-import { parseSeed } from '../crawl/seed-urls.ts';
 import { InputError } from '../errors.ts';
-import { csvRows } from '../query/csv-source.ts';
+import { parseSeed } from '../inputs/seed-urls.ts';
+import { csvRows } from '../query/io/csv-source.ts';
+import {
+  type Example,
+  MAX_EXAMPLE_LENGTH,
+  MAX_EXAMPLES,
+  MAX_TOPIC_LENGTH,
+} from '../schema/discovery-settings.ts';
 import { userText } from '../web/user-text.ts';
-import { type Example, MAX_EXAMPLE_LENGTH, MAX_EXAMPLES, MAX_TOPIC_LENGTH } from './settings.ts';
 
 const COLUMNS = {
   label: /^(label|(is )?on ?topic|relevant|relevance|class)$/,

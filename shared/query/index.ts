@@ -1,3 +1,4 @@
+export type { Metrics } from './actions/host.ts';
 export {
   type Actions,
   assert,
@@ -25,8 +26,7 @@ export {
   visit,
   waitFor,
   wget,
-} from './action-builders.ts';
-export { QueryError } from './errors.ts';
+} from './language/action-builders.ts';
 export {
   A,
   allPages,
@@ -37,8 +37,8 @@ export {
   S,
   secret,
   template,
-} from './expression-builders.ts';
-export type { Expr } from './expression-types.ts';
-export type { Metrics } from './host.ts';
-export type { Plan } from './plan.ts';
-export { from, fromCsv, fromJsonl, fromSql, type Query } from './query.ts';
+} from './language/expression-builders.ts';
+export type { Expr } from './language/expression-types.ts';
+export { from, fromCsv, fromJsonl, fromSql, type Query } from './language/query.ts';
+export { QueryError } from './plan/errors.ts';
+export type { QueryPlan } from './plan/plan.ts';

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
-import { type Outline, TEXT } from '../layout/outline.ts';
-import type { Reading } from '../layout/page-areas.ts';
+import { type Outline, TEXT } from '../page/layout/outline.ts';
+import type { Reading } from '../page/layout/page-areas.ts';
 
 /** A template that agrees less with a render is split. */
 export const MIN_AGREEMENT = 0.95;

@@ -1,4 +1,4 @@
-import { attributesOf, type Outline, TEXT } from '../layout/outline.ts';
+import { attributesOf, type Outline, TEXT } from '../page/layout/outline.ts';
 
 const MAX_CLASSES = 24;
 const MAX_NAME_LENGTH = 40;

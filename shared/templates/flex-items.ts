@@ -1,6 +1,6 @@
-import type { VisibilityRule } from '../layout/box-tree.ts';
-import { attributesOf, BLOCK_TAGS, type Outline, type OutlineNode, TEXT } from '../layout/outline.ts';
-import type { View } from '../layout/view.ts';
+import type { VisibilityRule } from '../page/layout/box-tree.ts';
+import { attributesOf, BLOCK_TAGS, type Outline, type OutlineNode, TEXT } from '../page/layout/outline.ts';
+import type { View } from '../page/layout/view.ts';
 import { hidingRules, keepRules } from './visibility.ts';
 
 const CONTAINER = /(?:^|;)\s*display\s*:\s*(inline-)?(flex|grid)/i;

@@ -1,7 +1,7 @@
-import type { VisibilityRule } from '../layout/box-tree.ts';
-import { contains, type Outline, type OutlineNode, TEXT } from '../layout/outline.ts';
-import { EMPTY, MIXED, type Reading } from '../layout/page-areas.ts';
-import { declaredStyling, type Styling, type View } from '../layout/view.ts';
+import type { VisibilityRule } from '../page/layout/box-tree.ts';
+import { contains, type Outline, type OutlineNode, TEXT } from '../page/layout/outline.ts';
+import { EMPTY, MIXED, type Reading } from '../page/layout/page-areas.ts';
+import { declaredStyling, type Styling, type View } from '../page/layout/view.ts';
 import { kindOf } from './element-keys.ts';
 import { keepContainers } from './flex-items.ts';
 import type { Slot, Template } from './template.ts';

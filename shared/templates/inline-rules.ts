@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { parse, stringify } from 'css-what';
 import { LRUCache } from 'lru-cache';
-import { movesOutOfSight } from '../layout/off-page.ts';
+import { movesOutOfSight } from '../page/layout/off-page.ts';
 
 /** A rule of a `<style>` that may hide an element or show it again. Only the browser knows if its conditions hold. */
 export interface InlineRule {

@@ -1,5 +1,5 @@
-import { type Outline, type OutlineNode, TEXT } from '../layout/outline.ts';
-import { declaredStyling, type Styling, type View } from '../layout/view.ts';
+import { type Outline, type OutlineNode, TEXT } from '../page/layout/outline.ts';
+import { declaredStyling, type Styling, type View } from '../page/layout/view.ts';
 import { alignSiblings } from './alignment.ts';
 import { kindOf } from './element-keys.ts';
 import { flexItems } from './flex-items.ts';

@@ -1,11 +1,11 @@
 import type { RenderResult } from '../browser/renderer.ts';
-import type { PageAreas } from '../layout/areas.ts';
-import { outlineAreas } from '../layout/dom-areas.ts';
-import { type Outline, outlineOf } from '../layout/outline.ts';
-import { readView } from '../layout/page-areas.ts';
-import { renderedView } from '../layout/rendered-view.ts';
-import type { View } from '../layout/view.ts';
-import type { Document } from '../page/dom.ts';
+import type { Document } from '../page/dom/dom.ts';
+import type { PageAreas } from '../page/layout/areas.ts';
+import { outlineAreas } from '../page/layout/dom-areas.ts';
+import { type Outline, outlineOf } from '../page/layout/outline.ts';
+import { readView } from '../page/layout/page-areas.ts';
+import { renderedView } from '../page/layout/rendered-view.ts';
+import type { View } from '../page/layout/view.ts';
 import { agreement, isAudited, MIN_AGREEMENT } from './audit.ts';
 import { keysOf } from './element-keys.ts';
 import { type Founder, mappingOf } from './founding.ts';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { type Outline, type OutlineNode, outlineOf } from '../layout/outline.ts';
-import type { Document } from '../page/dom.ts';
+import type { Document } from '../page/dom/dom.ts';
+import { type Outline, type OutlineNode, outlineOf } from '../page/layout/outline.ts';
 import { keysOf, kindOf } from './element-keys.ts';
 import { inlineRulesOf } from './inline-rules.ts';
 import type { PageStyles } from './stylesheets.ts';

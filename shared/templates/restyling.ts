@@ -1,8 +1,8 @@
-import { ROLES } from '../layout/areas.ts';
-import type { VisibilityRule } from '../layout/box-tree.ts';
-import type { Outline, OutlineNode } from '../layout/outline.ts';
-import { assignRoles } from '../layout/roles.ts';
-import { declaredStyling, hiddenForGood, type View } from '../layout/view.ts';
+import { ROLES } from '../page/layout/areas.ts';
+import type { VisibilityRule } from '../page/layout/box-tree.ts';
+import type { Outline, OutlineNode } from '../page/layout/outline.ts';
+import { assignRoles } from '../page/layout/roles.ts';
+import { declaredStyling, hiddenForGood, type View } from '../page/layout/view.ts';
 import type { InlineRule } from './inline-rules.ts';
 import type { Signature, Template } from './template.ts';
 import { maySelect } from './visibility.ts';

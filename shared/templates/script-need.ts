@@ -1,6 +1,6 @@
 import { isTag, isText } from 'domhandler';
-import { countCharacters } from '../layout/outline.ts';
-import { type AnyNode, type Document, type Element, walk } from '../page/dom.ts';
+import { type AnyNode, type Document, type Element, walk } from '../page/dom/dom.ts';
+import { countCharacters } from '../page/layout/outline.ts';
 
 /** With more text than this a page is worth having as it is. */
 const ENOUGH_CHARACTERS = 400;

@@ -1,5 +1,5 @@
 import { isTag, isText } from 'domhandler';
-import { type Document, type Element, walk } from '../page/dom.ts';
+import { type Document, type Element, walk } from '../page/dom/dom.ts';
 import { normalizeUrl } from '../web/urls.ts';
 
 const MAX_STYLESHEETS = 60;

@@ -1,7 +1,7 @@
-import type { Rect } from '../layout/areas.ts';
-import type { VisibilityRule } from '../layout/box-tree.ts';
-import type { VisualArea } from '../layout/segmentation.ts';
-import type { Styling } from '../layout/view.ts';
+import type { Rect } from '../page/layout/areas.ts';
+import type { VisibilityRule } from '../page/layout/box-tree.ts';
+import type { VisualArea } from '../page/layout/segmentation.ts';
+import type { Styling } from '../page/layout/view.ts';
 
 /** Rises with the format and with the segmenter. A template of another version is never matched. */
 export const TEMPLATE_VERSION = 6;

@@ -1,9 +1,9 @@
 import { compile } from 'css-select';
 import { isTraversal, parse, type Selector } from 'css-what';
 import { LRUCache } from 'lru-cache';
-import type { VisibilityRule } from '../layout/box-tree.ts';
-import { type Outline, type OutlineNode, TEXT } from '../layout/outline.ts';
-import type { Element } from '../page/dom.ts';
+import type { Element } from '../page/dom/dom.ts';
+import type { VisibilityRule } from '../page/layout/box-tree.ts';
+import { type Outline, type OutlineNode, TEXT } from '../page/layout/outline.ts';
 import { generalize, keysOf } from './element-keys.ts';
 
 /** A selector, with the names by which a page or an element is ruled out without running it. */

@@ -24,10 +24,10 @@ import { encodeEucJp } from '../../shared/collection/exports/euc-jp.ts';
 import { exportCollection } from '../../shared/collection/exports/export.ts';
 import { openCollection } from '../../shared/collection/reader.ts';
 import { InputError } from '../../shared/errors.ts';
-import { FileObjects } from '../../shared/platform/local/file-objects.ts';
+import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { sitefold } from '../support/cli.ts';
 import { tempFolder } from '../support/folders.ts';
-import { page, publish } from './publishing.ts';
+import { page, publish } from '../support/publishing.ts';
 
 const TITLE = '=HYPERLINK("x"), "b": <i>';
 const JAPANESE = 'http://www.a.jp:8080/Ja/?b=%2F&a=%E3%81%82';

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeContent, encodeContent, PackWriter, readPackRows } from '../../shared/collection/pack.ts';
-import { loadContents } from '../../shared/collection/pack-contents.ts';
-import { FileObjects } from '../../shared/platform/local/file-objects.ts';
+import { loadContents } from '../../shared/publish/shuffle/pack-contents.ts';
+import { decodeContent, encodeContent, PackWriter, readPackRows } from '../../shared/schema/pack.ts';
+import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { tempFolder } from '../support/folders.ts';
 import { fuzzing, soup } from '../web/wire.ts';
 

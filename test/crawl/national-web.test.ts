@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { gatherJob } from '../../shared/platform/local/local-job.ts';
+import { gatherJob } from '../../shared/hosts/local/local-job.ts';
 import { crawl, respond } from '../support/crawls.ts';
 import { tempFolder } from '../support/folders.ts';
 import { serve } from '../support/servers.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { buildLocally } from '../../shared/platform/local/local-crawl.ts';
+import { buildLocally } from '../../shared/hosts/local/local-crawl.ts';
 import { sitefold } from '../support/cli.ts';
 import { crawl, page, pageRequests, query, readLists, redirect, respond } from '../support/crawls.ts';
 import { tempFolder } from '../support/folders.ts';

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { neighbourOdds } from '../../shared/discovery/neighbours.ts';
 import { discoveryPolicy } from '../../shared/discovery/policy.ts';
-import { SiteFrontier } from '../../shared/discovery/site-frontier.ts';
-import { readSnapshot } from '../../shared/discovery/snapshot.ts';
+import { neighbourOdds } from '../../shared/discovery/sites/neighbours.ts';
+import { SiteFrontier } from '../../shared/discovery/sites/site-frontier.ts';
+import { readSnapshot } from '../../shared/discovery/sites/snapshot.ts';
 import { COOKING, discover, html, LOGIN, STARS, searchForm, word } from './webs.ts';
 
 const A = 'http://a.test';

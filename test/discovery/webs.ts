@@ -1,8 +1,8 @@
-import { settingsSchema } from '../../shared/crawl/settings.ts';
 import { policyWithout } from '../../shared/discovery/policy.ts';
-import { parseHtml, textOf } from '../../shared/page/dom.ts';
-import { extractForms } from '../../shared/page/forms.ts';
-import { extractLinks } from '../../shared/page/links.ts';
+import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { extractForms } from '../../shared/page/forms/forms.ts';
+import { extractLinks } from '../../shared/page/metadata/links.ts';
+import { settingsSchema } from '../../shared/schema/settings.ts';
 import { siteOf } from '../../shared/web/urls.ts';
 
 export const STARS =

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { normalizeUrl } from '../../shared/web/urls.ts';
-import { listLines, publish } from '../collection/publishing.ts';
 import { tempFolder } from '../support/folders.ts';
+import { listLines, publish } from '../support/publishing.ts';
 
 const textOf = (characters, maxLength) =>
   fc.string({ unit: fc.constantFrom(...characters), minLength: 1, maxLength });

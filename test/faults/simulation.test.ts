@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { check } from '../../scripts/faults/simulation/run.ts';
-import { scenarioOf, UNDISTURBED } from '../../scripts/faults/simulation/scenario.ts';
-import { BUSY_PAGE, POISON } from '../../scripts/faults/simulation/small-web.ts';
+import { check } from '../../harness/simulation/run.ts';
+import { scenarioOf, UNDISTURBED } from '../../harness/simulation/scenario.ts';
+import { BUSY_PAGE, POISON } from '../../harness/simulation/small-web.ts';
 
 const documentsOf = ({ output }) =>
   output.filter((line) => line.startsWith('document')).map((line) => line.split(' ')[1]);

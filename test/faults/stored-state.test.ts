@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { discoverFixtureSites, FIXTURES, queryFixtureSite } from '../../scripts/faults/fixture-site.ts';
+import { discoverFixtureSites, FIXTURES, queryFixtureSite } from '../../harness/fixture-site.ts';
 import { ProfileStore } from '../../shared/discovery/search/profile-store.ts';
 import { query } from '../support/crawls.ts';
 import { tempFolder } from '../support/folders.ts';

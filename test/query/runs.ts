@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { runQuery } from '../../query.ts';
-import { networkSettings } from '../../shared/crawl/settings.ts';
-import { systemClock } from '../../shared/platform/clock.ts';
-import { FileObjects } from '../../shared/platform/local/file-objects.ts';
-import { extensionsOf } from '../../shared/query/extensions.ts';
+import { extensionsOf } from '../../shared/query/plan/extensions.ts';
+import { networkSettings } from '../../shared/schema/settings.ts';
+import { systemClock } from '../../shared/storage/clock.ts';
+import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { tempFolder } from '../support/folders.ts';
 import { serve } from '../support/servers.ts';
 

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { openCollection } from '../../shared/collection/reader.ts';
-import { systemClock } from '../../shared/platform/clock.ts';
-import { crawlLocally } from '../../shared/platform/local/local-crawl.ts';
+import { crawlLocally } from '../../shared/hosts/local/local-crawl.ts';
+import { systemClock } from '../../shared/storage/clock.ts';
 import { tempFolder } from './folders.ts';
 
 export const QUICK = { network: 'loopback', delay: 0, render: 'never' };

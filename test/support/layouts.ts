@@ -1,8 +1,8 @@
 import { isText } from 'domhandler';
 import { afterAll } from 'vitest';
-import { ChromiumRenderer } from '../../shared/browser/chromium-renderer.ts';
-import { areaAt } from '../../shared/layout/areas.ts';
-import { parseHtml, walk } from '../../shared/page/dom.ts';
+import { ChromiumRenderer } from '../../shared/browser/render/chromium-renderer.ts';
+import { parseHtml, walk } from '../../shared/page/dom/dom.ts';
+import { areaAt } from '../../shared/page/layout/areas.ts';
 import { layOutPage } from '../../shared/templates/page-layout.ts';
 
 export const SITE = 'http://site.localhost';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { areaAt } from '../../shared/layout/areas.ts';
-import { parseHtml } from '../../shared/page/dom.ts';
+import { parseHtml } from '../../shared/page/dom/dom.ts';
+import { areaAt } from '../../shared/page/layout/areas.ts';
 import { isAudited } from '../../shared/templates/audit.ts';
 import { layOutPage, lookupHolds } from '../../shared/templates/page-layout.ts';
 import {

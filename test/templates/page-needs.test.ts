@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseHtml } from '../../shared/page/dom.ts';
+import { parseHtml } from '../../shared/page/dom/dom.ts';
 import { skeletonHash } from '../../shared/templates/path-set.ts';
 import { needsScripts } from '../../shared/templates/script-need.ts';
 import { pageStyles, stylesheetImports } from '../../shared/templates/stylesheets.ts';

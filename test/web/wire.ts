@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import * as fc from 'fast-check';
 import { onTestFinished } from 'vitest';
-import { createFetcher } from '../../shared/web/fetcher.ts';
+import { createFetcher } from '../../shared/web/http/fetcher.ts';
 
 export const bytesOf = (text) => Buffer.from(text, 'latin1');
 export const textOf = (bytes) => Buffer.from(bytes).toString('latin1');

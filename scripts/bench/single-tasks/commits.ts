@@ -1,14 +1,14 @@
 /** The tasks that read all of a crawl's commits, when every lane took a turn in every round. */
 import { setTimeout } from 'node:timers/promises';
-import { runPublishTask } from '../../../shared/collection/publish.ts';
-import { FIRST_PUBLISH_STEP } from '../../../shared/collection/publish-task.ts';
-import { COMMITS_PER_READ } from '../../../shared/crawl/commits.ts';
-import type { Commit, Step } from '../../../shared/crawl/crawl-state.ts';
-import type { PublishPlatform } from '../../../shared/crawl/platform.ts';
-import { runPublishMessage } from '../../../shared/crawl/publish-step.ts';
-import { packText } from '../../../shared/crawl/stored-json.ts';
-import { systemClock } from '../../../shared/platform/clock.ts';
-import type { ObjectStore, StoredObject } from '../../../shared/platform/interfaces.ts';
+import { COMMITS_PER_READ } from '../../../shared/crawl/protocol/commits.ts';
+import type { Commit, Step } from '../../../shared/crawl/protocol/crawl-state.ts';
+import type { PublishPlatform } from '../../../shared/crawl/protocol/platform.ts';
+import { runPublishMessage } from '../../../shared/crawl/protocol/publish-step.ts';
+import { runPublishTask } from '../../../shared/publish/publish.ts';
+import { FIRST_PUBLISH_STEP } from '../../../shared/publish/shuffle/publish-task.ts';
+import { systemClock } from '../../../shared/storage/clock.ts';
+import type { ObjectStore, StoredObject } from '../../../shared/storage/interfaces.ts';
+import { packText } from '../../../shared/storage/stored-json.ts';
 import { READ_MS, timed } from './figures.ts';
 
 const KEYS_PER_REQUEST = 1000;

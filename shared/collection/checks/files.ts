@@ -1,7 +1,7 @@
 import pMap from 'p-map';
-import { MissingObjectError, type ObjectStore } from '../../platform/interfaces.ts';
+import { type CollectionFile, type Manifest, strayFiles } from '../../schema/manifest.ts';
+import { MissingObjectError, type ObjectStore } from '../../storage/interfaces.ts';
 import { describeFile } from '../digests.ts';
-import { type CollectionFile, type Manifest, strayFiles } from '../manifest.ts';
 
 interface FileFault {
   path: string;

@@ -1,8 +1,8 @@
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import type { ObjectStore } from '../../platform/interfaces.ts';
-import { filesOf, type Manifest } from '../manifest.ts';
-import { TABLES, type TableName } from '../tables.ts';
+import { filesOf, type Manifest } from '../../schema/manifest.ts';
+import { TABLES, type TableName } from '../../schema/tables.ts';
+import type { ObjectStore } from '../../storage/interfaces.ts';
 
 /** Each list's columns, in the order in which they sort it. Together they tell any two lines apart. */
 const SORT_COLUMNS = {

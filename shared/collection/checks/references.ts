@@ -1,10 +1,10 @@
 import { pMapIterable } from 'p-map';
 import { messageOf } from '../../errors.ts';
-import { MissingObjectError, type ObjectStore } from '../../platform/interfaces.ts';
+import { filesOf } from '../../schema/manifest.ts';
+import { TABLE_NAMES } from '../../schema/tables.ts';
+import { MissingObjectError, type ObjectStore } from '../../storage/interfaces.ts';
 import { normalizeUrl } from '../../web/urls.ts';
-import { filesOf } from '../manifest.ts';
 import type { Collection } from '../reader.ts';
-import { TABLE_NAMES } from '../tables.ts';
 import { recordAt, type WarcColumns } from '../warc-records.ts';
 
 const MOST_RECORDS_NAMED = 20;

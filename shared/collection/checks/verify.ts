@@ -1,5 +1,5 @@
 import { messageOf } from '../../errors.ts';
-import type { ObjectStore } from '../../platform/interfaces.ts';
+import type { ObjectStore } from '../../storage/interfaces.ts';
 import { openCollection, readFolderManifest } from '../reader.ts';
 import { checkFiles } from './files.ts';
 import { checkOrders } from './orders.ts';

@@ -1,9 +1,9 @@
 import { gunzipSync } from 'node:zlib';
-import type { ObjectStore } from '../../platform/interfaces.ts';
-import { encodeRecord } from '../../web/warc.ts';
+import type { Manifest } from '../../schema/manifest.ts';
+import { TABLES } from '../../schema/tables.ts';
+import type { ObjectStore } from '../../storage/interfaces.ts';
+import { encodeRecord } from '../../web/warc/warc.ts';
 import { cellText, csvLine } from '../csv.ts';
-import type { Manifest } from '../manifest.ts';
-import { TABLES } from '../tables.ts';
 import { recordAt } from '../warc-records.ts';
 import { encodeEucJp } from './euc-jp.ts';
 import type { ExportFormat, TextChoice } from './options.ts';

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.ts';
+import type { FullRow } from '../../schema/tables.ts';
 import type { Collection, Rows } from '../reader.ts';
-import type { FullRow } from '../tables.ts';
 import type { TextChoice } from './options.ts';
 
 /** A hub can have millions of different anchor texts. */

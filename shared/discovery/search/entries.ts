@@ -1,7 +1,7 @@
 /** What goes into a collection's two indexes. Only building one needs DuckDB. */
 import { openCollection } from '../../collection/reader.ts';
-import { readFindings } from '../findings.ts';
-import { visibleFields } from '../search-forms.ts';
+import { readFindings } from '../findings/findings.ts';
+import { visibleFields } from '../sites/search-forms.ts';
 import type { Entry } from './text-index.ts';
 
 const MAX_ANCHORS = 200;

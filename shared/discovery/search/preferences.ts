@@ -1,5 +1,5 @@
 /** What a profile likes and dislikes, as weighted words. */
-import { countsOf, stemOf, wordsOf } from '../terms.ts';
+import { countsOf, stemOf, wordsOf } from '../words/terms.ts';
 import type { Item } from './items.ts';
 import type { PastSearch, Profile } from './profile-store.ts';
 import type { TextIndex } from './text-index.ts';

@@ -1,4 +1,4 @@
-import { isUnspaced, runsOf, wordsOf } from '../terms.ts';
+import { isUnspaced, runsOf, wordsOf } from '../words/terms.ts';
 import type { Item } from './items.ts';
 import type { Weights } from './preferences.ts';
 import type { TextIndex } from './text-index.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { isUnspaced, UNSPACED_RUN } from '../terms.ts';
+import { isUnspaced, UNSPACED_RUN } from '../words/terms.ts';
 import { type Item, keyOf } from './items.ts';
 
 const VERSION = 1;

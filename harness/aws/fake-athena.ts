@@ -1,0 +1,158 @@
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { DUCKDB_TYPES } from '../../shared/schema/tables.ts';
+import { createClients } from '../../shared/storage/aws/clients.ts';
+import { S3Objects } from '../../shared/storage/aws/s3-objects.ts';
+import { type Call, jsonReply, type Reply, type Right } from './calls.ts';
+import type { FakeGlue, GlueTable } from './fake-glue.ts';
+import { arnOf, type Json, type ResolvedTemplate } from './template.ts';
+
+type Execution = { error: string } | { columns: Json[]; rows: (string | null)[][] };
+
+const ROWS_PER_PAGE = 7;
+const TYPES: Record<string, string> = {
+  ...DUCKDB_TYPES,
+  'array<bigint>': 'BIGINT[]',
+  'array<double>': 'DOUBLE[]',
+};
+
+/** DuckDB behind Athena's API. Like Athena, it reads whatever lies at the locations that Glue gives. */
+export class FakeAthena {
+  /** While it is set, queries stay running, and it is called whenever one is asked about. */
+  whileRunning?: () => Promise<unknown>;
+  cancellations = 0;
+  readonly #template: ResolvedTemplate;
+  readonly #glue: FakeGlue;
+  readonly #executions = new Map<string, Execution>();
+
+  constructor(template: ResolvedTemplate, glue: FakeGlue) {
+    this.#template = template;
+    this.#glue = glue;
+  }
+
+  async answer({ operation, input }: Call, may: (rights: Right[]) => boolean): Promise<Reply> {
+    if (operation === 'StartQueryExecution') {
+      const QueryExecutionId = `${input.WorkGroup}:${randomUUID()}`;
+      this.#executions.set(
+        QueryExecutionId,
+        await this.#run(input, may).catch(({ message }) => ({ error: message })),
+      );
+      return jsonReply({ QueryExecutionId });
+    }
+    if (operation === 'StopQueryExecution') {
+      this.cancellations++;
+      return jsonReply({});
+    }
+    if (this.whileRunning) {
+      await this.whileRunning();
+      return jsonReply({ QueryExecution: { Status: { State: 'RUNNING' } } });
+    }
+    const execution = this.#executions.get(input.QueryExecutionId) ?? { error: 'No such query.' };
+    if ('error' in execution) {
+      const Status = {
+        State: 'FAILED',
+        StateChangeReason: execution.error,
+        AthenaError: { ErrorCategory: 2 },
+      };
+      return jsonReply({ QueryExecution: { Status } });
+    }
+    if (operation === 'GetQueryExecution') {
+      return jsonReply({ QueryExecution: { StatementType: 'DML', Status: { State: 'SUCCEEDED' } } });
+    }
+    const rows = [execution.columns.map(({ Name }) => Name), ...execution.rows];
+    const start = Number(input.NextToken ?? 0);
+    const end = start + ROWS_PER_PAGE;
+    const Rows = rows
+      .slice(start, end)
+      .map((row) => ({ Data: row.map((value) => ({ VarCharValue: value ?? undefined })) }));
+    const ResultSet = { Rows, ResultSetMetadata: { ColumnInfo: execution.columns } };
+    return jsonReply({ ResultSet, NextToken: end < rows.length ? String(end) : undefined });
+  }
+
+  async #run(
+    { QueryString, WorkGroup, QueryExecutionContext }: Json,
+    may: (rights: Right[]) => boolean,
+  ): Promise<Execution> {
+    const workgroup = this.#template
+      .resources('AWS::Athena::WorkGroup')
+      .find(({ properties }) => properties.Name === WorkGroup);
+    const { OutputLocation } = workgroup?.properties.WorkGroupConfiguration.ResultConfiguration ?? {};
+    may(['s3:PutObject', 's3:GetObject'].map((action) => [action, s3Arn(`${OutputLocation}result.csv`)]));
+
+    const { DuckDBInstance } = await import('@duckdb/node-api');
+    const instance = await DuckDBInstance.create(':memory:', {
+      threads: '1',
+      autoinstall_known_extensions: 'false',
+    });
+    const connection = await instance.connect();
+    const folder = mkdtempSync(join(tmpdir(), 'sitefold-athena-'));
+    try {
+      for (const table of this.#glue.tables) {
+        await connection.run(`CREATE SCHEMA IF NOT EXISTS ${table.database}`);
+        if (!new RegExp(`\\b${table.definition.Name}\\b`).test(QueryString)) continue;
+        const arn = arnOf('glue', `table/${table.database}/${table.definition.Name}`);
+        may(['glue:GetTable', 'glue:GetPartitions'].map((action) => [action, arn]));
+        await connection.run(await loadingSql(table, folder, may));
+      }
+      await connection.run(`USE ${QueryExecutionContext.Database}`);
+      const result = await connection.runAndReadAll(QueryString);
+      const typeOf = (index: number): string =>
+        String(result.columnType(index)).toLowerCase().replace('hugeint', 'bigint');
+      return {
+        columns: result.columnNames().map((Name, index) => ({ Name, Type: typeOf(index) })),
+        rows: result.getRows().map((row) => row.map((value) => (value === null ? null : String(value)))),
+      };
+    } finally {
+      connection.closeSync();
+      instance.closeSync();
+      rmSync(folder, { recursive: true });
+    }
+  }
+}
+
+async function loadingSql(
+  table: GlueTable,
+  folder: string,
+  may: (rights: Right[]) => boolean,
+): Promise<string> {
+  const { Name, StorageDescriptor, PartitionKeys = [] } = table.definition;
+  const name = `${table.database}.${Name}`;
+  const columns = [...StorageDescriptor.Columns, ...PartitionKeys].map(
+    (column) => `"${column.Name}" ${TYPES[column.Type]}`,
+  );
+  const statements = [`CREATE TABLE ${name} (${columns})`];
+  for (const part of PartitionKeys.length > 0 ? table.partitions : [{ Values: [], StorageDescriptor }]) {
+    const { Location } = part.StorageDescriptor;
+    const { host, pathname } = new URL(Location);
+    const store = new S3Objects(createClients().s3, host, pathname.slice(1));
+    for await (const { key } of store.list('')) {
+      if (/^[._]/.test(basename(key))) continue;
+      may([['s3:GetObject', s3Arn(Location + key)]]);
+      const path = join(folder, randomUUID(), key);
+      await store.download(key, path);
+      const values = part.Values.map((value: string) => `, '${value}'`).join('');
+      statements.push(
+        `INSERT INTO ${name} SELECT *${values} FROM (${readingSql(part.StorageDescriptor, path)})`,
+      );
+    }
+  }
+  return statements.join(';');
+}
+
+function readingSql({ Columns, SerdeInfo }: Json, path: string): string {
+  const { SerializationLibrary: library, Parameters = {} } = SerdeInfo;
+  if (library.includes('Parquet'))
+    return `SELECT ${Columns.map(({ Name }: Json) => `"${Name}"`)} FROM '${path}'`;
+  const types = Columns.map(
+    ({ Name, Type }: Json) => `'${Parameters[`mapping.${Name}`] ?? Name}': '${TYPES[Type]}'`,
+  );
+  if (library.includes('Json')) return `FROM read_json('${path}', columns = {${types}})`;
+  const dialect = `delim = '${Parameters['field.delim']}', quote = '', escape = '', header = false, auto_detect = false`;
+  return `FROM read_csv('${path}', columns = {${types}}, ${dialect})`;
+}
+
+function s3Arn(url: string): string {
+  return arnOf('s3', url.slice('s3://'.length));
+}

@@ -1,0 +1,72 @@
+import type { RenderResult } from '../../browser/renderer.ts';
+import type { Outcome } from '../../schema/outcomes.ts';
+import type { DocumentHead } from '../../schema/pack.ts';
+import type { Settings } from '../../schema/settings.ts';
+import type { Lookup } from '../../templates/page-layout.ts';
+import type { Template } from '../../templates/template.ts';
+import type { Exchange } from '../../web/http/exchange.ts';
+import type { ObservedPage } from './policy.ts';
+
+/** A template as JSON in shared memory, so that sending it with every page costs nothing. */
+export interface SharedTemplate {
+  /** Names these very bytes, in any crawl. */
+  key: string;
+  json: Uint8Array;
+}
+
+export interface AnalysisTask {
+  exchange: Exchange;
+  settings: Pick<
+    Settings,
+    'render' | 'js' | 'coherence' | 'auditPercent' | 'maxTemplatesPerSite' | 'maxBodyBytes' | 'office'
+  >;
+  templates: SharedTemplate[];
+  /** The DOM that the page's scripts left. */
+  scripted?: string;
+  rendering?: RenderResult;
+  /** Whether a policy wants to see the page. */
+  observe: boolean;
+}
+
+/** What the crawl needs in order to judge a page and go on from it. */
+export interface PageFacts {
+  /** Of the title and the text. */
+  textDigest: string;
+  /** Of the same without digits. */
+  wordingDigest: string;
+  textLength: number;
+  language: string;
+  /** Normalized, with no repeats. */
+  follow: string[];
+  noindex: boolean;
+  optOuts: string[];
+  /** The page allows text mining in so many words, whatever its site says. */
+  liftsReservation: boolean;
+  blocked: boolean;
+  missing: boolean;
+  observed?: ObservedPage;
+}
+
+export interface AnalysedPage {
+  kind: 'page';
+  facts: PageFacts;
+  lookup: Lookup;
+  head: Pick<
+    DocumentHead,
+    'bytes' | 'contentDigest' | 'layout' | 'layoutDetail' | 'templateId' | 'auditAgreement'
+  >;
+  content: Uint8Array;
+  founded?: Template;
+}
+
+export type Analysis =
+  | AnalysedPage
+  | { kind: 'refused'; outcome: Outcome; detail?: string }
+  | { kind: 'needs-scripts'; facts: PageFacts; html: string; skeleton: string }
+  | { kind: 'needs-render'; facts: PageFacts; lookup: Lookup; html: string; stylesheets: string[] };
+
+export interface Analyser {
+  analyse(task: AnalysisTask): Promise<Analysis>;
+  /** Resolves when there is room for more work. */
+  ready(): Promise<void>;
+}

@@ -1,0 +1,254 @@
+import type { Settings } from '../../schema/settings.ts';
+import type { Locator } from '../../storage/interfaces.ts';
+import { MAX_URL_LENGTH, siteOf } from '../../web/urls.ts';
+import type { LaneTable } from '../lane-state/lane-table.ts';
+import { type Entry, laneOf } from '../lane-state/mail.ts';
+import type { LaneState } from '../protocol/crawl-state.ts';
+import type { Refusal } from '../visit/polite-fetch.ts';
+import type { TurnOutput } from '../visit/turn-output.ts';
+import { covers, Scope } from './scope.ts';
+import { loadSite, type PendingFetch, type Site } from './site.ts';
+import { growingPath } from './traps.ts';
+
+/** The seen-set's record of a URL. What it led to is kept, for a shorter path that arrives later. */
+interface Seen {
+  depth: number;
+  state: 'refused' | 'waiting' | 'taken' | 'done';
+  links?: Locator;
+  redirect?: Entry;
+  repeated?: boolean;
+}
+
+/** What a page leads to. `streak` is for the links with the page's own pattern. */
+export type Links = Pick<Entry, 'url' | 'streak'>[];
+
+const MOST_SITEMAPS = 1000;
+
+/** A lane's URLs: which it has seen, and which wait, breadth first within each site. */
+export class Frontier {
+  readonly scope: Scope;
+  /** Entries for other lanes. */
+  readonly outgoing = new Map<string, Entry>();
+  onActive: () => void = () => undefined;
+  readonly #settings: Settings;
+  readonly #lane: number;
+  readonly #state: LaneState;
+  readonly #table: LaneTable;
+  readonly #output: TurnOutput;
+  readonly #isOwn = new Map<string, boolean>();
+
+  constructor(settings: Settings, lane: number, state: LaneState, table: LaneTable, output: TurnOutput) {
+    this.scope = new Scope(settings, table);
+    this.#settings = settings;
+    this.#lane = lane;
+    this.#state = state;
+    this.#table = table;
+    this.#output = output;
+  }
+
+  /** In the order given, so that a site's order does not depend on timing. */
+  async admit(entries: Entry[]): Promise<void> {
+    let wave = entries;
+    while (wave.length > 0) {
+      const next: Entry[][] = [];
+      for (const entry of wave) {
+        if (!this.#isKnown(entry)) next.push(await this.#admitOne(entry));
+      }
+      wave = next.flat();
+    }
+  }
+
+  /** Gives a taken entry its outcome, and follows what it led to. */
+  async finish(entry: Entry, led: { links?: Links; redirect?: Entry } = {}): Promise<void> {
+    const { links = [], redirect } = led;
+    await this.#table.get(keyOf(entry));
+    const seen = this.#table.loaded<Seen>(keyOf(entry));
+    const depth = seen?.depth ?? entry.depth;
+    const stored = links.length > 0 && depth > 0 ? this.#output.attach(links) : undefined;
+    this.#table.set(keyOf(entry), { ...seen, depth, state: 'done', links: stored, redirect });
+    await this.admit(this.#successors(entry.url, depth, links, redirect));
+  }
+
+  /** The next entry, if it is no deeper than `deepest`. */
+  async take(site: Site, deepest: number): Promise<PendingFetch | undefined> {
+    const held = site.held.shift();
+    if (held) return held;
+    for (let depth = shallowest(site); depth !== undefined; depth = shallowest(site)) {
+      const [queue, span] = [`frontier ${site.name} ${depth}`, site.queues[depth] ?? { head: 0, tail: 0 }];
+      const entry = await this.#table.first<Entry>(queue, span);
+      const seen = entry && !entry.row ? await this.#table.get<Seen>(keyOf(entry)) : undefined;
+      // An entry whose URL has since been queued at a smaller depth is only a leftover.
+      const live = entry?.row !== undefined || (seen?.state === 'waiting' && seen.depth === depth);
+      if (live && depth > deepest) return undefined;
+      if (entry && seen && live) this.#table.set(keyOf(entry), Object.assign(seen, { state: 'taken' }));
+      await this.#table.shift(queue, span);
+      if (span.head === span.tail) delete site.queues[depth];
+      this.#output.count('waiting', -1);
+      if (entry && live) return { entry };
+    }
+    return undefined;
+  }
+
+  async takeSitemap(site: Site): Promise<PendingFetch | undefined> {
+    const entry = await this.#table.shift<Entry>(`sitemaps ${site.name}`, site.sitemaps);
+    return entry && { entry };
+  }
+
+  /** Takes the first site from a line that is not empty. */
+  async nextSite(line: 'active' | 'parked'): Promise<Site> {
+    return loadSite(this.#table, (await this.#table.shift<string>(line, this.#state[line])) as string);
+  }
+
+  /** The smallest depth so far, which may be less than the entry had when it was taken. */
+  async depthOf(entry: Entry): Promise<number> {
+    return (await this.#table.get<Seen>(keyOf(entry)))?.depth ?? entry.depth;
+  }
+
+  /** Puts a site in the line that its status names. */
+  place(site: Site, status: Site['status']): void {
+    const counter = (name: Site['status']): string => (name === 'active' ? 'activeSites' : `limit.${name}`);
+    if (site.status !== 'idle') this.#output.count(counter(site.status), -1);
+    site.status = status;
+    if (status === 'idle') return;
+    this.#output.count(counter(status), 1);
+    const line = status === 'active' ? 'active' : 'parked';
+    this.#table.push(line, this.#state[line], site.name);
+    if (status === 'active') this.onActive();
+  }
+
+  /** After budgets were raised. */
+  async unparkSites(): Promise<void> {
+    const { parked } = this.#state;
+    while (parked.head < parked.tail) {
+      const site = await this.nextSite('parked');
+      if (site.status !== 'active' && site.status !== 'idle') this.place(site, 'active');
+    }
+  }
+
+  #isKnown(entry: Entry): boolean {
+    const seen = this.#table.loaded<Seen>(keyOf(entry));
+    return entry.via === 'link' && seen !== undefined && seen.depth <= entry.depth;
+  }
+
+  /** Returns the entries that a shorter path to a finished page leads to. */
+  async #admitOne(entry: Entry): Promise<Entry[]> {
+    const { url, via, depth } = entry;
+    const name = siteOf(url);
+    if (!this.#owns(name)) {
+      // A redirect goes even where a link has gone, since its own row depends on the other lane's answer.
+      const key = `${keyOf(entry)} ${entry.from?.url ?? ''}`;
+      const sent = this.outgoing.get(key);
+      if (!sent || depth < sent.depth) this.outgoing.set(key, entry);
+      return [];
+    }
+    if (via === 'seed') await this.scope.addSeed(url);
+    const scope = await this.scope.of(name);
+    const { maxDepth } = scope;
+    const needsScope = via === 'link' || via === 'redirect';
+    if (needsScope && !covers(scope, url.slice(name.length))) {
+      this.#recordOutOfScope(entry);
+      return [];
+    }
+    if (url.length > MAX_URL_LENGTH && via !== 'archive') {
+      const detail = `${url.length} characters; the limit is ${MAX_URL_LENGTH}`;
+      this.#output.addFetch(url.slice(0, MAX_URL_LENGTH), { outcome: 'url_too_long', detail });
+      return [];
+    }
+    const site = await loadSite(this.#table, name);
+    // Even a lead that is nothing new makes the site ask its policy again.
+    if (via === 'lead' && site.policy !== undefined && site.status === 'idle') this.place(site, 'active');
+    await this.#table.get(keyOf(entry));
+    // Nothing yields from here to the write, since other sites admit URLs at the same time.
+    const seen = this.#table.loaded<Seen>(keyOf(entry));
+    if (entry.row) this.#enqueue(site, entry, maxDepth);
+    else if (seen && (seen.state !== 'refused' || this.#refusalOf(entry)))
+      return this.#meetAgain(site, entry, seen, maxDepth);
+    else this.#meet(site, entry, maxDepth);
+    return [];
+  }
+
+  #meet(site: Site, entry: Entry, maxDepth: number): void {
+    const { url, depth } = entry;
+    const refusal = this.#refusalOf(entry);
+    this.#table.set(keyOf(entry), { depth, state: refusal ? 'refused' : 'waiting' });
+    if (refusal) this.#output.addFetch(url, refusal);
+    else this.#enqueue(site, entry, maxDepth);
+  }
+
+  async #meetAgain(site: Site, entry: Entry, seen: Seen, maxDepth: number): Promise<Entry[]> {
+    // A page that redirects, sets a cookie on the way and comes back deserves a second request.
+    const comesBack =
+      entry.via === 'redirect' && seen.redirect !== undefined && entry.from?.cookie && !seen.repeated;
+    const shorter = entry.depth < seen.depth && entry.via !== 'sitemap';
+    if (!comesBack && !shorter) return [];
+    seen.depth = Math.min(seen.depth, entry.depth);
+    if (comesBack) Object.assign(seen, { state: 'waiting', redirect: undefined, repeated: true });
+    this.#table.set(keyOf(entry), seen);
+    if (seen.state === 'waiting') this.#enqueue(site, { ...entry, depth: seen.depth }, maxDepth);
+    if (seen.state !== 'done') return [];
+    const links = seen.links ? await this.#output.attached<Links>(seen.links) : [];
+    return this.#successors(entry.url, seen.depth, links, seen.redirect);
+  }
+
+  #enqueue(site: Site, entry: Entry, maxDepth: number): void {
+    if (entry.via === 'sitemap') {
+      if (site.sitemaps.tail < MOST_SITEMAPS) this.#table.push(`sitemaps ${site.name}`, site.sitemaps, entry);
+      else
+        this.#output.addFetch(entry.url, { outcome: 'excluded', detail: `past ${MOST_SITEMAPS} sitemaps` });
+    } else {
+      const span = site.queues[entry.depth] ?? { head: 0, tail: 0 };
+      site.queues[entry.depth] = span;
+      this.#table.push(`frontier ${site.name} ${entry.depth}`, span, entry);
+      this.#output.count('waiting', 1);
+      // It waits all the same, for a shorter path or a larger budget.
+      if (entry.depth > maxDepth) this.#output.addFetch(entry.url, { outcome: 'too_deep' });
+    }
+    if (site.status !== 'active') this.place(site, 'active');
+  }
+
+  /** Under `rules`, hops count within a site, so a link into another leads to its top page. */
+  #successors(url: string, depth: number, links: Links, redirect: Entry | undefined): Entry[] {
+    const entries = links.map((link): Entry => ({ ...link, depth: depth + 1, via: 'link' }));
+    if (redirect) entries.push({ ...redirect, depth });
+    if (this.#settings.rules.length === 0) return entries;
+    const own = siteOf(url);
+    return entries.map((entry) =>
+      siteOf(entry.url) === own || entry.depth === 0
+        ? entry
+        : { url: `${siteOf(entry.url)}/`, depth: 0, via: 'link' },
+    );
+  }
+
+  /** A seed is wanted whatever the patterns say, and so is the page that it redirects to. */
+  #refusalOf({ url, via, depth }: Entry): Refusal | undefined {
+    const isFiltered = via === 'link' || via === 'lead' || (via === 'redirect' && depth > 0);
+    return isFiltered ? (this.scope.filter(url) ?? growingPath(url)) : undefined;
+  }
+
+  #recordOutOfScope({ url, from }: Entry): void {
+    if (!from) return;
+    this.#output.addFetch(from.url, {
+      outcome: 'out_of_scope',
+      status: from.status,
+      detail: `redirects to ${url}`,
+      target: url,
+    });
+    this.#output.addFetch(url, { outcome: 'out_of_scope' });
+  }
+
+  #owns(site: string): boolean {
+    const own = this.#isOwn.get(site) ?? laneOf(site, this.#settings.lanes ?? 1) === this.#lane;
+    this.#isOwn.set(site, own);
+    return own;
+  }
+}
+
+export function shallowest(site: Site): number | undefined {
+  // Integer keys come in ascending order.
+  for (const depth in site.queues) return Number(depth);
+  return undefined;
+}
+
+function keyOf({ url, via }: Pick<Entry, 'url' | 'via'>): string {
+  return `${via === 'sitemap' ? 'sitemap' : 'url'} ${url}`;
+}

@@ -1,0 +1,66 @@
+import type { SerializedCookieJar } from 'tough-cookie';
+import type { Locator } from '../../storage/interfaces.ts';
+import type { TdmRules } from '../../web/robots/directives.ts';
+import type { LaneTable, Span } from '../lane-state/lane-table.ts';
+import type { Entry } from '../lane-state/mail.ts';
+import type { Refusal } from '../visit/polite-fetch.ts';
+
+/** An entry that has left the frontier but has no outcome yet, with its response if that has come. */
+export interface PendingFetch {
+  entry: Entry;
+  capture?: Locator;
+}
+
+/** What a lane keeps for one site. Its size is bounded; what grows with the site is in the lane's table. */
+export interface Site {
+  name: string;
+  /** Waiting for a turn, with nothing to do, or held back by the named budget. */
+  status: 'active' | 'idle' | 'maxDepth' | 'maxPagesPerSite';
+  /** The frontier: a queue for each depth. */
+  queues: Record<number, Span>;
+  sitemaps: Span;
+  held: PendingFetch[];
+  documents: number;
+  renders: number;
+  /** Set when the site is given up: every URL that is left gets this outcome, with no request. */
+  closed?: Refusal;
+  /** Failures and block pages since the last good answer. */
+  failures: number;
+  blockPages: number;
+  sitemapsListed?: boolean;
+  cookies?: SerializedCookieJar;
+  tdm?: TdmRules | null;
+  /** In founding order. Absent until the templates of earlier crawls are pinned. */
+  templates?: Locator[];
+  /** By skeleton: how often running a page's scripts added nothing. */
+  idleScripts: Record<string, number>;
+  /** The digest of what the site serves for a missing URL; null when it sends a proper error. */
+  missingPage?: string | null;
+  /** By URL pattern: pages that said nothing new. */
+  stalePages: Record<string, number>;
+  /** Pages that wait for the site to pass its probe; absent once it has. */
+  probed?: PendingFetch[];
+  passedProbe?: boolean;
+  policy?: unknown;
+}
+
+export async function loadSite(table: LaneTable, name: string): Promise<Site> {
+  const key = `site ${name}`;
+  await table.get(key);
+  const site = table.loaded<Site>(key) ?? {
+    name,
+    status: 'idle',
+    queues: {},
+    sitemaps: { head: 0, tail: 0 },
+    held: [],
+    documents: 0,
+    renders: 0,
+    failures: 0,
+    blockPages: 0,
+    idleScripts: {},
+    stalePages: {},
+  };
+  // Whoever loads a site may change it.
+  table.set(key, site);
+  return site;
+}

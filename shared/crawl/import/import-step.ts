@@ -1,0 +1,149 @@
+import { InputError, messageOf } from '../../errors.ts';
+import type { FetchRow } from '../../schema/pack.ts';
+import { GrowingObject } from '../../storage/growing-object.ts';
+import type { Locator, ObjectStore } from '../../storage/interfaces.ts';
+import { packText } from '../../storage/stored-json.ts';
+import type { Exchange } from '../../web/http/exchange.ts';
+import { normalizeUrl, siteOf } from '../../web/urls.ts';
+import { exchangeOf, readRecords, type WarcRecord } from '../../web/warc/warc.ts';
+import { FIELDS, ownFields, packCapture, type Use } from '../analysis/capture.ts';
+import { type LaneMessage, type Mail, post } from '../lane-state/mail.ts';
+import type { ArchiveFile, StepPlan, TaskResult } from '../protocol/crawl-state.ts';
+import type { Task } from '../protocol/leased-task.ts';
+import type { CrawlPlatform } from '../protocol/platform.ts';
+import { isSuccess } from '../visit/polite-fetch.ts';
+
+type Attach = (bytes: Uint8Array) => Locator;
+
+const STAGED_BYTES = 32 << 20;
+const MOST_NOTES_A_FILE = 10;
+
+/**
+ * Copies what the lanes will need from archives into the work store, where each piece can be read by itself,
+ * and mails the lanes its place. Serves `build` and `--since`.
+ */
+export async function importArchives(task: Task<CrawlPlatform>, files: ArchiveFile[]): Promise<TaskResult> {
+  const { platform, plan, prefix } = task;
+  const work = platform.work(task.crawl);
+  const mail: Mail = [];
+  const damagedArchives: string[] = [];
+  let parts = 0;
+  let staged = new GrowingObject(`${prefix}${parts++}`);
+  let letters: LaneMessage[][] = [];
+  const flush = async (): Promise<void> => {
+    mail.push(...post(letters.flat(), plan.lanes.length, staged));
+    await staged.write(work);
+    staged = new GrowingObject(`${prefix}${parts++}`);
+    letters = [];
+  };
+
+  for (const { location, key } of files) {
+    const records = wholeRecords(platform.openCollection(location), key, damagedArchives);
+    for await (const [record, request] of withRequests(records)) {
+      letters.push(lettersFor(plan, record, request, (bytes) => staged.append(bytes)));
+      if (staged.size > STAGED_BYTES) await flush();
+    }
+  }
+  await flush();
+  return { mail, damagedArchives };
+}
+
+/** Adds to `notes` where the file is cut or damaged. */
+async function* wholeRecords(store: ObjectStore, key: string, notes: string[]): AsyncIterable<WarcRecord> {
+  let places = 0;
+  try {
+    yield* readRecords(store.stream(key), (damage) => {
+      if (++places <= MOST_NOTES_A_FILE) notes.push(`${key} is ${damage}`);
+    });
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${key}: ${messageOf(error)}`) : error;
+  }
+  if (places > MOST_NOTES_A_FILE) notes.push(`${key} is damaged in ${places} places in all`);
+}
+
+/** Each record but requests. A request comes just before its response in some archives, and just after in others. */
+async function* withRequests(
+  records: AsyncIterable<WarcRecord>,
+): AsyncIterable<[WarcRecord, WarcRecord | undefined]> {
+  let last: WarcRecord | undefined;
+  for await (const record of records) {
+    const [request, other] = record.type === 'request' ? [record, last] : [last, record];
+    if (
+      request?.type === 'request' &&
+      other &&
+      ['response', 'revisit'].includes(other.type) &&
+      other.url === request.url
+    ) {
+      yield [other, request];
+      last = undefined;
+    } else {
+      if (last) yield [last, undefined];
+      last = record;
+    }
+  }
+  if (last) yield [last, undefined];
+}
+
+function lettersFor(
+  plan: StepPlan,
+  record: WarcRecord,
+  request: WarcRecord | undefined,
+  stage: Attach,
+): LaneMessage[] {
+  const use = record.fields[FIELDS.use] as Use | undefined;
+  const replay = plan.source === 'archive';
+  const text = (): string => Buffer.from(record.block).toString();
+  if (use === 'fetches') {
+    const rows: FetchRow[] = replay ? JSON.parse(text()) : [];
+    return rows.map((row) => ({ url: row.url, depth: 0, via: 'archive', row }));
+  }
+  const url = normalizeUrl(record.url ?? '');
+  if (url === undefined || use === 'evidence') return [];
+  if (use === 'scripted-dom') {
+    return replay
+      ? [{ url, key: `dom ${url}`, stored: stage(packText(JSON.stringify(text()))), mode: 'replace' }]
+      : [];
+  }
+  if (use === 'inherited-template' || use === 'founded-template') {
+    const wanted = !replay || use === 'inherited-template';
+    return wanted
+      ? [{ url, key: `templates ${siteOf(url)}`, stored: stage(packText(text())), mode: 'append' }]
+      : [];
+  }
+  const exchange = exchangeOf(record, request);
+  return exchange && isWhole(exchange) ? captureLetters(replay, record, { ...exchange, url }, stage) : [];
+}
+
+function captureLetters(
+  replay: boolean,
+  record: WarcRecord,
+  exchange: Exchange,
+  stage: Attach,
+): LaneMessage[] {
+  const { url } = exchange;
+  const fields = ownFields(record.fields);
+  const use = fields[FIELDS.use];
+  const digest = record.fields['warc-payload-digest'];
+  if (record.type === 'revisit') {
+    if (digest === undefined) return [];
+    fields[FIELDS.revisitOf] = digest;
+  }
+  const stored = stage(packCapture({ exchange, fields }));
+  // Of several captures of a URL the last holds, unless it is an error or only points to an earlier one.
+  const mode = isSuccess(exchange) && record.type !== 'revisit' ? 'replace' : 'fill';
+  const letters: LaneMessage[] = [{ url, key: `capture ${url}`, stored, mode }];
+  if (!use && digest && record.type !== 'revisit')
+    letters.push({ url, key: `payload ${digest}`, stored, mode: 'fill' });
+  if (use === 'stylesheet' || url === `${siteOf(url)}/robots.txt`) return letters;
+  return [
+    ...letters,
+    replay
+      ? { url, depth: 0, via: 'archive' }
+      : { url, depth: Number(fields[FIELDS.depth] ?? 1), via: 'link' },
+  ];
+}
+
+/** Answers that hold no page of their own: to a HEAD or a conditional request, or with a part of the body. */
+function isWhole({ status, request }: Exchange): boolean {
+  return status !== 304 && status !== 206 && Buffer.from(request.subarray(0, 5)).toString() !== 'HEAD ';
+}

@@ -1,0 +1,87 @@
+/** Calls to the renderer, within the crawl's budgets. */
+import type { RenderResult, ScriptResult } from '../../browser/renderer.ts';
+import { Postponed } from '../../web/politeness/pacer.ts';
+import type { Analysis } from '../analysis/analysis-task.ts';
+import { robotsOf } from './site-robots.ts';
+import { loadStylesheets } from './stylesheets.ts';
+import type { OpenSite } from './visit.ts';
+
+export interface Rendered {
+  result: RenderResult;
+  stylesheets: Record<string, string>;
+}
+
+/** After this many runs that added nothing, pages with the same skeleton are taken as they come. */
+const IDLE_RUNS = 3;
+const MOST_SKELETONS = 200;
+
+export async function renderPage(
+  open: OpenSite,
+  url: string,
+  page: Extract<Analysis, { kind: 'needs-render' }>,
+): Promise<Rendered> {
+  const { turn } = open;
+  const stylesheets = spentBudget(open) ? {} : await loadStylesheets(turn, page.stylesheets);
+  const result = await withRenderer(open, () => turn.renderer.render({ url, html: page.html, stylesheets }));
+  return { result, stylesheets };
+}
+
+/** Gives nothing when the scripts are not worth running. */
+export async function runScripts(
+  open: OpenSite,
+  url: string,
+  { html, skeleton }: Extract<Analysis, { kind: 'needs-scripts' }>,
+): Promise<ScriptResult | undefined> {
+  const { turn, site, fetcher } = open;
+  const { settings } = turn;
+  if (settings.js === 'auto' && (site.idleScripts[skeleton] ?? 0) >= IDLE_RUNS) return undefined;
+  const robots = await robotsOf(turn, site.name);
+  if ('outcome' in robots) return undefined;
+
+  const crawlDelayMs = robots.crawlDelayMs ?? 0;
+  const options = await turn.task.platform.fetcherOptions(turn.task.crawl, settings);
+  const request = { url, html, fetcher: options, delay: Math.max(settings.delay, crawlDelayMs), robots };
+  // The page has the host to itself while its scripts run.
+  const result = await turn.pacer.run(url, crawlDelayMs, () =>
+    withRenderer(open, () => turn.renderer.script({ ...request, cookies: fetcher.cookies })),
+  );
+  if (result.kind === 'dom' && result.cookies) fetcher.cookies = result.cookies;
+  return result;
+}
+
+/** Remembers whether a skeleton's scripts are worth running. */
+export function noteScripts({ site }: OpenSite, skeleton: string, helped: boolean): void {
+  const { idleScripts } = site;
+  if (skeleton in idleScripts || Object.keys(idleScripts).length < MOST_SKELETONS) {
+    idleScripts[skeleton] = helped ? -Number.MAX_SAFE_INTEGER : (idleScripts[skeleton] ?? 0) + 1;
+  }
+}
+
+function withRenderer<T>(
+  open: OpenSite,
+  call: () => Promise<T>,
+): Promise<T | { kind: 'failed'; reason: string }> {
+  const { turn, site } = open;
+  const { usage } = turn.task;
+  return turn.renders.line(async () => {
+    const budget = spentBudget(open);
+    if (budget) {
+      turn.output.count(`limit.${budget}`);
+      return { kind: 'failed' as const, reason: `${budget} was reached` };
+    }
+    if (turn.renders.left === 0 || turn.slice.closing.aborted) throw new Postponed();
+    turn.renders.left--;
+    site.renders++;
+    turn.output.count('renders');
+    const began = turn.clock.now();
+    const result = await call();
+    usage.renders++;
+    usage.renderSeconds += (turn.clock.now() - began) / 1000;
+    return result;
+  });
+}
+
+function spentBudget({ turn, site }: OpenSite): 'maxRenders' | 'maxRendersPerSite' | undefined {
+  if (site.renders >= turn.settings.maxRendersPerSite) return 'maxRendersPerSite';
+  return turn.renders.left === 0 && !turn.renders.moreLater ? 'maxRenders' : undefined;
+}

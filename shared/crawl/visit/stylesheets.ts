@@ -1,0 +1,82 @@
+import { hash } from 'node:crypto';
+import { decodePage } from '../../page/dom/decode.ts';
+import type { Locator } from '../../storage/interfaces.ts';
+import { stylesheetImports } from '../../templates/stylesheets.ts';
+import { decodeBody, header, redirectTarget } from '../../web/http/exchange.ts';
+import { normalizeUrl } from '../../web/urls.ts';
+import { isSuccess, type Refusal } from './polite-fetch.ts';
+import { obtain } from './source.ts';
+import { once, type Turn } from './turn-context.ts';
+
+interface StoredStylesheet {
+  done?: boolean;
+  css?: Locator;
+  redirect?: string;
+  tries?: number;
+}
+
+const MOST_PER_PAGE = 60;
+const MOST_REDIRECTS = 5;
+
+/** CSS by URL for the given stylesheets and those that they import. The lane fetches and archives each once. */
+export async function loadStylesheets(turn: Turn, urls: readonly string[]): Promise<Record<string, string>> {
+  const loaded: Record<string, string> = {};
+  const wanted = new Set(urls.flatMap((url) => normalizeUrl(url) ?? []));
+  let tried = 0;
+  // The set grows while it is read.
+  for (const url of wanted) {
+    if (++tried > MOST_PER_PAGE) break;
+    const css = await cssOf(turn, url);
+    if (css === undefined) continue;
+    loaded[url] = css;
+    for (const found of stylesheetImports(css, url)) wanted.add(normalizeUrl(found) ?? url);
+  }
+  return loaded;
+}
+
+export function digestOfStylesheets(stylesheets: Record<string, string>): string {
+  return hash('sha1', JSON.stringify(Object.entries(stylesheets).sort()));
+}
+
+async function cssOf(turn: Turn, start: string): Promise<string | undefined> {
+  let url: string | undefined = start;
+  for (let hops = 0; url !== undefined && hops <= MOST_REDIRECTS; hops++) {
+    const next: string = url;
+    const stored: StoredStylesheet = await once(turn, `stylesheet ${next}`, () =>
+      storedStylesheet(turn, next),
+    );
+    if (stored.css) return turn.output.attached<string>(stored.css);
+    url = stored.redirect;
+  }
+  return undefined;
+}
+
+async function storedStylesheet(turn: Turn, url: string): Promise<StoredStylesheet> {
+  const { table, output, settings } = turn;
+  const stored = (await table.get<StoredStylesheet>(`stylesheet ${url}`)) ?? {};
+  if (stored.done) return stored;
+  table.set(`stylesheet ${url}`, stored);
+  const result = await obtain(turn, { url }, { progress: stored });
+  stored.done = true;
+
+  let row: Refusal;
+  if ('outcome' in result) {
+    row = { ...result, detail: `stylesheet${result.detail ? `: ${result.detail}` : ''}` };
+  } else {
+    const { exchange } = result;
+    output.pack.addStylesheet({ url, warc: output.archive(exchange, 'stylesheet') });
+    stored.redirect = redirectTarget(exchange);
+    const body = isSuccess(exchange) ? decodeBody(exchange, settings.maxBodyBytes) : undefined;
+    if (body?.kind === 'ok')
+      stored.css = output.attach(decodePage(body.bytes, header(exchange, 'content-type'), url).text);
+    const failed = exchange.status >= 400;
+    row = {
+      outcome: failed ? 'http_error' : 'stylesheet',
+      status: exchange.status,
+      detail: failed ? 'stylesheet' : undefined,
+    };
+  }
+  // A page may name another page as its stylesheet; that URL's row is the page's.
+  if (!turn.offline && !(await table.get(`url ${url}`))) output.addFetch(url, row);
+  return stored;
+}

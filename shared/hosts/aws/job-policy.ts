@@ -1,0 +1,14 @@
+import { InputError } from '../../errors.ts';
+import type { Budgets, NetworkSettings } from '../../schema/settings.ts';
+
+/** What the stack's owner decided for every dropped file. */
+export interface JobPolicy {
+  network: NetworkSettings['network'];
+  defaults: Budgets & Pick<NetworkSettings, 'contact'>;
+}
+
+/** A file may narrow `any`. `loopback` is no narrowing of `public`: it would open Lambda's own Runtime API. */
+export function allowedNetwork(policy: JobPolicy, wanted = policy.network): NetworkSettings['network'] {
+  if (policy.network === 'any' || wanted === policy.network) return wanted;
+  throw new InputError(`network: this stack allows only "${policy.network}", not "${wanted}"`);
+}

@@ -1,0 +1,28 @@
+/** A job's secrets live in one object, apart from its state, and only until it has ended. */
+
+import { FOLDERS } from '../../storage/aws/resources.ts';
+import type { AwsPlatform } from './aws-platform.ts';
+
+export type JobKind = 'crawls' | 'queries';
+
+/** Written even when empty, so that a lost object is an error and never a request without the proxy. */
+export function keepSecrets(
+  platform: AwsPlatform,
+  kind: JobKind,
+  id: string,
+  secrets: object,
+): Promise<void> {
+  return platform.objects(secretsFolder(kind)).put(id, Buffer.from(JSON.stringify({ version: 1, secrets })));
+}
+
+export async function readSecrets<T>(platform: AwsPlatform, kind: JobKind, id: string): Promise<T> {
+  return JSON.parse(new TextDecoder().decode(await platform.objects(secretsFolder(kind)).get(id))).secrets;
+}
+
+export function forgetSecrets(platform: AwsPlatform, kind: JobKind, id: string): Promise<void> {
+  return platform.objects(secretsFolder(kind)).delete([id]);
+}
+
+export function secretsFolder(kind: JobKind): string {
+  return `${FOLDERS.secrets}${kind}/`;
+}

@@ -1,0 +1,122 @@
+import { availableParallelism } from 'node:os';
+import { resolve } from 'node:path';
+import { AnalysisPool } from '../../crawl/analysis/analysis-pool.ts';
+import { readCrawl } from '../../crawl/protocol/crawl-state.ts';
+import { type CrawlStart, reopenCrawl, startCrawl } from '../../crawl/protocol/start.ts';
+import { type CrawlStatus, crawlStatus } from '../../crawl/protocol/status.ts';
+import { takeOver } from '../../crawl/protocol/tick.ts';
+import { InputError } from '../../errors.ts';
+import { type Manifest, readManifest } from '../../schema/manifest.ts';
+import { type SettingsInput, settingsSchema, validate } from '../../schema/settings.ts';
+import type { Clock } from '../../storage/interfaces.ts';
+import type { FetcherOptions } from '../../web/http/fetcher.ts';
+import type { Secrets } from '../../web/http/secrets.ts';
+import { siteOf } from '../../web/urls.ts';
+import { type FolderPlatform, LOCAL_CRAWL, openFolder, prepareFolder } from './folder-platform.ts';
+import { archivesOfCollection, findArchives } from './local-archives.ts';
+
+export interface RunOptions {
+  out: string;
+  settings?: SettingsInput;
+  /** Threads that analyse pages. */
+  workers?: number;
+  /** Commits what is under way and returns; the same call resumes. */
+  signal?: AbortSignal;
+  /** At the start, and after each step. */
+  onStatus?(status: CrawlStatus): void;
+  onOutcome?(url: string, outcome: string, isDocument: boolean): void;
+}
+
+export interface LocalCrawlOptions extends RunOptions, Pick<FetcherOptions, 'resolver' | 'connector'> {
+  /** Normalized. */
+  seeds: string[];
+  /** Used for this run, and never stored. */
+  secrets?: Secrets;
+  since?: string;
+  clock?: Clock;
+}
+
+export interface CrawlSummary {
+  status: CrawlStatus;
+  /** Absent when the run was interrupted before it had published. */
+  manifest?: Manifest;
+}
+
+/** An archive is read whole unless the user says otherwise. */
+const BUILD_BUDGETS = { maxPages: Number.MAX_SAFE_INTEGER, maxPagesPerSite: 9_999_999 };
+
+export async function crawlLocally(options: LocalCrawlOptions): Promise<CrawlSummary> {
+  const { seeds, out } = options;
+  if (seeds.length === 0) throw new InputError('There is no seed to crawl.');
+  const settings = validate(settingsSchema, options.settings ?? {}, 'settings');
+  const since = options.since && resolve(options.since);
+  if (since === resolve(out))
+    throw new InputError('--since names the earlier collection, and --out a new folder.');
+  const archives = since ? (await archivesOfCollection(since)).archives : undefined;
+  // One lane keeps hundreds of hosts busy, and here all lanes would share the same cores.
+  return run({ seeds, settings, since, archives, defaultLanes: 1 }, options);
+}
+
+/** `sources` are WARC files, folders of them, or collections. */
+export async function buildLocally(options: RunOptions & { sources: string[] }): Promise<CrawlSummary> {
+  const { archives, settings: earlier } = await findArchives(options.sources);
+  if (archives.length === 0) throw new InputError('There is no archive to build from.');
+  const given = { ...earlier, ...BUILD_BUDGETS, rules: [], discovery: undefined, ...options.settings };
+  const settings = validate(settingsSchema, given, 'settings');
+  // With no host to be polite to, lanes would only keep pages from their stylesheets.
+  return run({ seeds: [], settings: { ...settings, lanes: 1 }, archives }, options);
+}
+
+async function run(start: CrawlStart, options: Omit<LocalCrawlOptions, 'seeds'>): Promise<CrawlSummary> {
+  const { out } = options;
+  prepareFolder(out);
+  using folder = openFolder(out, options.clock);
+  // `status` takes the lock for a moment.
+  using lock = folder.tryLock(500);
+  if (!lock) throw new Error(`Another sitefold command is already working in ${out}.`);
+  if (cameToNothing(await crawlStatus(folder, LOCAL_CRAWL))) folder.forgetCrawl();
+  await reopenCrawl(folder, LOCAL_CRAWL, start);
+  await startCrawl(folder, LOCAL_CRAWL, start);
+  const searchService = start.settings.discovery?.searxng;
+  const trusted = [...start.seeds.map(siteOf), ...(searchService ? [searchService] : [])];
+  try {
+    return await driveCrawl(folder, [...new Set(trusted)], options);
+  } catch (error) {
+    // With the bad archive mended or left out, the next command would be refused as a different crawl.
+    if (
+      error instanceof InputError &&
+      (await readCrawl(folder.records, LOCAL_CRAWL))?.value.kind === 'import'
+    )
+      folder.forgetCrawl();
+    throw error;
+  }
+}
+
+/** As after a mistyped seed, a missing password or an outage: the user mends that, and expects another try. */
+function cameToNothing(status: CrawlStatus | undefined): boolean {
+  return status?.state === 'published' && !status.counts.documents && status.limitsReached.length === 0;
+}
+
+/** Works on a folder's crawl until it ends or is interrupted. The caller holds the folder's lock. */
+export async function driveCrawl(
+  folder: FolderPlatform,
+  trustedSites: string[],
+  options: Omit<LocalCrawlOptions, 'seeds' | 'out'>,
+): Promise<CrawlSummary> {
+  await takeOver(folder, LOCAL_CRAWL);
+  const workers = options.workers ?? Math.min(availableParallelism(), 16);
+  const analyser = new AnalysisPool({ workers });
+  try {
+    // The threads load their code while this one loads the rest of its own.
+    const { runTasks } = await import('./local-tasks.ts');
+    await runTasks(folder, { ...options, workers, analyser, trustedSites });
+  } finally {
+    await analyser.close();
+  }
+
+  const status = (await crawlStatus(folder, LOCAL_CRAWL)) as CrawlStatus;
+  if (status.state === 'failed') throw new Error(status.error);
+  const manifest =
+    status.state === 'published' ? await readManifest(folder.collection(LOCAL_CRAWL)) : undefined;
+  return { status, manifest };
+}

@@ -1,0 +1,229 @@
+import { mkdir, rm, stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import type { z } from 'zod';
+import type { Chromium } from '../../browser/launch/chromium.ts';
+import { InputError, messageOf } from '../../errors.ts';
+import type { ChainReply, ChainRequest } from '../../query/actions/browser-call.ts';
+import { type Metrics, noMetrics, type QueryHost } from '../../query/actions/host.ts';
+import { accountOf } from '../../query/io/redaction.ts';
+import { type FileFormat, formatByName, replaceFile, writeRowFile } from '../../query/io/row-files.ts';
+import { readRows } from '../../query/io/row-parts.ts';
+import type { Query } from '../../query/language/query.ts';
+import { statedSites } from '../../query/language/stated-sites.ts';
+import { extensionsOf } from '../../query/plan/extensions.ts';
+import { parsePlan, type QueryPlan, type Row } from '../../query/plan/plan.ts';
+import { type QuerySettings, querySettings } from '../../query/plan/settings.ts';
+import { runSlice } from '../../query/runtime/runner.ts';
+import { digestOf } from '../../query/values/documents.ts';
+import { networkSettings, validate } from '../../schema/settings.ts';
+import { systemClock } from '../../storage/clock.ts';
+import { FileObjects } from '../../storage/local/file-objects.ts';
+import { tryLock } from '../../storage/local/folder-lock.ts';
+import { type Secrets, secretsSchema } from '../../web/http/secrets.ts';
+import { collectionRows, readLocation, sourceStamp } from './local-query-sources.ts';
+
+export interface RunOptions extends z.input<typeof networkSettings>, Partial<QuerySettings>, Secrets {
+  /** Holds the page cache, unfinished runs and the pages of failures. `.sitefold` by default. */
+  cacheDir?: string;
+  /** Where `savePages` writes. `pages` by default. */
+  pagesDir?: string;
+  /** What the query's paths are relative to. The working directory by default. */
+  baseDir?: string;
+  /** Starts again, where an unfinished run would be resumed. */
+  restart?: boolean;
+  /** Values for `secret(name)`, ahead of the environment. */
+  secrets?: Record<string, string>;
+  /** A module, or any object, that holds the functions and actions that a JSON plan names. */
+  extensions?: object;
+  /** The metrics of another run, which this one then adds to. */
+  metrics?: Metrics;
+  /** Gets warnings, which otherwise go to standard error. */
+  onNotice?(message: string): void;
+  /** Stops the run at a point that the next one resumes from. */
+  signal?: AbortSignal;
+}
+
+/** A query's rows, which can be read once. */
+export interface QueryRun<T> extends AsyncIterable<T> {
+  /** Kept up to date while the query runs. */
+  readonly metrics: Metrics;
+  /** Reads the source and checks the plan, and makes no request. */
+  columns(): Promise<string[]>;
+  /** The format is by default that of the file's extension. */
+  writeTo(path: string, format?: FileFormat): Promise<void>;
+  /** Frees a run whose rows are not going to be read. */
+  close(): Promise<void>;
+}
+
+const RESUMABLE_MS = 7 * 86_400_000;
+
+/** Runs a query on this machine. A run that was killed is resumed, and gives all its rows from the first. */
+export function runQuery<T = Row>(query: Query<T> | QueryPlan, options: RunOptions = {}): QueryRun<T> {
+  const metrics = options.metrics ?? noMetrics();
+  const items = columnsThenRows('plan' in query ? query.plan : query, options, metrics);
+  let names: Promise<string[]> | undefined;
+  const columns = (): Promise<string[]> => {
+    names ??= items.next().then(({ value }) => value as string[]);
+    return names;
+  };
+  async function* rows(): AsyncGenerator<Row> {
+    await columns();
+    for await (const batch of items) yield* batch as Row[];
+  }
+  const close = async (): Promise<void> => void (await items.return(undefined));
+  return {
+    metrics,
+    columns,
+    close,
+    writeTo: async (path, format = formatByName(path)) =>
+      replaceFile(path, async (draft) => writeRowFile(rows(), await columns(), draft, format)).finally(close),
+    [Symbol.asyncIterator]: () => rows() as AsyncGenerator<T>,
+  };
+}
+
+async function* columnsThenRows(
+  given: QueryPlan,
+  options: RunOptions,
+  total: Metrics,
+): AsyncGenerator<string[] | Row[]> {
+  const { cacheDir = '.sitefold', baseDir = '.', restart } = options;
+  const settings = { ...given.settings, ...pick(options, querySettings) };
+  const plan = parsePlan({ ...given, settings });
+  const extensions = extensionsOf(given, options.extensions);
+  const code = [
+    ...extensions.functions.values(),
+    ...[...extensions.actions.values()].map((action) => action.code),
+  ].map(String);
+  const { concurrency: _concurrency, retries: _retries, ...decisive } = plan.settings;
+  const identity = [
+    plan.from,
+    plan.clauses,
+    decisive,
+    code,
+    resolve(baseDir),
+    options.pagesDir,
+    options.network,
+    accountOf(plan, keysOf(plan, options)),
+    await sourceStamp(plan.from, baseDir),
+  ];
+  await using state = await claimRun(resolve(cacheDir, 'runs'), digestOf(JSON.stringify(identity)), restart);
+  await using host = localHost(plan, { ...options, cacheDir, baseDir }, state.folder, extensions);
+
+  let own = noMetrics();
+  const counted = noMetrics();
+  const count = (): void => {
+    for (const name of Object.keys(own) as (keyof Metrics)[]) total[name] += own[name] - counted[name];
+    Object.assign(counted, own);
+  };
+  try {
+    for await (const event of runSlice(plan, host)) {
+      count();
+      if (event.kind === 'rows') yield event.rows;
+      else if (event.kind === 'paused') options.signal?.throwIfAborted();
+      else if (event.kind === 'start') {
+        own = event.metrics;
+        if (own.rows + own.pagesFromWeb > 0) host.notify?.(`resuming after ${own.rows} rows`);
+        yield event.columns;
+        for await (const row of readRows(host.output, event.parts)) yield [row];
+      }
+    }
+  } catch (error) {
+    state.isKept = !(error instanceof InputError);
+    throw error;
+  } finally {
+    count();
+  }
+}
+
+function pick(options: object, schema: z.ZodObject): object {
+  return Object.fromEntries(
+    Object.entries(options).filter(([name, value]) => name in schema.shape && value !== undefined),
+  );
+}
+
+/** The folder of this query's run. While another process has it, the same query gets the next one. */
+async function claimRun(
+  runs: string,
+  id: string,
+  restart = false,
+): Promise<{ folder: string; isKept: boolean } & AsyncDisposable> {
+  await mkdir(runs, { recursive: true }).catch((error: unknown) => {
+    throw new InputError(`The cache folder cannot be made; see --cache-dir. ${messageOf(error)}`);
+  });
+  for (let twin = 0; ; twin++) {
+    const folder = join(runs, `${id}-${twin}`);
+    const lock = tryLock(`${folder}.lock`);
+    if (!lock) continue;
+    const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
+    const touchedAt = (await stat(join(folder, 'work')).catch(() => undefined))?.mtimeMs ?? 0;
+    if (restart || Date.now() - touchedAt > RESUMABLE_MS) await remove();
+    const run = {
+      folder,
+      isKept: false,
+      async [Symbol.asyncDispose](): Promise<void> {
+        if (!run.isKept) await remove();
+        lock[Symbol.dispose]();
+      },
+    };
+    return run;
+  }
+}
+
+function keysOf(plan: QueryPlan, options: RunOptions): Pick<QueryHost, 'access' | 'secret'> {
+  return {
+    access: {
+      trustedSites: statedSites(plan),
+      secrets: validate(secretsSchema, pick(options, secretsSchema), 'options'),
+    },
+    secret: (name) => options.secrets?.[name] ?? process.env[name],
+  };
+}
+
+function localHost(
+  plan: QueryPlan,
+  options: RunOptions & { cacheDir: string; baseDir: string },
+  folder: string,
+  extensions: QueryHost['extensions'],
+): QueryHost & AsyncDisposable {
+  const {
+    cacheDir,
+    baseDir,
+    pagesDir = 'pages',
+    onNotice = (message: string) => console.error(`sitefold: ${message}`),
+  } = options;
+  let chromium: Chromium | undefined;
+  let isClosed = false;
+  return {
+    clock: systemClock,
+    work: new FileObjects(join(folder, 'work')),
+    output: new FileObjects(join(folder, 'output')),
+    cache: new FileObjects(join(cacheDir, 'cache')),
+    async save(key: string, bytes: Uint8Array): Promise<string> {
+      const [root, name] = key.startsWith('pages/')
+        ? [pagesDir, key.slice('pages/'.length)]
+        : [cacheDir, key];
+      await new FileObjects(root).put(name, bytes);
+      return join(root, name);
+    },
+    network: validate(networkSettings, pick(options, networkSettings), 'options'),
+    ...keysOf(plan, options),
+    async browser(request: ChainRequest): Promise<ChainReply> {
+      const [browser, { runBrowserChain }] = await Promise.all([
+        import('../../browser/launch/chromium.ts'),
+        import('../../query/actions/browser-chain.ts'),
+      ]);
+      if (isClosed) throw new Error('The query has ended.');
+      chromium ??= new browser.Chromium();
+      return runBrowserChain(chromium, request, extensions);
+    },
+    readLocation: (location) => readLocation(location, resolve(baseDir)),
+    sql: (collection, query) => collectionRows(resolve(baseDir, collection), query),
+    extensions,
+    notify: (message) => onNotice(message.replace(/\p{Cc}/gu, ' ')),
+    signal: options.signal,
+    async [Symbol.asyncDispose](): Promise<void> {
+      isClosed = true;
+      await chromium?.close();
+    },
+  };
+}

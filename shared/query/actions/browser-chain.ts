@@ -1,0 +1,47 @@
+import { ChainTab } from '../../browser/actions/chain-tab.ts';
+import { BrowserError, type Chromium } from '../../browser/launch/chromium.ts';
+import { systemClock } from '../../storage/clock.ts';
+import type { GuardOptions } from '../../web/http/address-guard.ts';
+import { userAgent } from '../../web/user-agent.ts';
+import type { Extensions } from '../plan/extensions.ts';
+import { actionsIn } from '../plan/plan-walks.ts';
+import { type ChainReply, type ChainRequest, toReply } from './browser-call.ts';
+import { type ChainResult, runChain } from './chain.ts';
+import { statusError } from './http-requests.ts';
+import { PoliteClient } from './polite-client.ts';
+import { Session } from './session.ts';
+
+const CHAIN_LIMIT_MS = 600_000;
+
+/** Runs one whole chain in a tab of its own. Every request of the tab is guarded and paced. */
+export async function runBrowserChain(
+  chromium: Chromium,
+  { chain, network, politeness }: ChainRequest,
+  extensions: Extensions,
+  sockets: Pick<GuardOptions, 'resolver' | 'connector'> = {},
+): Promise<ChainReply> {
+  const client = new PoliteClient({ ...network, ...sockets }, systemClock, politeness);
+  const session = new Session({ client, extensions });
+  try {
+    const result = await chromium.withPage(CHAIN_LIMIT_MS, async (page) => {
+      session.browserTab = await ChainTab.open(page, {
+        userAgent: userAgent(network.contact),
+        withImages: actionsIn(chain).some(({ action }) => action === 'screenshot'),
+        exchange: (request) => client.exchange(request, session.activity),
+        statusError,
+      });
+      return runChain(chain, session);
+    });
+    return toReply(result, client.paces());
+  } catch (error) {
+    if (!(error instanceof BrowserError)) throw error;
+    const fault = error.fault === 'launch' || error.fault === 'timeout' ? 'permanent' : 'transient';
+    const failure: ChainResult['failure'] = { fault, message: error.message };
+    return toReply(
+      { pages: [], failure, isCacheable: false, failures: 1, notices: [], evidence: [] },
+      client.paces(),
+    );
+  } finally {
+    await client.close();
+  }
+}

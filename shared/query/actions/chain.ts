@@ -1,0 +1,152 @@
+import { messageOf } from '../../errors.ts';
+import { ActionError, type Fault, faultOf, mayPass } from '../plan/errors.ts';
+import type { Action, ActionOf } from '../plan/plan.ts';
+import { actionsIn, literalOf } from '../plan/plan-walks.ts';
+import type { Page } from '../values/documents.ts';
+import { checkScheme } from '../values/interpolation.ts';
+import { holds, toText } from '../values/values.ts';
+import { LOOP_LIMIT, loadMore, paginate } from './pagination.ts';
+import type { Evidence, Session } from './session.ts';
+import { runCustom, submitForm, wget } from './web-actions.ts';
+
+const TRY_RETRIES = 3;
+
+export interface ChainResult {
+  pages: Page[];
+  /** Set when an error outside `try` ended the chain. */
+  failure?: { fault: Fault; message: string };
+  isCacheable: boolean;
+  failures: number;
+  notices: string[];
+  evidence: Evidence[];
+}
+
+/** Runs an interpolated chain once. It rejects for nothing that an action does. */
+export async function runChain(chain: readonly Action[], session: Session): Promise<ChainResult> {
+  let failure: ChainResult['failure'];
+  try {
+    await runAll(chain, session);
+  } catch (error) {
+    failure = { fault: faultOf(error), message: messageOf(error) };
+    if (failure.fault !== 'refused') {
+      session.failures++;
+      await session.keepEvidence(failure.message);
+    }
+  }
+  const { exported, isCacheable, failures, notices, evidence } = session;
+  return { pages: failure ? [] : exported, failure, isCacheable, failures, notices, evidence };
+}
+
+async function runAll(actions: readonly Action[], session: Session): Promise<void> {
+  for (const action of actions) {
+    session.client.signal.throwIfAborted();
+    if (action.action === 'loop') await runLoop(action, session);
+    else if (action.action === 'try') await runTry(action, session);
+    else if (action.action === 'if') {
+      const isTrue = holds(await session.evaluate(action.condition, await session.currentPage()));
+      await runAll(isTrue ? action.actions : action.otherwise, session);
+    } else {
+      await runOne(action, session).catch((error: unknown) => {
+        const name = action.action === 'custom' ? action.name : action.action;
+        const subject = 'selector' in action && action.selector ? `${name}(${action.selector})` : name;
+        throw new ActionError(faultOf(error), `${subject}: ${messageOf(error)}`);
+      });
+    }
+  }
+}
+
+async function runOne(action: Exclude<Action, { actions: Action[] }>, session: Session): Promise<void> {
+  const { clock, signal } = session.client;
+  if ('url' in action) checkScheme(action.action, toText(literalOf(action.url)), true);
+  switch (action.action) {
+    case 'delay':
+      return clock.sleep(action.min + Math.random() * (action.max - action.min), signal);
+    case 'paginate':
+      return paginate(action, session);
+    case 'assert':
+      return session.timed(action.timeout, () => session.require(action.filter));
+    case 'wget':
+    case 'submitForm':
+    case 'custom':
+    case 'snapshot':
+    case 'screenshot':
+      for (const page of await session.timed(action.timeout, (over) => produce(action, session, over))) {
+        await session.require(action.filter, action.action === 'screenshot' ? undefined : page);
+        if (!('keep' in action) || action.keep !== false) session.export(page, action.alias);
+      }
+      return;
+  }
+  session.fetched = undefined;
+  if (action.action === 'loadMore') return loadMore(action, session);
+  const text = 'url' in action ? action.url : 'text' in action ? action.text : undefined;
+  const step = {
+    ...action,
+    text: toText(literalOf(text)),
+    args: literalOf('args' in action ? action.args : undefined),
+  };
+  await session.timed(action.timeout, (over) => session.tab.perform(step, over));
+}
+
+async function produce(
+  action: ActionOf<'wget' | 'submitForm' | 'custom' | 'snapshot' | 'screenshot'>,
+  session: Session,
+  signal: AbortSignal,
+): Promise<Page[]> {
+  if (action.action === 'submitForm') return [await submitForm(action, session, signal)];
+  const isPlain = action.action === 'custom' && !session.context.extensions.actions.get(action.name)?.browser;
+  if (!isPlain) session.fetched = undefined;
+  if (action.action === 'wget') return [await wget(action, session, signal)];
+  if (action.action === 'custom') return runCustom(action, session, signal);
+  return [await (action.action === 'snapshot' ? session.currentPage() : session.screenshot())];
+}
+
+async function runLoop({ actions, limit = LOOP_LIMIT }: ActionOf<'loop'>, session: Session): Promise<void> {
+  const { browserTab: tab } = session;
+  try {
+    for (let round = 0; round < limit; round++) {
+      await runAll(actions, session);
+      if (tab) tab.isPatient = false;
+    }
+  } catch (error) {
+    // A passing fault would otherwise cut the loop short for as long as the cache lasts.
+    if (faultOf(error) === 'transient') session.isCacheable = false;
+  } finally {
+    if (tab) tab.isPatient = true;
+  }
+}
+
+async function runTry(action: ActionOf<'try'>, session: Session): Promise<void> {
+  const { exported, fetched } = session;
+  const kept = [...exported];
+  for (let tries = 1; ; tries++) {
+    try {
+      return await runAll(action.actions, session);
+    } catch (error) {
+      session.failures++;
+      exported.splice(0, Infinity, ...kept);
+      if (!mayPass(faultOf(error)) || tries > (action.retries ?? TRY_RETRIES)) {
+        return exportError(action, session, error);
+      }
+      session.fetched = fetched;
+      await session.backOff(tries);
+    }
+  }
+}
+
+/** The error page is empty, so that no selector takes a server's apology for data. */
+async function exportError(action: ActionOf<'try'>, session: Session, error: unknown): Promise<void> {
+  const inner = actionsIn(action.actions);
+  const asked = inner.flatMap((each) => ('url' in each ? [toText(literalOf(each.url))] : []))[0];
+  const alias = inner.flatMap((each) => ('alias' in each ? [each.alias] : [])).at(-1);
+  const answer = session.fetched?.page;
+  await session.keepEvidence(messageOf(error));
+  if (!action.cacheError || faultOf(error) === 'refused') session.isCacheable = false;
+  const page = {
+    uri: answer?.uri ?? asked ?? session.browserTab?.page.url() ?? 'about:blank',
+    status: answer?.status ?? session.browserTab?.status,
+    fetchedAt: session.client.clock.now(),
+    error: messageOf(error),
+    body: new Uint8Array(),
+  };
+  session.export(page, alias);
+}

@@ -1,0 +1,128 @@
+import { messageOf } from '../../errors.ts';
+import { ActionError, faultOf } from '../plan/errors.ts';
+import type { ActionOf } from '../plan/plan.ts';
+import { parseNumber } from '../values/conversions.ts';
+import { digestOf, type Page } from '../values/documents.ts';
+import { MarkupNode } from '../values/markup-node.ts';
+import { contentSignature } from '../values/repeats.ts';
+import { type PageNode, toText } from '../values/values.ts';
+import { formRequest } from './form-submission.ts';
+import type { HttpRequest } from './http-requests.ts';
+import type { Session } from './session.ts';
+import { send } from './web-actions.ts';
+
+export const LOOP_LIMIT = 500;
+const RETRIES = 3;
+
+type Paginate = ActionOf<'paginate'>;
+
+/** Exports the current page and those that follow it, until one repeats or there is no next. */
+export async function paginate(action: Paginate, session: Session): Promise<void> {
+  const { limit = LOOP_LIMIT, items } = action;
+  const first = await session.currentPage();
+  const stated = action.total && parseNumber(toText(await session.evaluate(action.total, first)), '.');
+  const seen = new Set<string>();
+  let found = 0;
+  // The action that fetched the first page has exported it already, unless it was told not to.
+  if (session.exported.at(-1)?.body === first.body)
+    action = { alias: session.exported.pop()?.alias, ...action };
+  try {
+    for (let page = first; ; page = await turn(action, session, page)) {
+      const mayBeEmpty = seen.size === 0 && !stated;
+      const full = mayBeEmpty ? page : await filled(action, session, page);
+      const root = await session.parse(full);
+      const results = items ? root.findAll(items) : [];
+      const signature = items ? digestOf(results.map(contentSignature).join()) : contentSignature(root);
+      if (seen.has(signature)) break;
+      await session.require(action.filter, full);
+      seen.add(signature);
+      found += results.length;
+      session.export(full, action.alias);
+      page = full;
+      if (!(await hasNext(action, session, root))) break;
+      if (seen.size < limit) continue;
+      if (action.limit === undefined)
+        session.notices.push(`paging from ${first.uri} stopped at ${limit} pages; see limit`);
+      return;
+    }
+  } catch (error) {
+    if (seen.size === 0) throw error;
+    session.failures++;
+    session.isCacheable = false;
+    session.notices.push(`paging stopped after ${seen.size} pages: ${messageOf(error)}`);
+  }
+  if (items && stated && found < stated) {
+    session.isCacheable = false;
+    session.notices.push(`${first.uri} states ${stated} results, and its pages gave ${found}`);
+  }
+}
+
+/** Asks again for a page that shows no results. */
+async function filled(action: Paginate, session: Session, first: Page): Promise<Page> {
+  let page = first;
+  for (
+    let tries = 1;
+    action.items && (await session.parse(page)).findAll(action.items).length === 0;
+    tries++
+  ) {
+    if (tries > RETRIES) throw new ActionError('transient', `${page.uri} stays without results`);
+    session.failures++;
+    await session.backOff(tries);
+    const request = session.fetched?.request;
+    if (request) await session.timed(action.timeout, (signal) => send(request, session, signal));
+    else if (!session.fetched)
+      await session.timed(action.timeout, (signal) => session.tab.reloadIfNavigated(signal));
+    page = await session.currentPage();
+  }
+  return page;
+}
+
+async function hasNext({ selector }: Paginate, session: Session, root: PageNode): Promise<boolean> {
+  return session.fetched ? nextRequest(root, selector) !== undefined : session.tab.canClick(selector);
+}
+
+async function turn(action: Paginate, session: Session, page: Page): Promise<Page> {
+  const request = session.fetched && nextRequest(await session.parse(page), action.selector);
+  if (!request) {
+    await session.timed(action.timeout, (signal) =>
+      session.tab.perform({ ...action, action: 'click' }, signal),
+    );
+    return session.currentPage();
+  }
+  for (let tries = 1; ; tries++) {
+    try {
+      return await session.timed(action.timeout, (signal) => send(request, session, signal));
+    } catch (error) {
+      if (tries > RETRIES || faultOf(error) !== 'transient') throw error;
+      session.failures++;
+      await session.backOff(tries);
+    }
+  }
+}
+
+/** What following the link, or pressing the button, would ask for. */
+function nextRequest(root: PageNode, selector: string): HttpRequest | undefined {
+  const [next] = root.findAll(selector);
+  if (!next || next.attr('disabled') !== null || next.attr('aria-disabled') === 'true') return undefined;
+  const url =
+    next.link('href') ?? (next instanceof MarkupNode ? next.findAll('a[href]')[0]?.link('href') : undefined);
+  if (url) return /^https?:/.test(url) ? { url } : undefined;
+  const isControl =
+    next instanceof MarkupNode && /^(form|button|input)$/.test('name' in next.node ? next.node.name : '');
+  return isControl ? formRequest(next, {}) : undefined;
+}
+
+export async function loadMore(action: ActionOf<'loadMore'>, session: Session): Promise<void> {
+  const { tab } = session;
+  let before = await tab.html();
+  for (
+    let clicks = 0;
+    clicks < (action.limit ?? LOOP_LIMIT) && (await tab.canClick(action.selector));
+    clicks++
+  ) {
+    await session.timed(action.timeout, (signal) => tab.perform({ ...action, action: 'click' }, signal));
+    const after = await tab.html();
+    if (after === before) return;
+    before = after;
+  }
+}

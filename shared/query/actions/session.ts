@@ -1,0 +1,132 @@
+import { CookieJar } from 'tough-cookie';
+import type { ChainTab } from '../../browser/actions/chain-tab.ts';
+import { ActionError } from '../plan/errors.ts';
+import type { Extensions } from '../plan/extensions.ts';
+import type { Expression } from '../plan/plan.ts';
+import { type Page, parsePage } from '../values/documents.ts';
+import { evaluate } from '../values/evaluation.ts';
+import { holds, type PageNode, type Value } from '../values/values.ts';
+import type { QueryHost } from './host.ts';
+import type { HttpRequest, Requester } from './http-requests.ts';
+import type { Activity, PoliteClient } from './polite-client.ts';
+
+const TIMEOUT_MS = 60_000;
+const TICK_MS = 50;
+
+export interface ChainContext {
+  client: PoliteClient;
+  extensions: Extensions;
+  /** Absent where the chain may read no file and no bucket. */
+  readLocation?: QueryHost['readLocation'];
+}
+
+/** What a failed action leaves to look at. */
+export interface Evidence {
+  message: string;
+  pages: Page[];
+}
+
+/** The state of one chain. */
+export class Session implements Requester {
+  readonly client: PoliteClient;
+  readonly context: ChainContext;
+  readonly activity: Activity = { waiting: 0, sending: 0 };
+  readonly exported: Page[] = [];
+  readonly notices: string[] = [];
+  readonly evidence: Evidence[] = [];
+  cookies: CookieJar = new CookieJar();
+  failures = 0;
+  isCacheable = true;
+  /** The last page that came by plain HTTP. Once the browser acts, its page is the current one instead. */
+  fetched?: { page: Page; request?: HttpRequest };
+  browserTab?: ChainTab;
+  readonly #parsed = new WeakMap<Page, Promise<PageNode>>();
+
+  constructor(context: ChainContext) {
+    this.context = context;
+    this.client = context.client;
+  }
+
+  get tab(): ChainTab {
+    if (!this.browserTab)
+      throw new ActionError('permanent', 'this action needs a browser; define it with browser: true');
+    return this.browserTab;
+  }
+
+  async currentPage(): Promise<Page> {
+    if (this.fetched) return this.fetched.page;
+    if (!this.browserTab) throw new ActionError('permanent', 'the chain has no page yet');
+    return this.#pageOfTab('text/html; charset=utf-8', Buffer.from(await this.tab.html()));
+  }
+
+  async screenshot(): Promise<Page> {
+    return this.#pageOfTab('image/png', await this.tab.screenshot());
+  }
+
+  parse(page: Page): Promise<PageNode> {
+    const parsed = this.#parsed.get(page) ?? parsePage(page);
+    this.#parsed.set(page, parsed);
+    return parsed;
+  }
+
+  async evaluate(expression: Expression, page: Page): Promise<Value> {
+    const pages = [{ node: await this.parse(page) }];
+    return evaluate(expression, { values: {}, pages, pivot: null, extensions: this.context.extensions });
+  }
+
+  async require(filter: Expression | undefined, page?: Page): Promise<void> {
+    if (!filter) return;
+    const tested = page ?? (await this.currentPage());
+    if (holds(await this.evaluate(filter, tested))) return;
+    throw new ActionError('unmet', `${tested.uri} does not pass the filter`);
+  }
+
+  export({ uri, status, contentType, fetchedAt, error, body }: Page, alias: string | undefined): void {
+    this.exported.push({ uri, status, contentType, fetchedAt, error, body, alias });
+  }
+
+  /** Waiting for a host's turn does not count against the limit. */
+  async timed<T>(timeout: number | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const limit = timeout ?? TIMEOUT_MS;
+    const over = new AbortController();
+    const { promise: expired, reject } = Promise.withResolvers<never>();
+    let spent = 0;
+    const ticks = setInterval(() => {
+      if (this.activity.waiting === 0 || this.activity.sending > 0) spent += TICK_MS;
+      if (spent < limit && !this.client.signal.aborted) return;
+      reject(new ActionError('transient', `it took over ${limit / 1000} s`));
+      over.abort();
+    }, TICK_MS);
+    try {
+      return await Promise.race([work(over.signal), expired]);
+    } finally {
+      clearInterval(ticks);
+    }
+  }
+
+  /** The wait before a further try. */
+  backOff(tries: number): Promise<void> {
+    return this.client.clock.sleep(backoffMs(tries), this.client.signal);
+  }
+
+  async keepEvidence(message: string): Promise<void> {
+    const takes = [() => this.currentPage(), ...(this.fetched ? [] : [() => this.screenshot()])];
+    const pages: Page[] = [];
+    // A page that hangs or has crashed leaves less to look at, which must not hide the failure itself.
+    for (const take of takes)
+      await this.timed(5000, take).then(
+        (page) => pages.push(page),
+        () => {},
+      );
+    if (pages.length > 0) this.evidence.push({ message, pages });
+  }
+
+  #pageOfTab(contentType: string, body: Uint8Array): Page {
+    const { page, status } = this.tab;
+    return { uri: page.url(), status, contentType, fetchedAt: this.client.clock.now(), body };
+  }
+}
+
+export function backoffMs(tries: number): number {
+  return Math.min(250 * 2 ** (tries - 1), 30_000);
+}

@@ -1,0 +1,31 @@
+import { NoElementError } from '../../browser/actions/action-targets.ts';
+
+/** A query failed in a way that running it again at once will not mend. The message names the clause. */
+export class QueryError extends Error {
+  override readonly name: string = 'QueryError';
+}
+
+/**
+ * `transient` is the network's or the server's, and `unmet` a page that lacks what an action looks for.
+ * `refused` is Sitefold's own decision not to ask, which leaves a row without a page and is no failure.
+ */
+export type Fault = 'transient' | 'unmet' | 'permanent' | 'refused';
+
+export function mayPass(fault: Fault): boolean {
+  return fault === 'transient' || fault === 'unmet';
+}
+
+export class ActionError extends Error {
+  override readonly name: string = 'ActionError';
+  readonly fault: Fault;
+
+  constructor(fault: Fault, message: string) {
+    super(message);
+    this.fault = fault;
+  }
+}
+
+export function faultOf(error: unknown): Fault {
+  if (error instanceof ActionError) return error.fault;
+  return error instanceof NoElementError ? 'unmet' : 'transient';
+}

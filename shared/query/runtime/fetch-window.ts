@@ -1,0 +1,114 @@
+import { isCrawled, type Shape } from '../language/plan-check.ts';
+import { ActionError } from '../plan/errors.ts';
+import type { Action, ClauseOf } from '../plan/plan.ts';
+import { actionsIn, PAGE_PARAMETERS, parametersOf, partsOf, ROW_PARAMETERS } from '../plan/plan-walks.ts';
+import { completed, interpolate } from '../values/interpolation.ts';
+import type { PageRef } from '../values/values.ts';
+import { blamingQuery, type QueryRun, scopeLoader, type WorkRow } from './stage.ts';
+
+export type Fetching = ClauseOf<'fetch' | 'join' | 'explore'>;
+
+/** Gives the chains that a clause runs for a row. */
+export function chainMaker(
+  clause: Fetching,
+  shape: Shape,
+  run: QueryRun,
+): (row: WorkRow) => Promise<Action[][]> {
+  const chains = clause.chains.map((chain) => completed(chain, run.host.extensions));
+  const expressions = chains
+    .flatMap(actionsIn)
+    .flatMap((action) => [
+      ...parametersOf(action, ROW_PARAMETERS).map(([, expression]) => expression),
+      ...parametersOf(action, PAGE_PARAMETERS).flatMap(([, expression]) =>
+        partsOf(expression).filter(({ op }) => op === 'A'),
+      ),
+    ]);
+  const scopeOf = scopeLoader(expressions, run);
+  return async (row) => {
+    const scope = await scopeOf(row);
+    const last = row.pages.at(-1);
+    const base = last && (await run.store.baseOf(last));
+    return chains.flatMap((chain) => {
+      try {
+        const filled = blamingQuery(() =>
+          interpolate(chain, { scope, base, isCrawled: (url) => isCrawled(url, shape) }),
+        );
+        return filled ? [filled] : [];
+      } catch (error) {
+        if (!(error instanceof ActionError) || error.fault !== 'refused') throw error;
+        run.chains.refuse(error.message);
+        return [];
+      }
+    });
+  };
+}
+
+interface Slot<T> {
+  item: T;
+  isStarted?: boolean;
+  outcome?: { pages: PageRef[] } | { error: unknown };
+}
+
+/** Items whose chains run at once, and which leave in the order they came. */
+export class FetchWindow<T> {
+  readonly #slots: Slot<T>[];
+  readonly #run: QueryRun;
+  readonly #isWide: boolean;
+  readonly #chainsOf: (item: T) => Promise<Action[][]>;
+
+  constructor(clause: Fetching, run: QueryRun, chainsOf: (item: T) => Promise<Action[][]>, saved: T[] = []) {
+    this.#slots = saved.map((item) => ({ item }));
+    this.#run = run;
+    this.#isWide = (clause.optimizer ?? run.settings.optimizer) === 'wide';
+    this.#chainsOf = chainsOf;
+  }
+
+  get length(): number {
+    return this.#slots.length;
+  }
+
+  /** Takes items from the queue until it holds `size`, starts their chains, and says whether it took any. */
+  async fill(queue: { length: number; shift(): Promise<T> }, size: number): Promise<boolean> {
+    const before = this.length;
+    while (this.length < size && queue.length > 0) this.#slots.push({ item: await queue.shift() });
+    for (const slot of this.#slots) if (!slot.isStarted) await this.#start(slot);
+    return this.length > before;
+  }
+
+  /** The first item, if its pages have come. Its error is thrown only now, so that earlier rows are not lost. */
+  take(): { item: T; pages: PageRef[] } | undefined {
+    const [{ item, outcome } = {} as Slot<T>] = this.#slots;
+    if (!outcome) return undefined;
+    if ('error' in outcome) throw outcome.error;
+    this.#slots.shift();
+    return { item, pages: outcome.pages };
+  }
+
+  /** Whether the error is that of an item which is still here. */
+  holds(error: unknown): boolean {
+    return this.#slots.some(({ outcome }) => outcome && 'error' in outcome && outcome.error === error);
+  }
+
+  save(): T[] {
+    return this.#slots.map(({ item }) => item);
+  }
+
+  async #start(slot: Slot<T>): Promise<void> {
+    const end = (outcome: Slot<T>['outcome']): void => {
+      slot.outcome = outcome;
+      this.#run.wake();
+    };
+    slot.isStarted = true;
+    try {
+      const running = (await this.#chainsOf(slot.item)).map((chain) =>
+        this.#run.chains.pagesOf(chain, this.#isWide),
+      );
+      Promise.all(running).then(
+        (pages) => end({ pages: pages.flat() }),
+        (error: unknown) => end({ error }),
+      );
+    } catch (error) {
+      end({ error });
+    }
+  }
+}

@@ -1,0 +1,213 @@
+import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { InputError } from '../../errors.ts';
+import { MissingObjectError } from '../../storage/interfaces.ts';
+import { type Metrics, noMetrics, type QueryHost } from '../actions/host.ts';
+import { PoliteClient, type PolitenessRules } from '../actions/polite-client.ts';
+import { PageStore } from '../io/page-store.ts';
+import { Redaction } from '../io/redaction.ts';
+import { type PartsState, PartWriter } from '../io/row-parts.ts';
+import { sourceRows } from '../io/sources.ts';
+import { Spill, SpillMap, SpillQueue } from '../io/spill.ts';
+import { assumedColumns, checkPlan } from '../language/plan-check.ts';
+import { rowChecker } from '../language/source-check.ts';
+import type { Column } from '../plan/column-types.ts';
+import { QueryError } from '../plan/errors.ts';
+import { parsePlan, type QueryPlan, type Row } from '../plan/plan.ts';
+import { columnOf } from '../values/evaluation.ts';
+import { ChainService } from './chain-service.ts';
+import { Pipeline, type PipelineState } from './pipeline.ts';
+import { BATCH } from './row-stages.ts';
+import type { WorkRow } from './stage.ts';
+
+const CHECKPOINT = 'checkpoint';
+const CHECKPOINT_VERSION = 1;
+const CHECKPOINT_MS = 5000;
+
+export interface QueryResult {
+  kind: 'done';
+  rows: number;
+  columns: Column[];
+  metrics: Metrics;
+}
+
+/** A slice that has not `progressed` moved no row: a chain outlasts it. */
+export type SliceOutcome = QueryResult | { kind: 'paused'; progressed: boolean };
+
+/** `start` comes first, with the number of output parts that earlier slices committed. */
+export type SliceEvent =
+  | { kind: 'start'; columns: string[]; parts: number; metrics: Metrics }
+  | { kind: 'rows'; rows: Row[] }
+  | SliceOutcome;
+
+interface Checkpoint {
+  version: typeof CHECKPOINT_VERSION;
+  id: string;
+  startedAt: number;
+  sourceColumns: string[];
+  pipeline: PipelineState;
+  journal: string[];
+  paces: PolitenessRules['paces'];
+  output: PartsState;
+  metrics: Metrics;
+  result?: QueryResult;
+}
+
+/** Runs a plan from its last checkpoint, until it is done or the host's signal asks for a pause. */
+export async function runPlan(plan: QueryPlan, host: QueryHost): Promise<SliceOutcome> {
+  let last: SliceEvent | undefined;
+  for await (const event of runSlice(plan, host)) last = event;
+  return last as SliceOutcome;
+}
+
+/** Like `runPlan`, and gives the rows as they come. */
+export async function* runSlice(given: QueryPlan, host: QueryHost): AsyncGenerator<SliceEvent> {
+  const plan = parsePlan(given);
+  const redaction = new Redaction(plan, host);
+  const spill = new Spill(host.work, redaction);
+  const state = (await lastCheckpoint(spill)) ?? (await firstCheckpoint(plan, host, spill));
+  const { shapes, columns } = checkPlan(plan, state.sourceColumns, host);
+  const { metrics } = state;
+  yield { kind: 'start', columns, parts: state.output.parts, metrics };
+  if (state.result) return yield state.result;
+
+  const { settings } = plan;
+  const client = new PoliteClient({ ...host.network, ...host.access }, host.clock, { paces: state.paces });
+  const store = new PageStore(host, settings, redaction, state);
+  const memory = await SpillMap.open(spill, state.journal);
+  const chains = new ChainService({
+    host,
+    client,
+    store,
+    redaction,
+    memory,
+    metrics,
+    retries: settings.retries,
+  });
+  const alarm = new Alarm();
+  const pipeline = new Pipeline(
+    plan.clauses,
+    shapes,
+    { host, settings, store, chains, spill, memory, wake: alarm.ring },
+    state.pipeline,
+  );
+  const writer = new PartWriter(host.output, columns, state.output);
+
+  const checkpoint = async (): Promise<void> => {
+    await writer.flush();
+    const journal = await memory.save();
+    await spill.put(CHECKPOINT, {
+      ...state,
+      pipeline: pipeline.save(),
+      journal,
+      paces: client.paces(),
+    });
+    await spill.deleteSpent();
+  };
+
+  host.signal?.addEventListener('abort', alarm.ring);
+  try {
+    let [progressed, isSaved, savedAt] = [false, true, performance.now()];
+    while (!pipeline.isOver()) {
+      if (host.signal?.aborted) {
+        await checkpoint();
+        return yield { kind: 'paused', progressed };
+      }
+      const hasMoved = await pipeline.advance();
+      const rows = await takeRows(pipeline.output, columns);
+      for (const row of rows) await writer.add(row);
+      metrics.rows += rows.length;
+      await memory.trim();
+      if (rows.length > 0) yield { kind: 'rows', rows };
+      const isMoving = hasMoved || rows.length > 0;
+      progressed ||= isMoving;
+      isSaved &&= !isMoving;
+      if (!isSaved && performance.now() - savedAt >= CHECKPOINT_MS) {
+        await checkpoint();
+        [isSaved, savedAt] = [true, performance.now()];
+      }
+      await (isMoving ? nextTurn() : alarm.wait(CHECKPOINT_MS));
+    }
+    const result: QueryResult = { kind: 'done', rows: metrics.rows, columns: await writer.finish(), metrics };
+    await spill.put(CHECKPOINT, { ...state, pipeline: { queues: [], stages: [] }, result });
+    yield result;
+  } catch (error) {
+    if (!(error instanceof QueryError)) throw error;
+    await checkpoint();
+    throw new QueryError(redaction.hide(error.message));
+  } finally {
+    host.signal?.removeEventListener('abort', alarm.ring);
+    await client.close();
+    await chains.drain();
+    memory.close();
+  }
+}
+
+async function lastCheckpoint(spill: Spill): Promise<Checkpoint | undefined> {
+  try {
+    const state = await spill.get<Checkpoint>(CHECKPOINT);
+    return state.version === CHECKPOINT_VERSION ? state : undefined;
+  } catch (error) {
+    if (error instanceof MissingObjectError) return undefined;
+    throw error;
+  }
+}
+
+/** The source is read to its end first, so that its mistakes and its columns are known before any request. */
+async function firstCheckpoint(plan: QueryPlan, host: QueryHost, spill: Spill): Promise<Checkpoint> {
+  const queue = new SpillQueue<WorkRow>(spill);
+  const columns = new Set<string>();
+  const mistakeIn = rowChecker(plan, host.extensions);
+  let mistake: string | undefined;
+  for await (const values of sourceRows(plan, host, columns)) {
+    await queue.push({ values, pages: [] });
+    mistake ??= mistakeIn(values, queue.length);
+  }
+  const state: Checkpoint = {
+    version: CHECKPOINT_VERSION,
+    id: randomUUID().slice(0, 8),
+    startedAt: host.clock.now(),
+    // A source with no rows may not say what columns it has, and then has whichever the plan reads.
+    sourceColumns: columns.size === 0 && queue.length === 0 ? assumedColumns(plan, host) : [...columns],
+    pipeline: { queues: [queue.save()], stages: [] },
+    journal: [],
+    paces: [],
+    output: { parts: 0, types: [] },
+    metrics: noMetrics(),
+  };
+  checkPlan(plan, state.sourceColumns, host);
+  if (mistake) throw new InputError(mistake);
+  await spill.put(CHECKPOINT, state);
+  return state;
+}
+
+async function takeRows(queue: SpillQueue<WorkRow>, columns: string[]): Promise<Row[]> {
+  const rows: Row[] = [];
+  while (queue.length > 0 && rows.length < BATCH) {
+    const { values } = await queue.shift();
+    rows.push(Object.fromEntries(columns.map((name) => [name, columnOf(values, name)])));
+  }
+  return rows;
+}
+
+/** A ring that comes while nobody waits is kept for the next wait. */
+class Alarm {
+  #hasRung = false;
+  #wake: (() => void) | undefined;
+
+  readonly ring = (): void => {
+    this.#hasRung = true;
+    this.#wake?.();
+  };
+
+  async wait(limitMs: number): Promise<void> {
+    if (!this.#hasRung) {
+      const { promise, resolve } = Promise.withResolvers<void>();
+      const timer = setTimeout(resolve, limitMs);
+      this.#wake = resolve;
+      await promise;
+      clearTimeout(timer);
+    }
+    this.#hasRung = false;
+  }
+}

@@ -1,0 +1,204 @@
+import type { Socket } from 'node:net';
+import type { CookieJar } from 'tough-cookie';
+import { messageOf } from '../../errors.ts';
+import { userAgent } from '../user-agent.ts';
+import { ConnectError, type FailureReason } from './address-guard.ts';
+import { ConnectionPool } from './connection-pool.ts';
+import { type Connection, Dialer, type DialOptions } from './dialer.ts';
+import type { Exchange } from './exchange.ts';
+import { acceptCookies, type ComposedRequest, composeRequest } from './http-request.ts';
+import { type HttpResponse, type ReadOptions, ResponseReader } from './response-reader.ts';
+import { type Credential, credentialsBySite } from './secrets.ts';
+
+export interface FetcherOptions extends DialOptions {
+  contact?: string;
+  /** Milliseconds for one whole fetch, from the look-up to the last byte. */
+  fetchTimeout: number;
+  maxBodyBytes: number;
+  /** Busy and idle together. Further requests wait their turn. */
+  maxSockets?: number;
+}
+
+export interface FetchRequest {
+  url: string;
+  method?: string;
+  headers?: Record<string, string>;
+  body?: Uint8Array;
+  /** Read and updated. */
+  cookies?: CookieJar;
+  /** False stops at the headers, with the body marked as truncated. */
+  wanted?(status: number, contentType: string | undefined): boolean;
+  maxBodyBytes?: number;
+  signal?: AbortSignal;
+}
+
+export type FetchResult =
+  { kind: 'response'; exchange: Exchange } | { kind: 'failure'; reason: FailureReason; detail: string };
+
+export interface Fetcher {
+  /** One exchange, with no redirects, pacing or retries. It never rejects. */
+  fetch(request: FetchRequest): Promise<FetchResult>;
+  close(): Promise<void>;
+}
+
+/** Lambda gives a process 1,024 file descriptors. */
+const MAX_SOCKETS = 640;
+const REPEATABLE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
+
+export function createFetcher(options: FetcherOptions): Fetcher {
+  return new HttpFetcher(options);
+}
+
+class HttpFetcher implements Fetcher {
+  readonly #options: FetcherOptions;
+  readonly #dialer: Dialer;
+  readonly #pool: ConnectionPool;
+  readonly #credentials: Map<string, Credential>;
+  readonly #running = new Map<AbortController, AbortSignal | undefined>();
+  readonly #watched = new WeakSet<AbortSignal>();
+  #isClosed = false;
+
+  constructor(options: FetcherOptions) {
+    this.#options = options;
+    this.#dialer = new Dialer(options);
+    this.#pool = new ConnectionPool(options.maxSockets ?? MAX_SOCKETS);
+    this.#credentials = credentialsBySite(options.secrets ?? {});
+  }
+
+  fetch(request: FetchRequest): Promise<FetchResult> {
+    return this.#pool.withSlot(async () => {
+      if (this.#isClosed || request.signal?.aborted) return failureOf(stopped());
+      const { fetchTimeout } = this.#options;
+      const controller = new AbortController();
+      const timer = setTimeout(() => {
+        controller.abort(new ConnectError('timeout', `no answer within ${fetchTimeout} ms`));
+      }, fetchTimeout);
+      this.#running.set(controller, request.signal);
+      if (request.signal) this.#watch(request.signal);
+      try {
+        return { kind: 'response', exchange: await this.#exchange(request, controller.signal) };
+      } catch (error) {
+        return failureOf(controller.signal.reason ?? error);
+      } finally {
+        clearTimeout(timer);
+        this.#running.delete(controller);
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    for (const controller of this.#running.keys()) controller.abort(stopped());
+    this.#pool.close();
+  }
+
+  /** Hundreds of fetches share a turn's signal, and Node warns past ten listeners. */
+  #watch(signal: AbortSignal): void {
+    if (this.#watched.has(signal)) return;
+    this.#watched.add(signal);
+    signal.addEventListener('abort', () => {
+      for (const [controller, source] of this.#running) if (source === signal) controller.abort(stopped());
+    });
+  }
+
+  async #exchange(request: FetchRequest, signal: AbortSignal): Promise<Exchange> {
+    const url = URL.parse(request.url);
+    if (url?.protocol !== 'http:' && url?.protocol !== 'https:') throw new Error('not an http or https URL');
+    const message = {
+      ...request,
+      url,
+      method: request.method?.toUpperCase() ?? 'GET',
+      userAgent: userAgent(this.#options.contact),
+      credential: this.#credentials.get(url.origin),
+      maxBodyBytes: request.maxBodyBytes ?? this.#options.maxBodyBytes,
+    };
+    const composed = composeRequest(message);
+    const date = Date.now();
+    const { response, address } = await this.#send(url, composed, message, signal);
+    return {
+      url: request.url,
+      date,
+      address,
+      request: composed.archived,
+      ...acceptCookies(response, message),
+    };
+  }
+
+  async #send(
+    url: URL,
+    request: ComposedRequest,
+    options: ReadOptions,
+    signal: AbortSignal,
+  ): Promise<{ response: HttpResponse; address?: string }> {
+    // The server may have closed a kept connection, so only a request that is safe to repeat takes one.
+    let kept = REPEATABLE_METHODS.has(options.method) ? this.#pool.take(url.origin) : undefined;
+    for (; ; kept = undefined) {
+      const connection = kept ?? (await this.#open(url, signal));
+      const reader = new ResponseReader(options);
+      const error = await converse(connection.socket, request.wire(connection.forwarding), reader, signal);
+      if (reader.reusable && !this.#isClosed) this.#pool.keep(url.origin, connection);
+      else connection.socket.destroy();
+      if (signal.reason?.reason === 'aborted') throw signal.reason;
+      const response = reader.finish(signal.aborted ? 'time' : error ? 'disconnect' : 'closed');
+      if (kept && !signal.aborted && (!reader.started || response?.status === 408)) continue;
+      if (!response) throw error ?? new Error('the server closed the connection without an answer');
+      if (connection.forwarding && response.status === 407) throw new Error('proxy: it answered 407');
+      return { response, address: connection.address };
+    }
+  }
+
+  /** A name look-up cannot be cancelled, so the signal must not wait for it. */
+  #open(url: URL, signal: AbortSignal): Promise<Connection> {
+    this.#pool.makeRoom();
+    return new Promise((resolve, reject) => {
+      signal.addEventListener('abort', () => reject(signal.reason));
+      this.#dialer.open(url, signal).then((connection) => {
+        // Errors reach whoever is reading; on an idle connection they only close it.
+        connection.socket.on('error', () => {});
+        if (signal.aborted) connection.socket.destroy();
+        else resolve(connection);
+      }, reject);
+    });
+  }
+}
+
+/** Writes the request and feeds the reader until something ends it. Resolves with the error, if one did. */
+function converse(
+  socket: Socket,
+  request: Uint8Array,
+  reader: ResponseReader,
+  signal: AbortSignal,
+): Promise<unknown> {
+  return new Promise((resolve) => {
+    const settle = (error?: unknown): void => {
+      socket.off('data', read).off('error', settle).off('end', end).off('close', end);
+      signal.removeEventListener('abort', end);
+      resolve(error);
+    };
+    const end = (): void => settle();
+    const read = (bytes: Buffer): void => {
+      try {
+        reader.push(bytes);
+        if (reader.done) settle();
+      } catch (error) {
+        settle(error);
+      }
+    };
+    if (socket.destroyed || signal.aborted) return resolve(undefined);
+    signal.addEventListener('abort', end);
+    socket.on('data', read).on('error', settle).on('end', end).on('close', end).resume().write(request);
+  });
+}
+
+function stopped(): ConnectError {
+  return new ConnectError('aborted', 'the fetch was stopped');
+}
+
+function failureOf(error: unknown): FetchResult {
+  const detail = messageOf(error);
+  if (error instanceof ConnectError) return { kind: 'failure', reason: error.reason, detail };
+  const code = (error as NodeJS.ErrnoException | undefined)?.code;
+  const reason =
+    code === 'ECONNREFUSED' ? 'connection_refused' : code === 'ETIMEDOUT' ? 'timeout' : 'network';
+  return { kind: 'failure', reason, detail };
+}

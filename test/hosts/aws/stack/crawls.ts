@@ -1,0 +1,180 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { downloadCollection } from '../../../../cli/stack/download.ts';
+import { SAVED_QUERIES } from '../../../../infra/saved-queries.ts';
+import { crawl, page, query, readLists, respond } from '../../../support/crawls.ts';
+import { tempFolder } from '../../../support/folders.ts';
+import { servePages } from '../../../support/servers.ts';
+import { allLogs, aws, bucket, cli, collect, drop, keysUnder, stack } from './running-stack.ts';
+import { rowsOf, smallWeb } from './small-web.ts';
+
+const QUICK = { delay: 0, render: 'never' };
+
+async function countingRenders(run) {
+  const before = aws.functions.render.invocations;
+  return { ...(await run()), renders: aws.functions.render.invocations - before };
+}
+
+describe('a crawl', () => {
+  test('gives the local collection, renders misses and audits alone, and leaves its templates to the next', async () => {
+    const { seeds } = await smallWeb(8);
+    const settings = { delay: 0, render: 'miss', auditPercent: 30, lanes: 3 };
+    const run = async () => {
+      const { id } = await drop('seeds/web.json', { seeds, ...settings });
+      return { id, ...(await collect(id)) };
+    };
+
+    const first = await countingRenders(run);
+    const local = await crawl(seeds, settings);
+    const rows = await rowsOf(first.out);
+    expect(rows.documents).toHaveLength(16);
+    expect(rows.tokenized.flatMap(({ tokens }) => tokens)).toContain('天気');
+    expect(rows).toEqual(await rowsOf(local.out));
+    expect(readLists(first.out)).toEqual(readLists(local.out));
+    const { templates, audits, layouts } = first.manifest.counts;
+    expect(layouts.cached).toBeGreaterThan(0);
+    expect(first.renders).toBe(templates + audits);
+
+    const second = await countingRenders(run);
+    expect(second.id).not.toBe(first.id);
+    expect(await query(second.out, 'SELECT DISTINCT inherited FROM templates')).toEqual([
+      { inherited: true },
+    ]);
+    expect(second.renders).toBe(second.manifest.counts.audits);
+    expect(second.renders).toBeLessThan(16);
+
+    // Athena: one crawl's tables are the folder's, over several pages of results.
+    const sql =
+      'SELECT l.*, d.bytes, d.duplicate_of, d.scripted FROM anchorlist_in l JOIN documents d ON doc_id = target_id ORDER BY 1, 2, 3';
+    const answer = await Array.fromAsync((await stack.sql(first.id, sql)).rows);
+    expect(answer.length).toBeGreaterThan(14);
+    expect(answer).toEqual(await query(first.out, sql));
+    for (const saved of SAVED_QUERIES) {
+      const { rows } = await stack.sql(undefined, saved.sql.replace('?', `'${seeds[0]}'`));
+      expect(
+        (await Array.fromAsync(rows)).map(({ crawl }) => crawl),
+        saved.name,
+      ).toContain(first.id);
+    }
+  });
+
+  test('uses its secrets, and leaves them nowhere but in the dropped file', async () => {
+    const secret = 'swordfish-token';
+    const { origin } = await servePages({
+      '/': (request, response) =>
+        respond(request.headers['x-token'] === secret ? 200 : 403, {}, page('private'))(request, response),
+    });
+    const key = 'seeds/private.json';
+    const { id } = await drop(key, {
+      seeds: [origin],
+      ...QUICK,
+      credentials: { [origin]: { headers: { 'X-Token': secret } } },
+    });
+    expect((await collect(id)).manifest.counts.documents).toBe(1);
+
+    const holders = [];
+    for (const found of (await keysUnder('')).filter((found) => found.includes(id) || found.includes(key))) {
+      const bytes = Buffer.from(await bucket.get(found));
+      const text = bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes;
+      if (text.includes(secret)) holders.push(found);
+    }
+    expect(holders).toEqual([key]);
+    expect(allLogs()).not.toContain(secret);
+  });
+
+  test('refreshes an earlier crawl of the stack', async () => {
+    const pages = {
+      '/': page('home', ['/kept', '/edited']),
+      '/kept': page('kept'),
+      '/edited': page('edited'),
+    };
+    const { origin } = await servePages(pages);
+    const earlier = await drop('seeds/earlier.json', { seeds: [origin], ...QUICK });
+    await collect(earlier.id);
+    pages['/edited'] = page('rewritten');
+    const { out } = await collect(
+      (await drop('seeds/later.json', { seeds: [origin], ...QUICK, since: earlier.id })).id,
+    );
+    expect(await query(out, 'SELECT change FROM changes ORDER BY url')).toEqual(
+      ['unchanged', 'changed', 'unchanged'].map((change) => ({ change })),
+    );
+  });
+
+  test('discovers search forms when its job has a topic', async () => {
+    const about = '<p>Rare books, old books and first editions: a catalogue of books.</p>';
+    const form =
+      '<form action="/find" role="search"><input type="search" name="q" placeholder="Search books"><button>Search</button></form>';
+    const found = await servePages({
+      '/': page('books', ['/search']) + about,
+      '/search': page('catalogue') + about + form,
+    });
+    const other = `http://books.localhost:${found.port}/`;
+    const { origin } = await servePages({ '/': `${page('hub')}${about}<a href="${other}">Books</a>` });
+    const { out } = await collect(
+      (await drop('seeds/topic.json', { seeds: [origin], ...QUICK, discovery: { topic: 'books' } })).id,
+    );
+    expect(await query(out, 'SELECT kind, action FROM forms')).toEqual([
+      { kind: 'search', action: `${other}find` },
+    ]);
+  });
+
+  test('that is stopped publishes what it has', async () => {
+    const { seeds } = await smallWeb(12);
+    let stopping;
+    aws.messageFault = ({ kind, crawl }) => {
+      if (kind !== 'tick' || stopping) return undefined;
+      stopping = stack.stop(crawl).then(() => crawl);
+      return 'delay';
+    };
+    await drop('seeds/stopped.json', { seeds, ...QUICK, lanes: 16 });
+    const { documents } = (await collect(await stopping)).manifest.counts;
+    expect(documents).toBeGreaterThan(0);
+    expect(documents).toBeLessThan(24);
+  });
+
+  test('is started, watched, queried and pulled from the command line', async () => {
+    const { origin } = await servePages({ '/': page('home', ['/a']), '/a': page('a') });
+    const crawled = await cli('crawl', origin, '--delay', '0', '--render', 'never');
+    expect(crawled.code, crawled.stderr).toBe(0);
+    const status = JSON.parse((await cli('status', '--format', 'json')).stdout);
+    expect(status.state).toBe('published');
+    expect(status.cost.total).toBeGreaterThan(0);
+    expect(crawled.stdout).toContain(status.crawl);
+    const { stdout } = await cli(
+      'sql',
+      status.crawl,
+      'SELECT title FROM documents ORDER BY url',
+      '--format',
+      'jsonl',
+    );
+    expect(stdout).toBe('{"title":"Page home"}\n{"title":"Page a"}\n');
+
+    const out = join(tempFolder(), 'pulled');
+    expect((await cli('pull', status.crawl, '--out', out)).code).toBe(0);
+    const pull = (folder) => downloadCollection(stack.platform, status.crawl, folder, () => {});
+    const report = readFileSync(join(out, 'report.html'));
+    writeFileSync(join(out, 'report.html'), 'damaged');
+    await pull(out);
+    expect(readFileSync(join(out, 'report.html'))).toEqual(report);
+    await expect(pull(join(out, 'raw'))).rejects.toThrow(/holds other files/);
+    await bucket.put(`collections/${status.crawl}/report.html`, Buffer.from('damaged'));
+    await expect(pull(tempFolder())).rejects.toThrow(/report.html in the bucket is not/);
+  });
+
+  test.each([
+    ['json', 1],
+    ['jsonl', 2500],
+  ])('is sent with its settings as %s when it has %i long seeds', async (format, length) => {
+    const seeds = Array.from({ length }, (_, at) => `http://127.0.0.1:9/${'a'.repeat(7000)}${at}`);
+    const submitted = stack.submit({ seeds, settings: { maxPages: -1 }, secrets: {} });
+    await expect(aws.during(submitted)).rejects.toThrow(`127.0.0.1.${format}: maxPages`);
+  });
+
+  test("that the stack refuses is the user's error", async () => {
+    const job = { seeds: ['http://127.0.0.1:9/'], settings: { network: 'any' }, secrets: {} };
+    await expect(aws.during(stack.submit(job))).rejects.toMatchObject({ name: 'InputError' });
+    await expect(stack.sql(undefined, 'SELECT nothing')).rejects.toMatchObject({ name: 'InputError' });
+  });
+});

@@ -1,0 +1,3 @@
+import { defineFunction } from '../../../../shared/query/index.ts';
+
+export const shout = defineFunction('shout', (text) => `${text.toUpperCase()}!`);
