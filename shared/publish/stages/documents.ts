@@ -1,13 +1,8 @@
-import type { FullRow, TableRow } from '../../schema/tables.ts';
+import type { FullRow } from '../../schema/tables.ts';
 import { siteOf } from '../../web/urls.ts';
 import { tallyDocument } from '../report/figures.ts';
 import { groupsOf } from '../shuffle/runs.ts';
 import type { Stage } from '../shuffle/stage.ts';
-
-type Derived = 'duplicate_of' | 'duplicate_kind' | 'in_degree' | 'out_degree' | 'pagerank';
-
-/** What is known about a document before it has been compared or linked with any other. */
-export type DocumentFacts = Omit<TableRow<'documents'>, Derived>;
 
 /** A shard's share of a site. */
 export interface SitePart {

@@ -66,12 +66,12 @@ function settleFolder(folderUrl: string, rows: string[][]): Map<string, Found> {
 }
 
 function emitPage(shard: Shard, document: PackedDocument, samples: Map<string, string[]>): void {
-  const { url, sequence, content, templateId } = document;
+  const { url, sequence, content } = document;
   const site = siteOf(url);
   const path = url.slice(site.length);
   shard.emit('pages', `${site}\t${path}\t${JSON.stringify(document)}\t${content.size}`);
   const sample = samples.get(site) ?? [];
-  sample.push(`${site}\t ${sortable(sequence)}${path}\t${JSON.stringify({ content, templateId })}\t0`);
+  sample.push(`${site}\t ${sortable(sequence)}${path}\t${JSON.stringify(document)}\t0`);
   samples.set(site, sample);
 }
 

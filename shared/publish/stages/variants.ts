@@ -1,34 +1,25 @@
 import { setImmediate } from 'node:timers/promises';
-import { shortDigest } from '../../collection/digests.ts';
-import { warcColumnsOf } from '../../collection/warc-records.ts';
-import type { Area } from '../../page/layout/areas.ts';
-import { finishPage } from '../../page/main-text/main-text.ts';
-import { EVIDENCE_PAGES, gatherEvidence } from '../../page/main-text/site-evidence.ts';
-import { docIdOf, siteIdOf, urlKey } from '../../schema/keys.ts';
+import { docIdOf, urlKey } from '../../schema/keys.ts';
 import type { PackedDocument, StoredContent } from '../../schema/pack.ts';
-import type { TableRow } from '../../schema/tables.ts';
+import { PAGE_TABLES, type PageRows, rowsOfPage } from '../pages/page-rows.ts';
+import { learnSite, SAMPLE_PAGES } from '../pages/site-knowledge.ts';
 import { type Contents, loadContents } from '../shuffle/pack-contents.ts';
 import { groupOf, type Range } from '../shuffle/runs.ts';
 import type { Shard } from '../shuffle/shard.ts';
 import type { Stage } from '../shuffle/stage.ts';
-import type { DocumentFacts } from './documents.ts';
 import { emitBuckets } from './duplicates.ts';
 import { type PageCount, type Position, positionsBefore } from './numbering.ts';
 import { isPageLine } from './settle.ts';
 
-type Sample = Pick<PackedDocument, 'content' | 'templateId'>;
-
 interface SitePages {
   documents: { docId: string; head: PackedDocument }[];
-  sample: Sample[];
+  sample: PackedDocument[];
 }
 
-interface Page {
+interface Page extends PageRows {
   docId: string;
   head: PackedDocument;
   content: StoredContent;
-  mainText: string;
-  markdown: string;
 }
 
 /** A very large page takes much memory both to write and to finish, so its shard does one after the other. */
@@ -70,7 +61,7 @@ async function readSites(shard: Shard, range: Range, before: Position): Promise<
         docId: docIdOf(siteNumber, firstPage + at),
         head: payloadOf<PackedDocument>(line),
       })),
-      sample: (sampleLines.get(site) ?? []).slice(0, EVIDENCE_PAGES).map(payloadOf<Sample>),
+      sample: (sampleLines.get(site) ?? []).slice(0, SAMPLE_PAGES).map(payloadOf<PackedDocument>),
     };
   });
 }
@@ -86,10 +77,8 @@ function writeCopies(shard: Shard, sites: SitePages[], contents: Contents): void
 
 function* finishPages(sites: SitePages[], contents: Contents): Generator<Page> {
   for (const { documents, sample } of sites) {
-    const evidence = gatherEvidence(
-      sample
-        .values()
-        .map(({ content, templateId }) => ({ cooked: contents.parsed(content).cooked, templateId })),
+    const site = learnSite(() =>
+      sample.values().map((head) => ({ head, content: contents.parsed(head.content) })),
     );
     for (const { docId, head } of documents) {
       const content = contents.parsed(head.content);
@@ -97,23 +86,18 @@ function* finishPages(sites: SitePages[], contents: Contents): Generator<Page> {
         docId,
         head,
         content,
-        ...finishPage(content.cooked, { evidence, templateId: head.templateId }),
+        ...rowsOfPage(docId, { head, content }, site),
       };
     }
   }
 }
 
 async function writeFinished(shard: Shard, pages: Iterable<Page>): Promise<void> {
-  const [cooked, doclist] = [shard.open('cooked'), shard.open('doclist')];
-  const [areas, forms] = [shard.open('areas'), shard.open('forms')];
+  const doclist = shard.open('doclist');
+  const writers = PAGE_TABLES.map((name) => [name, shard.open(name)] as const);
   for (const page of pages) {
-    const { docId: doc_id, head, content, mainText, markdown } = page;
-    doclist.addLine(`${doc_id}\t${head.url}`);
-    cooked.add({ doc_id, text: content.cooked.text, main_text: mainText, markdown });
-    for (const area of content.areas) areas.add(areaRow(doc_id, area));
-    for (const { index, kind, action, method, fields } of content.forms) {
-      forms.add({ doc_id, form_index: index, kind, action, method, fields });
-    }
+    doclist.addLine(`${page.docId}\t${page.head.url}`);
+    for (const [name, writer] of writers) for (const row of page.tables[name]) writer.add(row);
     emitPage(shard, page);
     // Lets the writing of the closed files take its next step.
     await setImmediate();
@@ -125,9 +109,8 @@ function payloadOf<T>(line: string): T {
 }
 
 function emitPage(shard: Shard, page: Page): void {
-  const { docId, head, content, mainText } = page;
+  const { docId, head, content, mainText, document: facts } = page;
   const key = urlKey(head.url);
-  const facts = factsOf(page);
   shard.emit('facts', `${docId}\trow\t${JSON.stringify(facts)}`);
   shard.emit('names', `${key}\t\t${docId}`);
   shard.emit('outlinks', `${docId}\t\t${head.url}`);
@@ -138,64 +121,4 @@ function emitPage(shard: Shard, page: Page): void {
   emitBuckets(shard, docId, head.contentDigest, mainText);
   if (shard.earlier)
     shard.emit('history', `${key}\tnow\t${docId}\t${head.contentDigest}\t${facts.main_text_digest}`);
-}
-
-function factsOf({ docId, head, content, mainText }: Page): DocumentFacts {
-  const { metadata } = content;
-  return {
-    doc_id: docId,
-    site_id: siteIdOf(docId),
-    url: head.url,
-    doc_key: shortDigest(head.url),
-    title: metadata.title,
-    language: content.language,
-    charset: content.charset,
-    content_type: head.contentType,
-    status: head.status,
-    bytes: head.bytes,
-    text_bytes: Buffer.byteLength(content.cooked.text),
-    fetched_at: Math.round(head.fetchedAt),
-    content_digest: head.contentDigest,
-    main_text_digest: shortDigest(mainText),
-    ...warcColumnsOf(head.warc),
-    truncated: head.truncated,
-    sequence: head.sequence,
-    depth: head.depth,
-    template_id: head.templateId,
-    layout: head.layout,
-    layout_detail: head.layoutDetail,
-    audit_agreement: head.auditAgreement,
-    scripted: head.scripted,
-    description: metadata.description,
-    author: metadata.author,
-    published_at: metadata.publishedAt,
-    canonical_url: metadata.canonicalUrl,
-    opt_outs: head.optOuts.join(' '),
-    images: metadata.images,
-    images_with_alt: metadata.imagesWithAlt,
-    embeds: metadata.embeds.map((type) => type.replaceAll(' ', '')).join(' '),
-  };
-}
-
-function areaRow(docId: string, { id, parentId, role, rect, cell, font, ...area }: Area): TableRow<'areas'> {
-  return {
-    doc_id: docId,
-    area_id: id,
-    parent_id: parentId,
-    role,
-    x: rect?.x,
-    y: rect?.y,
-    width: rect?.width,
-    height: rect?.height,
-    grid_column: cell?.column,
-    grid_row: cell?.row,
-    grid_columns: cell?.columns,
-    grid_rows: cell?.rows,
-    background: area.background,
-    font_size: font?.size,
-    font_weight: font?.weight,
-    italic: font?.italic,
-    underlined: font?.underlined,
-    coherence: area.coherence,
-  };
 }

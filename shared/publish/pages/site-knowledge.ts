@@ -1,0 +1,24 @@
+import { EVIDENCE_PAGES, gatherEvidence, type SiteEvidence } from '../../page/main-text/site-evidence.ts';
+import type { DocumentHead, StoredContent } from '../../schema/pack.ts';
+
+/** A site's sample is this many of its documents: the first that were crawled. */
+export const SAMPLE_PAGES: number = EVIDENCE_PAGES;
+
+export interface PackedPage {
+  head: DocumentHead;
+  content: StoredContent;
+}
+
+/** What a site's sample says about all of its pages. */
+export interface SiteKnowledge {
+  evidence: SiteEvidence;
+}
+
+/** Each call of `sample` decodes the pages anew, one at a time, so that they are never all in memory. */
+export function learnSite(sample: () => IteratorObject<PackedPage>): SiteKnowledge {
+  return {
+    evidence: gatherEvidence(
+      sample().map(({ head, content }) => ({ cooked: content.cooked, templateId: head.templateId })),
+    ),
+  };
+}
