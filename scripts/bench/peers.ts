@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { serveFolder } from '../../harness/folder-server.ts';
-import { readSites } from '../evaluate/labelled-pages.ts';
+import { readSites } from '../labelled/labelled-pages.ts';
 import { describe, documentsIn, type Measurement, measure, median, ROOT, SITEFOLD } from './measure.ts';
 
 type Contender = (url: string, folder: string) => Promise<Measurement & { pages?: number }>;

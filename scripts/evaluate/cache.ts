@@ -5,8 +5,8 @@ import { areaAt, type PageAreas } from '../../shared/page/layout/areas.ts';
 import { outlineOf, TEXT } from '../../shared/page/layout/outline.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
 import type { Template } from '../../shared/templates/template.ts';
-import { readSavedPage, type SavedPage, SavedRenders } from './cache-renders.ts';
-import { readSites } from './labelled-pages.ts';
+import { readSites } from '../labelled/labelled-pages.ts';
+import { readSavedPage, type SavedPage, SavedRenders, samplePaths } from '../labelled/saved-pages.ts';
 
 export interface SavedSite {
   name: string;
@@ -22,16 +22,6 @@ const HIDDEN = 'hidden';
 async function savedSites(data: string): Promise<SavedSite[]> {
   const shops = (await readdir(join(data, 'swde-sample'))).filter((name) => name.includes('-')).sort();
   return [...readSites(data), ...shops.map((name) => ({ name, root: join(data, 'swde-sample', name) }))];
-}
-
-/** Spread evenly over the whole site, which meets more kinds of page than the start of a crawl does. */
-export async function samplePaths(root: string, most: number): Promise<string[]> {
-  const paths = (await readdir(root, { recursive: true })).filter((path) => /\.html?$/.test(path)).sort();
-  const count = Math.min(most, paths.length);
-  return Array.from(
-    { length: count },
-    (_, index) => paths[Math.floor((index * paths.length) / count)] as string,
-  );
 }
 
 /** Cache hits with the default settings, and how each hit compares with a fresh render of the same page. */

@@ -7,7 +7,7 @@ import { escapeHtml } from '../../shared/page/dom/dom.ts';
 import type { Area, Role } from '../../shared/page/layout/areas.ts';
 import { VIEWPORT } from '../../shared/page/layout/box-tree.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
-import { readSavedPage, requestFor, type SavedPage, SavedRenders } from './cache-renders.ts';
+import { readSavedPage, requestFor, type SavedPage, SavedRenders } from '../labelled/saved-pages.ts';
 
 const COLOURS: Record<Role, string> = {
   main: '#008000',

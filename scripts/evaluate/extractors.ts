@@ -8,8 +8,8 @@ import { EVIDENCE_PAGES, gatherEvidence } from '../../shared/page/main-text/site
 import { settingsSchema } from '../../shared/schema/settings.ts';
 import type { LayoutSettings } from '../../shared/templates/page-layout.ts';
 import type { Template } from '../../shared/templates/template.ts';
-import type { SavedRenders } from './cache-renders.ts';
-import type { LabelledPage } from './labelled-pages.ts';
+import type { LabelledPage } from '../labelled/labelled-pages.ts';
+import type { SavedRenders } from '../labelled/saved-pages.ts';
 
 export interface Extraction extends Pick<LabelledPage, 'kind' | 'truth'> {
   text: string;

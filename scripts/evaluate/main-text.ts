@@ -1,6 +1,6 @@
-import { samplePaths } from './cache.ts';
+import { type Benchmark, benchmarkPages, readSites, sitePages } from '../labelled/labelled-pages.ts';
+import { samplePaths } from '../labelled/saved-pages.ts';
 import type { Extraction, Extractor } from './extractors.ts';
-import { type Benchmark, benchmarkPages, readSites, sitePages } from './labelled-pages.ts';
 import { mean, SCORES, type Score } from './text-scores.ts';
 
 const SITE_PAGES = 500;

@@ -1,9 +1,9 @@
 import { Argument, Command, Option } from 'commander';
+import { BENCHMARKS } from '../labelled/labelled-pages.ts';
+import { SavedRenders } from '../labelled/saved-pages.ts';
 import { unseenModels } from '../train/main-text-folds.ts';
 import { evaluateCache } from './cache.ts';
-import { SavedRenders } from './cache-renders.ts';
 import { type Extractor, readability, sitefold } from './extractors.ts';
-import { BENCHMARKS } from './labelled-pages.ts';
 import { markdownTable, scoreBenchmark, scoreSites } from './main-text.ts';
 import { evaluateSegments } from './segments.ts';
 

@@ -10,8 +10,8 @@ import {
   TEXT,
 } from '../../shared/page/layout/outline.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
+import { readSavedPage, type SavedPage, SavedRenders } from '../labelled/saved-pages.ts';
 import { verdict } from './cache.ts';
-import { readSavedPage, type SavedPage, SavedRenders } from './cache-renders.ts';
 
 interface Score {
   precision: number;

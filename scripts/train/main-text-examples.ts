@@ -3,8 +3,6 @@ import { readShapes, type Shapes } from '../../shared/page/text/structure.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
 import type { LayoutSettings, PageLayout } from '../../shared/templates/page-layout.ts';
 import type { Template } from '../../shared/templates/template.ts';
-import { samplePaths } from '../evaluate/cache.ts';
-import type { SavedRenders } from '../evaluate/cache-renders.ts';
 import {
   BENCHMARKS,
   benchmarkPages,
@@ -13,7 +11,9 @@ import {
   type Site,
   sitePages,
   sitesOf,
-} from '../evaluate/labelled-pages.ts';
+} from '../labelled/labelled-pages.ts';
+import type { SavedRenders } from '../labelled/saved-pages.ts';
+import { samplePaths } from '../labelled/saved-pages.ts';
 import { labelBlocks } from './main-text-labels.ts';
 import trainingSites from './main-text-sites.json' with { type: 'json' };
 

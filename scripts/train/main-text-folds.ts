@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import shipped from '../../shared/page/main-text/main-text.model.json' with { type: 'json' };
 import { loadModel, MODEL, type Model, type StoredModel } from '../../shared/page/main-text/model.ts';
-import type { SavedRenders } from '../evaluate/cache-renders.ts';
+import type { SavedRenders } from '../labelled/saved-pages.ts';
 import { HELD_OUT_SITES, readExamples } from './main-text-examples.ts';
 import { foldOf, trainModels } from './main-text-stages.ts';
 

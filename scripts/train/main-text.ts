@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { Command } from 'commander';
-import { SavedRenders } from '../evaluate/cache-renders.ts';
+import { SavedRenders } from '../labelled/saved-pages.ts';
 import { keepFolds, trainOn } from './main-text-folds.ts';
 
 const MODEL_FILE = new URL('../../shared/page/main-text/main-text.model.json', import.meta.url);

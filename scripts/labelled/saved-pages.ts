@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { zstdCompressSync, zstdDecompressSync } from 'node:zlib';
@@ -27,6 +27,16 @@ export async function readSavedPage(root: string, path: string): Promise<SavedPa
   const url = `${ORIGIN}/${path.split('/').map(encodeURIComponent).join('/')}`;
   const html = decodePage(await readFile(join(root, path)), undefined, url).text;
   return { url, html, dom: parseHtml(html), root };
+}
+
+/** Spread evenly over the whole site, which meets more kinds of page than the start of a crawl does. */
+export async function samplePaths(root: string, most: number): Promise<string[]> {
+  const paths = (await readdir(root, { recursive: true })).filter((path) => /\.html?$/.test(path)).sort();
+  const count = Math.min(most, paths.length);
+  return Array.from(
+    { length: count },
+    (_, index) => paths[Math.floor((index * paths.length) / count)] as string,
+  );
 }
 
 /** Lays saved pages out. Box trees are kept in the temporary folder, so only a first run needs the browser. */

@@ -4,7 +4,7 @@ import { select } from 'cheerio-select';
 import { isTag, isText } from 'domhandler';
 import { type AnyNode, breaksWords, type Document, parseHtml, walk } from '../../shared/page/dom/dom.ts';
 import { domainOf, normalizeUrl } from '../../shared/web/urls.ts';
-import { readSavedPage, type SavedPage } from './cache-renders.ts';
+import { readSavedPage, type SavedPage } from './saved-pages.ts';
 
 export interface LabelledPage extends SavedPage {
   /** Pages of one domain are trained on, or scored, together. */
