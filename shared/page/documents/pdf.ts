@@ -1,24 +1,15 @@
 import { getDocumentProxy } from 'unpdf';
 import { escapeHtml } from '../dom/dom.ts';
 import type { OfficeContent } from './office-content.ts';
+import { inColumns } from './pdf-columns.ts';
+import { joinPieces, type Line, piecesOf } from './pdf-lines.ts';
+import { runningLines } from './pdf-running-heads.ts';
 
-/** A line or a paragraph, with its font size. */
-interface Passage {
-  text: string;
-  size: number;
-}
+type Paragraph = Pick<Line, 'text' | 'size'>;
 
-interface Line extends Passage {
-  /** Its place across the direction of writing, growing in reading order. */
-  offset: number;
-}
-
-interface TextItem {
-  str: string;
-  dir: string;
-  transform: number[];
-}
-
+/** Multiples of the body text's size. */
+const HEADING = { least: 1.15, highest: 1.6 };
+const SENTENCE_END = /[.!?:。！？]["'”’)」]?$/;
 const UNSPACED = /[\u2e80-\u9fff\uff00-\uffef]/;
 
 /** Gives PDF.js the CMaps without which most Japanese, Chinese and Korean text comes out empty. */
@@ -40,57 +31,53 @@ export async function readPdf(bytes: Uint8Array): Promise<OfficeContent> {
     verbosity: 0,
   });
   try {
-    const paragraphs: Passage[][] = [];
+    const pages: Line[][] = [];
     for (let number = 1; number <= pdf.numPages; number++) {
       const page = await pdf.getPage(number);
       const { items } = await page.getTextContent();
-      paragraphs.push(paragraphsOf(linesOf(items.filter((item) => 'str' in item))));
+      pages.push(piecesOf(items.filter((item) => 'str' in item)));
       page.cleanup();
     }
     const info = new Map(Object.entries((await pdf.getMetadata()).info));
     const [title, author, language] = ['Title', 'Author', 'Language'].map((key) =>
       String(info.get(key) ?? ''),
     );
-    return { body: htmlOf(paragraphs.flat()), title, author, language };
+    return { body: htmlOf(pages), title, author, language };
   } finally {
     await pdf.loadingTask.destroy();
   }
 }
 
-function linesOf(items: TextItem[]): Line[] {
-  const lines: Line[] = [];
-  for (const { str, dir, transform } of items) {
-    const [, , skew = 0, height = 0] = transform;
-    const size = Math.hypot(skew, height);
-    const offset = offsetOf(transform, dir === 'ttb');
-    const line = lines.at(-1);
-    if (line && (!str.trim() || Math.abs(offset - line.offset) < 0.7 * Math.max(size, line.size))) {
-      line.text += str;
-      if (str.length > line.text.length / 2) line.size = size;
-    } else if (str.trim()) lines.push({ text: str, size, offset });
-  }
-  return lines;
-}
-
-/** A landscape page has its text turned. Only quarter turns count, since each word of a scan may lean its own way. */
-function offsetOf([cos = 1, sin = 0, , , x = 0, y = 0]: number[], isVertical: boolean): number {
-  const isSideways = Math.abs(sin) > Math.abs(cos);
-  const [along, up] = isSideways ? [y, -x] : [x, y];
-  return (isVertical ? along : up) * ((isSideways ? sin : cos) < 0 ? 1 : -1);
-}
-
-/** A paragraph ends where the size changes, or the gap is wider than the page's usual one. */
-function paragraphsOf(lines: Line[]): Passage[] {
+function usualGapOf(lines: Line[]): number {
   const gaps = lines.map((line, index) => (line.offset - (lines[index - 1]?.offset ?? Infinity)) / line.size);
   const likely = gaps.filter((gap) => gap > 0.9 && gap < 2.1).sort((a, b) => a - b);
-  const usualGap = likely[Math.floor(likely.length / 4)] ?? 0;
-  const paragraphs: Passage[] = [];
-  for (const [index, { text, size }] of lines.entries()) {
-    const open = paragraphs.at(-1);
-    const gap = gaps[index] ?? 0;
-    if (open && gap > 0 && gap < usualGap * 1.15 && Math.abs(size - open.size) < size / 10) {
-      open.text = joinLines(open.text, text.trim());
-    } else paragraphs.push({ text: text.trim(), size });
+  return likely[Math.floor(likely.length / 4)] ?? 0;
+}
+
+/** A paragraph ends where the size changes, at a gap wider than the page's usual one, or before an indented line. */
+function continues(previous: Line, line: Line, usualGap: number): boolean {
+  const { size, text } = line;
+  if (!(Math.abs(size - previous.size) < size / 10)) return false;
+  const gap = (line.offset - previous.offset) / size;
+  const hasEnded = SENTENCE_END.test(previous.text.trimEnd());
+  // At the top of a column or a page, only the words can tell.
+  if (gap <= 0) return !hasEnded && previous.end - previous.start > 8 * size && /^[\p{Ll}\p{Lo}]/u.test(text);
+  return gap < usualGap * 1.15 && !(hasEnded && line.start - previous.start > 0.8 * size);
+}
+
+function paragraphsOf(pages: Line[][]): Paragraph[] {
+  const paragraphs: Paragraph[] = [];
+  let previous: Line | undefined;
+  for (const lines of pages) {
+    const usualGap = usualGapOf(lines);
+    for (const line of lines) {
+      const open = previous && continues(previous, line, usualGap) ? paragraphs.at(-1) : undefined;
+      if (open) open.text = joinLines(open.text, line.text.trim());
+      else paragraphs.push({ text: line.text.trim(), size: line.size });
+      previous = line;
+    }
+    // Whatever starts the next page stands above this line.
+    previous &&= { ...previous, offset: Infinity };
   }
   return paragraphs;
 }
@@ -100,18 +87,28 @@ function joinLines(first: string, second: string): string {
   return UNSPACED.test(first.slice(-1) + second[0]) ? first + second : `${first} ${second}`;
 }
 
-/** Short paragraphs in a size above the body text's are headings. */
-function htmlOf(paragraphs: Passage[]): string {
+function bodySizeOf(lines: Line[]): number {
   const characters = new Map<number, number>();
-  for (const { text, size } of paragraphs) {
+  for (const { text, size } of lines) {
     characters.set(Math.round(size), (characters.get(Math.round(size)) ?? 0) + text.length);
   }
-  const [bodySize = 0] = [...characters].sort((a, b) => b[1] - a[1])[0] ?? [];
-  const tagOf = ({ text, size }: Passage): string => {
-    if (text.length > 200 || size < bodySize * 1.15) return 'p';
-    return size >= bodySize * 1.6 ? 'h1' : 'h2';
+  return [...characters].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 0;
+}
+
+/** Short paragraphs in a size above the body text's are headings. The words of running heads stand once, at the end. */
+function htmlOf(pages: Line[][]): string {
+  const bodySize = bodySizeOf(pages.flat());
+  const running = runningLines(pages, bodySize * HEADING.least);
+  const read = pages.map((lines) => joinPieces(inColumns(lines.filter((line) => !running.has(line)))));
+  const element = (tag: string, text: string): string => `<${tag}>${escapeHtml(text)}</${tag}>\n`;
+  const tagOf = ({ text, size }: Paragraph): string => {
+    if (text.length > 200 || size < bodySize * HEADING.least) return 'p';
+    return size >= bodySize * HEADING.highest ? 'h1' : 'h2';
   };
-  return paragraphs
-    .map((passage) => `<${tagOf(passage)}>${escapeHtml(passage.text)}</${tagOf(passage)}>\n`)
-    .join('');
+  const heads = new Map([...running].map(({ text }) => [text.replace(/[\d\s]+/g, ''), text]));
+  heads.delete('');
+  return [
+    ...paragraphsOf(read).map((paragraph) => element(tagOf(paragraph), paragraph.text)),
+    ...[...heads.values()].map((text) => element('footer', text.trim())),
+  ].join('');
 }
