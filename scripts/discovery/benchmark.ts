@@ -1,17 +1,17 @@
 /**
- * Compares discovery with other crawlers, and with itself less each part, on seeded webs.
+ * Compares discovery with other crawlers, and with itself under other settings, on seeded webs.
  *
- *   node scripts/discovery/benchmark.ts DATA [--seeds 1,2] [--part-seeds 1] [--scale N] [--charts FOLDER]
+ *   node scripts/discovery/benchmark.ts DATA [--seeds 1,2] [--settings-seeds 1] [--scale N] [--charts FOLDER]
  *     [--baselines-only] [--no-habits]
  *
- * `--part-seeds` names those of the seeds on which parts are switched off; by default, all.
+ * `--settings-seeds` names those of the seeds on which other settings are tried; by default, all.
  */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { drawCurves } from './curves.ts';
 import { readMaterial, TOPICS } from './material.ts';
-import { ABLATIONS, BASELINES, harvestCurve } from './strategies.ts';
+import { BASELINES, harvestCurve, OTHER_SETTINGS } from './strategies.ts';
 import { Web } from './web.ts';
 
 const BUDGET = 1000;
@@ -24,7 +24,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     seeds: { type: 'string', default: '1' },
-    'part-seeds': { type: 'string' },
+    'settings-seeds': { type: 'string' },
     scale: { type: 'string', default: '1' },
     charts: { type: 'string' },
     'baselines-only': { type: 'boolean' },
@@ -33,12 +33,12 @@ const { values, positionals } = parseArgs({
 });
 if (!positionals[0]) throw new Error('Give the folder that holds wcxb and formasaurus');
 const material = readMaterial(positionals[0]);
-const partSeeds = values['baselines-only']
+const settingsSeeds = values['baselines-only']
   ? []
-  : (values['part-seeds'] ?? values.seeds).split(',').map(Number);
+  : (values['settings-seeds'] ?? values.seeds).split(',').map(Number);
 const runs: Curves[] = [];
 for (const seed of values.seeds.split(',').map(Number)) {
-  const strategies = { ...BASELINES, ...(partSeeds.includes(seed) && ABLATIONS) };
+  const strategies = { ...BASELINES, ...(settingsSeeds.includes(seed) && OTHER_SETTINGS) };
   for (const topic of TOPICS.keys()) {
     const web = new Web(material, seed, { scale: Number(values.scale), hasHabits: !values['no-habits'] });
     const run: Curves = new Map();
@@ -53,10 +53,10 @@ for (const seed of values.seeds.split(',').map(Number)) {
   }
 }
 compare(Object.keys(BASELINES), 'discovery-baselines.svg');
-compare(['discovery', ...Object.keys(ABLATIONS)], 'discovery-parts.svg');
+compare(['discovery', ...Object.keys(OTHER_SETTINGS)]);
 
-/** Prints and draws the mean curves, over the runs that have all of these strategies. */
-function compare(names: string[], chart: string): void {
+/** Prints, and may draw, the mean curves, over the runs that have all of these strategies. */
+function compare(names: string[], chart?: string): void {
   const shared = runs.filter((run) => names.every((name) => run.has(name)));
   if (shared.length === 0) return;
   const means = names.map((name): [string, number[]] => [
@@ -75,5 +75,5 @@ function compare(names: string[], chart: string): void {
     );
   }
   console.log();
-  if (values.charts) writeFileSync(join(values.charts, chart), drawCurves(means));
+  if (values.charts && chart) writeFileSync(join(values.charts, chart), drawCurves(means));
 }

@@ -1,5 +1,4 @@
-import { policyWithout } from '../../shared/discovery/policy.ts';
-import type { Part } from '../../shared/discovery/sites/snapshot.ts';
+import { discoveryPolicy } from '../../shared/discovery/policy.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
 import { bestFirst, breadthFirst } from './baselines.ts';
 import { TOPICS } from './material.ts';
@@ -11,35 +10,28 @@ type Strategy = (web: Web, topic: number, budget: number) => string[] | Promise<
 
 const NO_EARLY_STOPS = { siteDepth: 20, pagesPerDepth: 1000, enoughForms: 1000, patience: 10_000 };
 
-function discovery(without: Part[], changes: object = {}): Strategy {
+function discovery(changes: object = {}): Strategy {
   return (web, topic, maxPages) => {
     const settings = settingsSchema.parse({
       maxPages,
       delay: 0,
       discovery: { topic: TOPICS[topic]?.words, ...changes },
     });
-    return runPolicy(policyWithout(without), web, web.seeds(topic), settings);
+    return runPolicy(discoveryPolicy, web, web.seeds(topic), settings);
   };
 }
 
 export const BASELINES: Record<string, Strategy> = {
-  discovery: discovery([]),
+  discovery: discovery(),
   'breadth-first': breadthFirst,
   'best-first': (web, topic, budget) => bestFirst(web, topic, budget, false),
   'tuned best-first': (web, topic, budget) => bestFirst(web, topic, budget, true),
 };
 
-export const ABLATIONS: Record<string, Strategy> = {
-  'with a search service': discovery([], { searxng: 'http://search.localhost/' }),
-  'no reverse search': discovery(['reverse search']),
-  'no site ranking': discovery(['site ranking']),
-  'no site classifier': discovery(['site classifier']),
-  'no neighbours': discovery(['neighbours']),
-  'no link ranking': discovery(['link ranking']),
-  'no link learning': discovery(['link learning']),
-  'no link tree': discovery(['link tree']),
-  'no pausing': discovery(['pausing']),
-  'no early stops': discovery([], NO_EARLY_STOPS),
+export const OTHER_SETTINGS: Record<string, Strategy> = {
+  'with a search service': discovery({ searxng: 'http://search.localhost/' }),
+  'no reverse search': discovery({ minCandidates: 0 }),
+  'no early stops': discovery(NO_EARLY_STOPS),
 };
 
 /** The number of relevant forms found after each fetch, up to the budget. */

@@ -222,19 +222,20 @@ describe('the company that a site keeps', () => {
     expect(oddsOf(on, on)).toBe(0);
   });
 
-  test('it puts a vague site on the topic', async () => {
+  test('three links put a vague site on the topic, and one does not', async () => {
     const seeds = range(3, (number) => `http://seed${number}.test/`);
     const others = range(20, (number) => `http://cook${number}.test/`);
-    const pages = {
-      ...Object.fromEntries(seeds.map((url) => [url, html(STARS, ['http://vague.test/', ...others])])),
-      ...Object.fromEntries(others.map((url) => [url, html(COOKING)])),
-      'http://vague.test/': html('Welcome, members: our society meets monthly for soup.'),
-    };
-    const sitesOnTopic = async (without) => {
-      const { snapshot } = await discover(pages, seeds, {}, { without });
+    const sitesOnTopic = async (linking) => {
+      const linksOf = (number) => (number < linking ? ['http://vague.test/', ...others] : others);
+      const pages = {
+        ...Object.fromEntries(seeds.map((url, number) => [url, html(STARS, linksOf(number))])),
+        ...Object.fromEntries(others.map((url) => [url, html(COOKING)])),
+        'http://vague.test/': html('Welcome, members: our society meets monthly for soup.'),
+      };
+      const { snapshot } = await discover(pages, seeds);
       return snapshot.sites.filter(({ isOnTopic, isSeed }) => isOnTopic && !isSeed).map(({ site }) => site);
     };
-    expect([await sitesOnTopic([]), await sitesOnTopic(['neighbours'])]).toEqual([['vague.test'], []]);
+    expect([await sitesOnTopic(3), await sitesOnTopic(1)]).toEqual([['vague.test'], []]);
   });
 
   test('it is remembered after thousands of later sites', () => {
@@ -244,7 +245,7 @@ describe('the company that a site keeps', () => {
       ...range(2500, (number) => ({ site: `later${number}` })),
     ];
     const empty = readSnapshot(undefined);
-    const saved = new SiteFrontier({ ...empty, sites }, true).save(empty.topic);
+    const saved = new SiteFrontier({ ...empty, sites }).save(empty.topic);
     expect(neighbourOdds(new Map(saved.sites.map((site) => [site.site, site])))('early')).toBe(0.7);
   });
 });

@@ -1,4 +1,4 @@
-import { policyWithout } from '../../shared/discovery/policy.ts';
+import { discoveryPolicy as policy } from '../../shared/discovery/policy.ts';
 import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
 import { extractForms } from '../../shared/page/forms/forms.ts';
 import { extractLinks } from '../../shared/page/metadata/links.ts';
@@ -27,10 +27,9 @@ export const word = (number) => String(number).replace(/\d/g, (digit) => 'bcdfgh
 
 /**
  * Drives the policy over a map of URL to HTML as the crawl does, passing all state through JSON.
- * `backwards` finishes each round's sites in the opposite order, and `without` names parts to switch off.
+ * `backwards` finishes each round's sites in the opposite order.
  */
-export async function discover(pages, seeds, discovery = {}, { fetcher, backwards, without = [] } = {}) {
-  const policy = policyWithout(without);
+export async function discover(pages, seeds, discovery = {}, { fetcher, backwards } = {}) {
   const settings = settingsSchema.parse({
     delay: 0,
     discovery: { topic: 'astronomy telescope', ...discovery },

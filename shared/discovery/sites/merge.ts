@@ -7,15 +7,7 @@ import { TopicWords } from '../words/topic-words.ts';
 import { neighbourOdds } from './neighbours.ts';
 import { searchInReverse } from './reverse-search.ts';
 import { type Prospect, SiteFrontier } from './site-frontier.ts';
-import {
-  checkVersion,
-  type Note,
-  type Part,
-  type Report,
-  readSnapshot,
-  type Snapshot,
-  siteName,
-} from './snapshot.ts';
+import { checkVersion, type Note, type Report, readSnapshot, type Snapshot, siteName } from './snapshot.ts';
 import { exampleSamples, topicWeight, trainTopic } from './topic-classifier.ts';
 
 const MAX_SAMPLES_PER_CLASS = 300;
@@ -34,20 +26,19 @@ const FIRST_FORMS = 0.8;
 export async function mergeRound(
   task: MergeTask,
   settings: DiscoverySettings,
-  without: ReadonlySet<Part>,
 ): Promise<{ snapshot: Snapshot; leads: Lead[] }> {
   const earlier = readSnapshot(task.snapshot);
   const reports = task.reports as Report[];
   for (const report of reports) checkVersion(report);
-  const frontier = new SiteFrontier(earlier, !without.has('site ranking'));
+  const frontier = new SiteFrontier(earlier);
   for (const site of reports.flatMap(({ sites }) => sites)) frontier.addReport(site);
   for (const referrer of reports.flatMap(({ referrers }) => referrers)) frontier.addReferrer(referrer);
-  const topic = learnTopic(earlier, reports, settings, frontier, !without.has('neighbours'));
-  frontier.settle();
+  const topic = learnTopic(earlier, reports, settings, frontier);
+  frontier.learnFromSites();
 
   const leads = earlier.round === 0 ? exampleLeads(settings, frontier) : [];
   const room = roomForPages(task, frontier);
-  if (room > 0 && !without.has('reverse search') && frontier.waiting('high') < settings.minCandidates) {
+  if (room > 0 && frontier.waiting('high') < settings.minCandidates) {
     frontier.followCitations();
     leads.push(...(await searchInReverse(task, settings, frontier)));
   }
@@ -121,7 +112,6 @@ function learnTopic(
   reports: Report[],
   { examples, topic }: DiscoverySettings,
   frontier: SiteFrontier,
-  heedsNeighbours: boolean,
 ): Pick<Snapshot, 'topic' | 'samples'> {
   const given = earlier.round === 0 ? exampleSamples(examples, new TopicWords(topic)) : [];
   const sites = reports.flatMap(({ sites }) => sites);
@@ -133,7 +123,7 @@ function learnTopic(
     ...labelled,
     ...fresh.values(),
   ];
-  const byNeighbours = heedsNeighbours ? neighbourOdds(frontier.sites) : (): number => 0;
+  const byNeighbours = neighbourOdds(frontier.sites);
   const { model, odds } = trainTopic(samples);
   const room = [MAX_SAMPLES_PER_CLASS, MAX_SAMPLES_PER_CLASS];
   const kept = samples.filter(({ site: name, isSeed }, index) => {

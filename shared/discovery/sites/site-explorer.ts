@@ -11,7 +11,6 @@ import {
   DISCOVERY_VERSION,
   type KnownSite,
   type Note,
-  type Part,
   type Report,
   type SiteLink,
   type SiteReport,
@@ -25,8 +24,6 @@ const MAX_WAITING = 150;
 export const PAGES_TO_JUDGE = 3;
 /** After this many pages with no new form, a site's links promise half as much. */
 const TIRING_PAGES = 30;
-/** Every link's chance where they are not ranked. */
-const FLAT_CHANCE = 0.02;
 
 interface Choice {
   link: SiteLink;
@@ -35,20 +32,16 @@ interface Choice {
 
 export class SiteExplorer implements TurnPolicy<SiteState> {
   readonly #exploration: Exploration;
-  readonly #without: ReadonlySet<Part>;
   readonly #bar: number;
   readonly #rank: (features: Features, belief: number) => number;
   readonly #known: Map<string, KnownSite>;
   readonly #chances = new WeakMap<SiteLink, number>();
   readonly #sites = new Map<string, SiteReport>();
 
-  constructor(settings: DiscoverySettings, snapshot: Snapshot, without: ReadonlySet<Part>) {
+  constructor(settings: DiscoverySettings, snapshot: Snapshot) {
     const judge = topicJudge(snapshot.topic);
-    this.#without = without;
-    this.#bar = without.has('pausing') ? 0 : snapshot.bar;
-    this.#rank = without.has('link ranking')
-      ? (): number => FLAT_CHANCE
-      : linkRanker(without.has('link learning') ? [] : snapshot.linkCounts, FORM_DOUBTS);
+    this.#bar = snapshot.bar;
+    this.#rank = linkRanker(snapshot.linkCounts, FORM_DOUBTS);
     this.#known = new Map(snapshot.sites.map((site) => [site.site, site]));
     this.#exploration = {
       settings,
@@ -64,7 +57,6 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
   visited(visit: VisitedPage, earlier: SiteState | undefined): SiteState {
     const state = earlier ?? newSite(visit);
     checkVersion(state);
-    state.isVouchedFor ||= this.#without.has('site classifier');
     readVisit(this.#exploration, state, visit);
     if (state.waiting.length > MAX_WAITING) state.waiting = this.#mostPromising(state.waiting);
     this.#reportOf(state);
@@ -79,7 +71,7 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
     const { enoughForms, patience } = this.#exploration.settings;
     if (state.forms >= enoughForms || state.dry >= patience) state.waiting = [];
     const known = this.#known.get(name);
-    // The merge's word counts for more than the lane's: it leaves the site's own pages out of the training.
+    // The merged classifier's verdict overrides this lane's, since it leaves the site's own pages out of the training.
     const odds =
       state.isVouchedFor || known?.isVouchedFor
         ? Infinity
@@ -123,7 +115,7 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
   }
 
   #choose({ pages, waiting }: SiteState, isWanted: (link: SiteLink) => boolean): Choice | undefined {
-    const tree = new LinkTree(this.#without.has('link tree') ? [] : pages.slice(1).map(({ url }) => url));
+    const tree = new LinkTree(pages.slice(1).map(({ url }) => url));
     const atLevel = Map.groupBy(pages, ({ level }) => level);
     let best: Choice | undefined;
     for (const link of waiting.filter(isWanted)) {
@@ -145,7 +137,7 @@ export class SiteExplorer implements TurnPolicy<SiteState> {
     return links
       .toSorted((a, b) => this.#chanceOf(b) - this.#chanceOf(a))
       .map((link): Choice => {
-        const directory = this.#without.has('link tree') ? '' : branchOf(link.url)[0];
+        const directory = branchOf(link.url)[0];
         const place = (ahead.get(directory) ?? 0) + 1;
         ahead.set(directory, place);
         return { link, chance: this.#chanceOf(link) / place };

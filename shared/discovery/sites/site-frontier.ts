@@ -42,8 +42,6 @@ const UNCITED_CHANCE = 0.05;
 /** The chance that takes a link out of reserve, and the one that keeps it in the high queue. */
 const RESERVE_CHANCE = 0.05;
 const HIGH_CHANCE = 0.1;
-/** Every site's chance where they are not ranked. */
-const FLAT_CHANCE = 0.2;
 const QUEUES = ['high', 'low', 'reserve'] as const;
 
 export interface Prospect {
@@ -60,14 +58,12 @@ export class SiteFrontier {
   readonly #candidates: Map<string, Candidate>;
   readonly #citations: string[][];
   readonly #tally: FeatureTally;
-  readonly #isRanked: boolean;
 
-  constructor(snapshot: Snapshot, isRanked: boolean) {
+  constructor(snapshot: Snapshot) {
     this.sites = new Map(snapshot.sites.map((site) => [site.site, site]));
     this.#candidates = new Map(snapshot.candidates.map((candidate) => [siteName(candidate.url), candidate]));
     this.#citations = snapshot.citations;
     this.#tally = new FeatureTally(snapshot.siteCounts);
-    this.#isRanked = isRanked;
   }
 
   /** Marks a site as visited, or about to be. */
@@ -121,7 +117,7 @@ export class SiteFrontier {
    * Links from productive sites go to the high queue, and those from other sites on the topic to the low one.
    * The site ranker learns from the links that led to a productive site.
    */
-  settle(): void {
+  learnFromSites(): void {
     for (const site of this.sites.values()) {
       if (!site.features || !isProductive(site)) continue;
       this.#tally.add(site.features, 0, 1);
@@ -171,8 +167,8 @@ export class SiteFrontier {
    */
   queued(topic: TopicModel): Prospect[] {
     const queueOf = ({ candidate: { queue }, chance }: Prospect): Candidate['queue'] => {
-      if (queue === 'reserve') return chance > RESERVE_CHANCE && this.#isRanked ? 'low' : queue;
-      return chance >= HIGH_CHANCE && this.#isRanked ? queue : 'low';
+      if (queue === 'reserve') return chance > RESERVE_CHANCE ? 'low' : queue;
+      return chance >= HIGH_CHANCE ? queue : 'low';
     };
     const { high = [], low = [] } = Object.groupBy(this.#ranked(topic), queueOf);
     return [...high, ...low];
@@ -210,13 +206,6 @@ export class SiteFrontier {
   /** By likeness to the links and home pages of productive sites, and by the sites on the topic that link there. */
   #ranked({ bayes }: TopicModel): Prospect[] {
     const candidates = [...this.#candidates.values()];
-    if (!this.#isRanked)
-      return candidates.map((candidate) => ({
-        candidate,
-        features: [],
-        belief: FLAT_CHANCE,
-        chance: FLAT_CHANCE,
-      }));
     const rank = linkRanker(this.#tally.counts(), SITE_DOUBTS);
     const judge = bayesJudge({ ...bayes, middle: 0 });
     return candidates

@@ -8,17 +8,6 @@ import { type Sample, type TopicModel, UNTRAINED } from './topic-classifier.ts';
 /** Of the snapshot, the reports and the sites' states. The first round has no snapshot, so each carries it. */
 export const DISCOVERY_VERSION = 2;
 
-/** The parts of discovery that the benchmark switches off in turn. */
-export type Part =
-  | 'reverse search'
-  | 'site ranking'
-  | 'site classifier'
-  | 'neighbours'
-  | 'link ranking'
-  | 'link learning'
-  | 'link tree'
-  | 'pausing';
-
 /** Why a URL is fetched. A seed has no note. */
 export type Note =
   | { kind: 'home'; landing?: { url: string; isOnTopic: boolean } }
