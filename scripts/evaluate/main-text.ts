@@ -1,4 +1,5 @@
-import { type Benchmark, benchmarkPages, readSites, sitePages } from '../labelled/labelled-pages.ts';
+import { type Benchmark, benchmarkPages } from '../labelled/benchmarks.ts';
+import { readSites, sitePages } from '../labelled/labelled-pages.ts';
 import { samplePaths } from '../labelled/saved-pages.ts';
 import type { Extraction, Extractor } from './extractors.ts';
 import { mean, SCORES, type Score } from './text-scores.ts';

@@ -1,5 +1,5 @@
 import { Argument, Command, Option } from 'commander';
-import { BENCHMARKS } from '../labelled/labelled-pages.ts';
+import { BENCHMARKS } from '../labelled/benchmarks.ts';
 import { SavedRenders } from '../labelled/saved-pages.ts';
 import { unseenModels } from '../train/main-text-folds.ts';
 import { evaluateCache } from './cache.ts';

@@ -65,6 +65,7 @@ function scoreOver(itemsOf: (text: string) => string[], total: Score['total']): 
 /** Each benchmark's own measure, and the site score. */
 export const SCORES = {
   wcxb: scoreOver((text) => wordsOf(text.toLowerCase()), meanF1),
+  'readability-pages': scoreOver((text) => wordsOf(text.toLowerCase()), meanF1),
   'zyte-articles': scoreOver(shinglesOf, f1OfMeans),
   sites: scoreOver(windowsOf, meanF1),
 };

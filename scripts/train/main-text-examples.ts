@@ -3,15 +3,8 @@ import { readShapes, type Shapes } from '../../shared/page/text/structure.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
 import type { LayoutSettings, PageLayout } from '../../shared/templates/page-layout.ts';
 import type { Template } from '../../shared/templates/template.ts';
-import {
-  BENCHMARKS,
-  benchmarkPages,
-  type LabelledPage,
-  readSites,
-  type Site,
-  sitePages,
-  sitesOf,
-} from '../labelled/labelled-pages.ts';
+import { BENCHMARKS, benchmarkPages } from '../labelled/benchmarks.ts';
+import { type LabelledPage, readSites, type Site, sitePages, sitesOf } from '../labelled/labelled-pages.ts';
 import type { SavedRenders } from '../labelled/saved-pages.ts';
 import { samplePaths } from '../labelled/saved-pages.ts';
 import { labelBlocks } from './main-text-labels.ts';

@@ -34,7 +34,12 @@ const SITE_TREES: BoostingOptions = {
   trends: SITE_TRENDS,
 };
 /** How many pages each page of a set counts as. */
-const SET_WEIGHTS: Record<string, number> = { wcxb: 1, 'zyte-articles': 3, sites: 0.2 };
+const SET_WEIGHTS: Record<string, number> = {
+  wcxb: 1,
+  'zyte-articles': 3,
+  'readability-pages': 2,
+  sites: 0.2,
+};
 /** Blocks lighter than this are sampled, and then stand for those left out. */
 const LIGHTEST_ROW = 0.03;
 /** Each site is also cut into sites of this many pages, so that small sites are judged as well as large ones. */

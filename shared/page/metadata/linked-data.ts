@@ -7,10 +7,15 @@ export interface LinkedData {
   description?: string;
   author?: string;
   datePublished?: string;
+  dateModified?: string;
+  /** The schema.org types of what the page describes. */
+  types: string[];
+  product?: { name?: string; description?: string };
 }
 
 const WORK = /Article|Posting|Report|Recipe|HowTo|Question|Book|Dataset|Episode|CreativeWork|^Review$|^Blog$/;
 const PAGE = /Page$/;
+const PRODUCT = /^(Individual)?Product(Group|Model)?$/;
 
 /** What a page's JSON-LD says of the page itself, and not of its comments, its publisher or the pages it lists. */
 export function readLinkedData(scripts: string[]): LinkedData {
@@ -23,14 +28,16 @@ export function readLinkedData(scripts: string[]): LinkedData {
   const subjects = [...ofType(WORK), ...ofType(PAGE)];
   const first = (read: (entity: Entity) => string | undefined): string | undefined =>
     subjects.map(read).find(Boolean);
-  const names = new Map(
-    entities.filter((entity) => entity.name).map((entity) => [entity['@id'] ?? '', entity.name]),
-  );
+  const names = new Map(entities.filter(nameOf).map((entity) => [entity['@id'] ?? '', nameOf(entity)]));
+  const [product] = ofType(PRODUCT);
   return {
     headline: first((entity) => stringOf(entity.headline)),
     description: first((entity) => stringOf(entity.description)),
     author: first((entity) => namesOf(entity.author ?? entity.creator, names)),
-    datePublished: first((entity) => stringOf(entity.datePublished)),
+    datePublished: first((entity) => stringOf(entity.datePublished ?? entity.dateCreated)),
+    dateModified: first((entity) => stringOf(entity.dateModified)),
+    types: entities.flatMap((entity) => [entity['@type']].flat().flatMap((type) => stringOf(type) ?? [])),
+    product: product && { name: stringOf(product.name), description: stringOf(product.description) },
   };
 }
 
@@ -57,10 +64,14 @@ function stringOf(value: unknown): string | undefined {
   return /&#?\w+;/.test(item) ? textOf(parseHtml(item.replaceAll('<', '&lt;'))) : item;
 }
 
+function nameOf({ name, givenName, familyName }: Entity): string {
+  return stringOf(name) ?? [givenName, familyName].flatMap((part) => stringOf(part) ?? []).join(' ');
+}
+
 function namesOf(authors: unknown, namesById: Map<unknown, unknown>): string {
   const names = [authors].flat().map((author) => {
     const [entity] = entitiesOf(author);
-    return stringOf(entity ? (entity.name ?? namesById.get(entity['@id'])) : author)?.trim();
+    return stringOf(entity ? nameOf(entity) || namesById.get(entity['@id']) : author)?.trim();
   });
   return [...new Set(names.filter(Boolean))].join('; ');
 }
