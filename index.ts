@@ -1,11 +1,7 @@
 /** The library. What is exported here keeps working in every later release. */
 import { z } from 'zod';
-import {
-  buildLocally,
-  type CrawlSummary,
-  crawlLocally,
-  type RunOptions,
-} from './shared/hosts/local/local-crawl.ts';
+import type { RunOptions } from './shared/hosts/local/crawl-options.ts';
+import { buildLocally, type CrawlSummary, crawlLocally } from './shared/hosts/local/local-crawl.ts';
 import { type ExtractedPage, extractLocally } from './shared/hosts/local/local-extract.ts';
 import { gatherJob } from './shared/hosts/local/local-job.ts';
 import type { Manifest } from './shared/schema/manifest.ts';
@@ -14,9 +10,13 @@ import { type Secrets, secretsSchema } from './shared/web/http/secrets.ts';
 
 export { type Collection, openCollection, type Row, type Rows } from './shared/collection/reader.ts';
 export { InputError } from './shared/errors.ts';
+export { defineExtractor, type Extractor } from './shared/page/extractors/extractor.ts';
+export type { Page, PageBlock, PageElement } from './shared/page/extractors/page.ts';
 export type { ExtractedPage, Manifest, SettingsInput as Settings };
 
-export interface BuildOptions extends SettingsInput, Pick<RunOptions, 'out' | 'workers' | 'signal'> {
+export interface BuildOptions
+  extends SettingsInput,
+    Pick<RunOptions, 'out' | 'workers' | 'signal' | 'extensions'> {
   /** Told of each URL as its outcome becomes known. */
   onOutcome?(url: string, outcome: string): void;
 }
@@ -26,14 +26,21 @@ export interface CrawlOptions extends BuildOptions, Secrets {
   since?: string;
 }
 
-export interface ExtractOptions extends SettingsInput, Pick<Secrets, 'proxy'> {
+export interface ExtractOptions
+  extends SettingsInput,
+    Pick<Secrets, 'proxy'>,
+    Pick<RunOptions, 'extensions'> {
   /** Where a saved page came from, for its links. */
   url?: string;
 }
 
 /** Checked here for callers without types. The settings are checked where they are used. */
 const runSchema = z.object(
-  { out: z.string('expected a folder for the collection').min(1), workers: z.int().min(1).optional() },
+  {
+    out: z.string('expected a folder for the collection').min(1),
+    workers: z.int().min(1).optional(),
+    extensions: z.string('expected the path of a file').optional(),
+  },
   'expected an object with `out`, a folder for the collection',
 );
 
@@ -46,7 +53,7 @@ export async function crawl(
   options: CrawlOptions,
 ): Promise<{ manifest: Manifest; skipped: string[] }> {
   validate(runSchema, options, 'options');
-  const { out, workers, signal, onOutcome, since, proxy, credentials, ...settings } = options;
+  const { out, workers, signal, onOutcome, extensions, since, proxy, credentials, ...settings } = options;
   const job = gatherJob([seeds].flat());
   const secrets = {
     proxy: proxy ?? job.secrets.proxy,
@@ -57,6 +64,7 @@ export async function crawl(
     workers,
     signal,
     onOutcome,
+    extensions,
     seeds: job.seeds,
     since: since ?? job.since,
     settings: { ...job.settings, ...settings },
@@ -71,13 +79,14 @@ export async function build(
   options: BuildOptions,
 ): Promise<{ manifest: Manifest }> {
   validate(runSchema, options, 'options');
-  const { out, workers, signal, onOutcome, ...settings } = options;
+  const { out, workers, signal, onOutcome, extensions, ...settings } = options;
   const summary = await buildLocally({
     sources: [sources].flat(),
     out,
     workers,
     signal,
     onOutcome,
+    extensions,
     settings,
   });
   return { manifest: published(summary, signal) };
@@ -86,9 +95,9 @@ export async function build(
 /** Everything that a crawl would record of one URL or saved file. */
 export function extract(
   page: string,
-  { url, proxy, ...settings }: ExtractOptions = {},
+  { url, proxy, extensions, ...settings }: ExtractOptions = {},
 ): Promise<ExtractedPage> {
-  return extractLocally(page, { url, proxy, settings });
+  return extractLocally(page, { url, proxy, extensions, settings });
 }
 
 function published({ manifest }: CrawlSummary, signal: AbortSignal | undefined): Manifest {

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { InputError } from '../shared/errors.ts';
 import type { Job } from '../shared/inputs/job.ts';
 import { type SettingsInput, settingsSchema, validate } from '../shared/schema/settings.ts';
-import { proxyFlag, workersFlag } from './run-flags.ts';
+import { extensionsFlag, proxyFlag, workersFlag } from './run-flags.ts';
 import { addSettingFlags, givenSettings } from './setting-flags.ts';
 
 export interface CrawlFlags extends Record<string, unknown> {
@@ -11,6 +11,7 @@ export interface CrawlFlags extends Record<string, unknown> {
   since?: string;
   proxy?: string;
   workers?: number;
+  extensions?: string;
 }
 
 /** The arguments and flags of `crawl`, with no action yet. */
@@ -20,7 +21,10 @@ export function crawlCommand(name: string): Command {
     .option('--out <dir>', 'Folder for the collection; the same command resumes')
     .option('--stack <name>', 'Crawl on this deployed stack in place of --out')
     .option('--since <earlier>', 'Refresh an earlier collection: its folder, or with --stack its crawl ID');
-  return addSettingFlags(command, settingsSchema).addOption(proxyFlag()).addOption(workersFlag());
+  return addSettingFlags(command, settingsSchema)
+    .addOption(proxyFlag())
+    .addOption(extensionsFlag())
+    .addOption(workersFlag());
 }
 
 /** Says whether a collection with pages is now in `--out`. `adjust` has the last word on the settings. */
@@ -29,13 +33,16 @@ export async function runCrawl(
   flags: CrawlFlags,
   adjust: (settings: SettingsInput) => SettingsInput | Promise<SettingsInput> = (settings) => settings,
 ): Promise<boolean> {
-  const { out, stack, workers } = flags;
+  const { out, stack, workers, extensions } = flags;
   if (Boolean(out) === Boolean(stack))
     throw new InputError('Give either --out DIR, or --stack NAME to crawl on AWS.');
   const job = await readJobs(sources, flags);
   job.settings = await adjust(job.settings);
   validate(settingsSchema, job.settings, 'settings');
   if (stack) {
+    const { shapesIn } = await import('../shared/hosts/local/local-extractors.ts');
+    // The stack runs the module that it was deployed with, and refuses a job that expects other tables.
+    job.settings.extractors = await shapesIn(extensions);
     await (await import('./stack-run.ts')).runOnStack(stack, job);
     return false;
   }
@@ -44,7 +51,7 @@ export async function runCrawl(
     import('../shared/hosts/local/local-crawl.ts'),
   ]);
   const folder = out as string;
-  return runInFolder(folder, (hooks) => crawlLocally({ ...job, ...hooks, out: folder, workers }));
+  return runInFolder(folder, (hooks) => crawlLocally({ ...job, ...hooks, out: folder, workers, extensions }));
 }
 
 /** Flags win over job files. */

@@ -1,8 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
-import type { CrawlSummary, RunOptions } from '../shared/hosts/local/local-crawl.ts';
+import { POOL_V8_FLAGS } from '../shared/crawl/analysis/analysis-pool.ts';
+import type { RunOptions } from '../shared/hosts/local/crawl-options.ts';
+import type { CrawlSummary } from '../shared/hosts/local/local-crawl.ts';
 import { catchInterruption } from './interruption.ts';
 import { Progress } from './progress.ts';
-import { summarize } from './summary.ts';
+import { failedExtractions, summarize } from './summary.ts';
 
 type Hooks = Pick<RunOptions, 'signal' | 'onStatus' | 'onOutcome'>;
 
@@ -20,6 +22,7 @@ export async function runInFolder(
     return false;
   }
   console.log(summarize(manifest));
+  if (failedExtractions(manifest) > 0) console.error(await describeFailures(out));
   if (manifest.counts.documents > 0) {
     console.log(`Collection  ${out}`);
     return true;
@@ -32,6 +35,8 @@ export async function runInFolder(
 async function withProgress(run: (hooks: Hooks) => Promise<CrawlSummary>): Promise<CrawlSummary> {
   // Each thread optimises the same code anew, which at V8's own thresholds is a quarter of a short crawl's CPU time.
   setFlagsFromString('--invocation-count-for-turbofan=40000 --invocation-count-for-osr=20000');
+  // The collector is for `freeHeap`.
+  setFlagsFromString(`${POOL_V8_FLAGS} --expose-gc`);
   using progress = new Progress();
   using interruption = catchInterruption('Committing.');
   try {
@@ -47,6 +52,17 @@ async function withProgress(run: (hooks: Hooks) => Promise<CrawlSummary>): Promi
       { cause: error },
     );
   }
+}
+
+async function describeFailures(out: string): Promise<string> {
+  const { openCollection } = await import('../shared/collection/reader.ts');
+  await using collection = await openCollection(out);
+  const rows = await collection.rows<{ line: string }>(
+    `SELECT printf('sitefold: the extractor %s failed on %d of the pages, first on %s: %s', extractor, count(*),
+       min_by(url, doc_id), regexp_replace(min_by(message, doc_id), '[[:cntrl:]]', ' ', 'g')) AS line
+     FROM extractor_failures JOIN documents USING (doc_id) GROUP BY extractor ORDER BY extractor`,
+  );
+  return rows.map(({ line }) => line).join('\n');
 }
 
 async function firstRefusals(out: string): Promise<string> {

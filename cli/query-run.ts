@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { InputError } from '../shared/errors.ts';
 import { type RunOptions, runQuery } from '../shared/hosts/local/local-query.ts';
+import { loadExtensions } from '../shared/hosts/local/user-module.ts';
 import { type Metrics, noMetrics } from '../shared/query/actions/host.ts';
 import { type FileFormat, formatByName, replaceFile, writeRowFile } from '../shared/query/io/row-files.ts';
 import { assumedColumns, checkPlan } from '../shared/query/language/plan-check.ts';
@@ -13,7 +14,7 @@ import { querySettings } from '../shared/query/plan/settings.ts';
 import { networkSettings, validate } from '../shared/schema/settings.ts';
 import { secretsSchema } from '../shared/web/http/secrets.ts';
 import { catchInterruption } from './interruption.ts';
-import { loadExtensions, loadPlan } from './query-file.ts';
+import { loadPlan } from './query-file.ts';
 import { writeRows } from './row-output.ts';
 import { givenSettings } from './setting-flags.ts';
 

@@ -10,3 +10,7 @@ export function workersFlag(): Option {
 export function proxyFlag(): Option {
   return new Option('--proxy <url>', 'Proxy for every request: http://, https:// or socks5://');
 }
+
+export function extensionsFlag(): Option {
+  return new Option('--extensions <file>', 'Module with extractors of your own, each of which adds a table');
+}

@@ -1,4 +1,5 @@
-import type { Manifest } from '../shared/schema/manifest.ts';
+import { FAILURES_TABLE } from '../shared/page/extractors/extraction.ts';
+import { filesOf, type Manifest } from '../shared/schema/manifest.ts';
 import { flagOf } from './setting-flags.ts';
 
 const NOT_BUDGETS: Record<string, string> = {
@@ -8,7 +9,8 @@ const NOT_BUDGETS: Record<string, string> = {
 };
 
 /** The closing summary of a published crawl. */
-export function summarize({ counts, limitsReached, damagedArchives = [] }: Manifest): string {
+export function summarize(manifest: Manifest): string {
+  const { counts, limitsReached, damagedArchives = [] } = manifest;
   const { rendered = 0, cached = 0, dom = 0 } = counts.layouts;
   const agreement =
     counts.meanAgreement === null
@@ -29,12 +31,31 @@ export function summarize({ counts, limitsReached, damagedArchives = [] }: Manif
         ? `${percent(cached / counts.documents)} cache hits (${layouts}), ${counted(counts.templates, 'template')}${agreement}`
         : layouts,
     ],
+    ['Extractors', describeExtractors(manifest)],
     ['Duplicates', tally(counts.duplicates)],
     ['Changes', tally(counts.changes)],
     ['Traps', Object.keys(counts.traps).join(', ')],
     ['Limits', limits ? `reached: ${limits}${raisable}` : 'none reached'],
     ...damagedArchives.map((damage): [string, string] => ['Damage', damage]),
   ]);
+}
+
+export function failedExtractions(manifest: Manifest): number {
+  return rowsIn(manifest, FAILURES_TABLE);
+}
+
+function rowsIn(manifest: Manifest, table: string): number {
+  return filesOf(manifest, table).reduce((sum, { rows = 0 }) => sum + rows, 0);
+}
+
+function describeExtractors(manifest: Manifest): string {
+  const failures = failedExtractions(manifest);
+  return [
+    ...(failures > 0 ? [`${counted(failures, 'failure')}, listed in the table ${FAILURES_TABLE}`] : []),
+    ...(manifest.settings.extractors ?? []).map(
+      ({ table }) => `${counted(rowsIn(manifest, table), 'row')} in ${table}`,
+    ),
+  ].join('; ');
 }
 
 /** Lines with no value are left out. */

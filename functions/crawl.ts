@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { AnalysisPool } from '../shared/crawl/analysis/analysis-pool.ts';
+import { setFlagsFromString } from 'node:v8';
+import { AnalysisPool, POOL_V8_FLAGS } from '../shared/crawl/analysis/analysis-pool.ts';
 import { runCrawlMessage } from '../shared/crawl/crawl-task.ts';
 import type { TaskMessage } from '../shared/crawl/protocol/leased-task.ts';
 import type { CrawlPlatform } from '../shared/crawl/protocol/platform.ts';
@@ -16,6 +17,8 @@ import { count } from './telemetry.ts';
 
 /** Of Lambda's 1,024 file descriptors. */
 const MAX_SOCKETS = 512;
+
+setFlagsFromString(POOL_V8_FLAGS);
 
 const renderer = new LambdaRenderer(platform, variable('SITEFOLD_RENDER_FUNCTION'), cores);
 

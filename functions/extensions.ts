@@ -1,3 +1,4 @@
+import { type Extractor, extractorsOf } from '../shared/page/extractors/extractor.ts';
 import { type Extensions, extensionsOf } from '../shared/query/plan/extensions.ts';
 
 type Loader = () => Promise<Record<string, unknown>>;
@@ -11,4 +12,8 @@ export function provideExtensions(loader: Loader): void {
 
 export async function loadExtensions(): Promise<Extensions> {
   return extensionsOf(await load());
+}
+
+export async function loadExtractors(): Promise<Extractor[]> {
+  return extractorsOf(await load());
 }

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { type CrawlSummary, crawlLocally, type RunOptions } from '../shared/hosts/local/local-crawl.ts';
+import type { RunOptions } from '../shared/hosts/local/crawl-options.ts';
+import { type CrawlSummary, crawlLocally } from '../shared/hosts/local/local-crawl.ts';
 import { type RunOptions as QueryOptions, runQuery } from '../shared/hosts/local/local-query.ts';
 import type { QueryPlan, Row } from '../shared/query/plan/plan.ts';
 import type { SettingsInput } from '../shared/schema/settings.ts';

@@ -5,7 +5,7 @@ import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
-import { TABLES, type Table } from '../shared/schema/tables.ts';
+import type { Table } from '../shared/schema/tables.ts';
 import { FOLDER_PARAMETER, FOLDERS, TEXT_FILES } from '../shared/storage/aws/resources.ts';
 import { SAVED_QUERIES } from './saved-queries.ts';
 
@@ -33,7 +33,13 @@ export class Catalog extends Construct {
   readonly workgroup: string;
   readonly #bucket: IBucket;
 
-  constructor(scope: Construct, id: string, bucket: IBucket, scanLimitGb: number) {
+  constructor(
+    scope: Construct,
+    id: string,
+    bucket: IBucket,
+    scanLimitGb: number,
+    tables: Record<string, Table>,
+  ) {
     super(scope, id);
     const { stackName } = Stack.of(this);
     if (Token.isUnresolved(stackName))
@@ -45,7 +51,7 @@ export class Catalog extends Construct {
 
     const database = this.#database('Collections', this.database, 'Published collections, by crawl');
     this.#database('Results', this.resultDatabase, 'The rows of finished queries');
-    for (const [name, table] of Object.entries<Table>(TABLES))
+    for (const [name, table] of Object.entries(tables))
       this.#table(name, table).addResourceDependency(database);
 
     const workgroup = this.#workgroup(scanLimitGb);

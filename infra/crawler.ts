@@ -22,22 +22,24 @@ export class Crawler extends Construct {
   readonly crawl: LambdaFunction;
   readonly publish: LambdaFunction;
 
-  constructor(scope: Construct, id: string, foundation: Foundation) {
+  /** `extensions` is the user's module, if it has extractors. */
+  constructor(scope: Construct, id: string, foundation: Foundation, extensions?: string) {
     super(scope, id);
-    this.start = this.#start(foundation);
+    this.start = this.#start(foundation, extensions);
     this.tick = this.#tick(foundation);
-    this.crawl = this.#crawl(foundation);
+    this.crawl = this.#crawl(foundation, extensions);
     this.publish = this.#publish(foundation);
     foundation.queues.crawl.grantSend(this.start, this.tick, this.crawl);
     foundation.queues.publish.grantSend(this.tick, this.publish);
     foundation.queues.tick.grantSend(this.start, this.tick, this.crawl, this.publish);
   }
 
-  #start({ queues, storage, environment }: Foundation): LambdaFunction {
+  #start({ queues, storage, environment }: Foundation, extensions?: string): LambdaFunction {
     const start = bundledFunction(this, 'start', {
       description: 'Starts a crawl for each file dropped under seeds/',
       memorySize: 3008,
       timeout: queues.start.timeout,
+      extensions,
       environment,
     });
     queues.start.feed(start, 2);
@@ -70,11 +72,15 @@ export class Crawler extends Construct {
     return tick;
   }
 
-  #crawl({ options, queues, storage, renderer, environment }: Foundation): LambdaFunction {
+  #crawl(
+    { options, queues, storage, renderer, environment }: Foundation,
+    extensions?: string,
+  ): LambdaFunction {
     const crawl = bundledFunction(this, 'crawl', {
       description: 'Takes one turn of one lane: fetches, analyses and commits',
       memorySize: options.crawlMemoryMb,
       timeout: queues.crawl.timeout,
+      extensions,
       recursiveLoop,
       environment,
     });

@@ -33,7 +33,10 @@ export const optionsSchema = z.strictObject({
     )
     .default([])
     .describe('Buckets, or folders of buckets, that queries may read'),
-  extensions: z.string().optional().describe('A module with your own query actions and functions'),
+  extensions: z
+    .string()
+    .optional()
+    .describe('A module with your own extractors, query actions and functions'),
 });
 
 export type SitefoldProps = z.input<typeof optionsSchema>;

@@ -5,13 +5,14 @@ import type { Bucket } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
 import type { JobPolicy } from '../shared/hosts/aws/job-policy.ts';
 import { BUDGETS, type Budgets, validate } from '../shared/schema/settings.ts';
+import { tablesOf } from '../shared/schema/tables.ts';
 import {
   FOLDERS,
   RESOURCES_OUTPUT,
   RESOURCES_VERSION,
   type Resources,
 } from '../shared/storage/aws/resources.ts';
-import type { FunctionName } from './bundle.ts';
+import { extractorShapesIn, type FunctionName } from './bundle.ts';
 import { Catalog } from './catalog.ts';
 import { Crawler } from './crawler.ts';
 import type { Foundation } from './foundation.ts';
@@ -38,13 +39,25 @@ export class Sitefold extends Construct {
       [FOLDERS.seeds]: queues.start.queue,
       [FOLDERS.queries]: queues.query.queue,
     });
-    const catalog = new Catalog(this, 'Catalog', storage.bucket, options.scanLimitGb);
+    const extractors = options.extensions ? extractorShapesIn(options.extensions) : [];
+    const catalog = new Catalog(
+      this,
+      'Catalog',
+      storage.bucket,
+      options.scanLimitGb,
+      tablesOf({ extractors }),
+    );
     const renderer = new Renderer(this, 'Renderer', options);
 
     const resources = Stack.of(this).toJsonString(resourcesOf({ options, queues, storage, catalog }));
     const environment = { SITEFOLD_RESOURCES: resources, SITEFOLD_POLICY: JSON.stringify(policyOf(options)) };
     const foundation: Foundation = { options, queues, storage, catalog, renderer, environment };
-    const { start, crawl, publish, tick } = new Crawler(this, 'Crawler', foundation);
+    const { start, crawl, publish, tick } = new Crawler(
+      this,
+      'Crawler',
+      foundation,
+      extractors.length > 0 ? options.extensions : undefined,
+    );
     const query = new Queries(this, 'Queries', foundation).function;
 
     this.bucket = storage.bucket;

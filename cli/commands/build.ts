@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { settingsSchema } from '../../shared/schema/settings.ts';
-import { workersFlag } from '../run-flags.ts';
+import { extensionsFlag, workersFlag } from '../run-flags.ts';
 import { addSettingFlags, givenSettings } from '../setting-flags.ts';
 
 const build = new Command('build')
@@ -21,7 +21,7 @@ const forCrawling = [
   'templateDays',
 ];
 const ofNoEffect = [...forCrawling, 'network', 'delay', 'contact', 'fetchTimeout', 'js', 'lanes'];
-addSettingFlags(build, settingsSchema).addOption(workersFlag());
+addSettingFlags(build, settingsSchema).addOption(extensionsFlag()).addOption(workersFlag());
 for (const option of build.options) {
   if (['maxPages', 'maxPagesPerSite'].includes(option.attributeName()))
     option.description = option.description.replace(/default: \d+/, 'default: all');
@@ -30,11 +30,13 @@ for (const option of build.options) {
 for (const option of build.options) option.hideHelp(ofNoEffect.includes(option.attributeName()));
 
 export const command: Command = build.action(
-  async (sources: string[], flags: { out: string; workers?: number }) => {
+  async (sources: string[], flags: { out: string; workers?: number; extensions?: string }) => {
     const { runInFolder } = await import('../folder-run.ts');
     const { buildLocally } = await import('../../shared/hosts/local/local-crawl.ts');
-    const { out, workers } = flags;
+    const { out, workers, extensions } = flags;
     const settings = givenSettings(flags, settingsSchema);
-    await runInFolder(out, (hooks) => buildLocally({ ...hooks, sources, out, workers, settings }));
+    await runInFolder(out, (hooks) =>
+      buildLocally({ ...hooks, sources, out, workers, extensions, settings }),
+    );
   },
 );

@@ -1,11 +1,11 @@
 import { Command, Option } from 'commander';
 import { networkSettings, settingsSchema } from '../../shared/schema/settings.ts';
-import { proxyFlag } from '../run-flags.ts';
+import { extensionsFlag, proxyFlag } from '../run-flags.ts';
 import { addSettingFlags, givenSettings } from '../setting-flags.ts';
 
 const VARIANTS = { main: 'main_text', text: 'text', markdown: 'markdown' } as const;
 
-type Flags = { format: keyof typeof VARIANTS | 'json'; url?: string; proxy?: string };
+type Flags = { format: keyof typeof VARIANTS | 'json'; url?: string; proxy?: string; extensions?: string };
 
 const schema = settingsSchema.pick({ render: true, js: true, coherence: true }).extend(networkSettings.shape);
 
@@ -20,9 +20,19 @@ const extract = new Command('extract')
 
 export const command: Command = addSettingFlags(extract, schema)
   .addOption(proxyFlag())
+  .addOption(extensionsFlag())
   .action(async (source: string, flags: Flags) => {
     const { extractLocally } = await import('../../shared/hosts/local/local-extract.ts');
-    const { format, url, proxy } = flags;
-    const page = await extractLocally(source, { url, proxy, settings: givenSettings(flags, schema) });
+    const { format, url, proxy, extensions } = flags;
+    const page = await extractLocally(source, {
+      url,
+      proxy,
+      extensions,
+      settings: givenSettings(flags, schema),
+    });
     console.log(format === 'json' ? JSON.stringify(page) : page[VARIANTS[format]]);
+    for (const { extractor, message } of page.extractor_failures) {
+      console.error(`sitefold: the extractor ${extractor} failed: ${message}`);
+      process.exitCode = 1;
+    }
   });

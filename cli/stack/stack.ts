@@ -7,6 +7,7 @@ import { requirePublished } from '../../shared/hosts/aws/published.ts';
 import { stopQuery } from '../../shared/hosts/aws/query-record.ts';
 import type { Job } from '../../shared/inputs/job.ts';
 import { JOB_MIB } from '../../shared/inputs/seed-limits.ts';
+import { tablesOf } from '../../shared/schema/tables.ts';
 import { type AthenaResult, queryAthena } from '../../shared/storage/aws/athena.ts';
 import {
   FOLDERS,
@@ -52,8 +53,8 @@ export async function openStack(name: string): Promise<Stack> {
     },
     sql: async (crawl, query, signal) => {
       if (crawl === undefined) return queryAthena(resources, query, signal);
-      await requirePublished(platform, crawl);
-      return queryAthena(resources, scopeToCrawl(query, resources.database, crawl), signal);
+      const tables = tablesOf((await requirePublished(platform, crawl)).settings);
+      return queryAthena(resources, scopeToCrawl(query, resources.database, crawl, tables), signal);
     },
     submitQuery: async (submission) => (await import('./stack-query.ts')).submitQuery(platform, submission),
     locationOf: (crawl) => `s3://${resources.bucket}/${FOLDERS.collections}${crawl}/`,

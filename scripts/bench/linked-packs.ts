@@ -1,4 +1,5 @@
 import { parseHtml } from '../../shared/page/dom/dom.ts';
+import { areaRow } from '../../shared/page/extractors/areas-table.ts';
 import { domAreas } from '../../shared/page/layout/dom-areas.ts';
 import { cookPage } from '../../shared/page/main-text/cook.ts';
 import type { Link } from '../../shared/page/metadata/links.ts';
@@ -60,7 +61,7 @@ function addPage(writer: PackWriter, url: string, sequence: number, targets: str
   const analysis = {
     metadata: readMetadata(dom, url),
     cooked: cookPage(dom, areas, url),
-    areas: areas.areas,
+    extracted: { areas: areas.areas.map(areaRow) },
   };
   const response = {
     fetchedAt: 0,
@@ -72,7 +73,7 @@ function addPage(writer: PackWriter, url: string, sequence: number, targets: str
   const warc = { key: 'raw/none.warc.gz', offset: 0, length: 0 };
   writer.addDocument(
     { url, sequence, depth: 0, ...response, warc, layout: 'dom', scripted: false, optOuts: [] },
-    encodeContent({ html, charset: 'UTF-8', language: 'en', ...analysis, tokens, links, forms: [] }),
+    encodeContent({ html, charset: 'UTF-8', language: 'en', ...analysis, tokens, links }),
   );
   writer.addFetch({ url, outcome: 'ok', status: 200, at: 0 });
 }

@@ -64,6 +64,7 @@ function settingsTable(schema: z.ZodObject): string {
 
 function settingRows(parent: Property, prefix: string): string[][] {
   return Object.entries((parent.properties ?? {}) as Record<string, Property>).flatMap(([key, property]) => {
+    if (property.readOnly) return [];
     const item = (property.items ?? property) as Property;
     const values = item.enum?.map(code).join(', ') ?? property.unit ?? String(item.type ?? 'text or list');
     const fallback =

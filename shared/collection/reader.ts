@@ -9,7 +9,7 @@ import {
 } from '@duckdb/node-api';
 import { InputError, messageOf } from '../errors.ts';
 import { filesOf, MANIFEST_KEY, type Manifest, parseManifest } from '../schema/manifest.ts';
-import { TABLE_NAMES, TABLES, type TableName } from '../schema/tables.ts';
+import { type Table, tablesOf } from '../schema/tables.ts';
 import { createTempFolder } from '../storage/temp-folders.ts';
 import { openDatabase, sqlColumns, sqlPath, sqlText } from './database.ts';
 import { plainValue } from './sql-values.ts';
@@ -71,14 +71,13 @@ export async function readFolderManifest(dir: string): Promise<Manifest> {
 }
 
 async function createViews(database: DuckDBInstance, folder: string, manifest: Manifest): Promise<void> {
-  const pathsOf = (table: TableName): string[] =>
-    filesOf(manifest, table).map(({ path }) => join(folder, path));
+  const pathsOf = (table: string): string[] => filesOf(manifest, table).map(({ path }) => join(folder, path));
   // A collection of an earlier version may lack a table.
-  const tables = TABLE_NAMES.filter((table) => pathsOf(table).length > 0);
-  const folders = tables.map((table) => join(folder, TABLES[table].folder, '/'));
+  const tables = Object.entries(tablesOf(manifest.settings)).filter(([name]) => pathsOf(name).length > 0);
+  const folders = tables.map(([, table]) => join(folder, table.folder, '/'));
   const statements = [
     "SET GLOBAL TimeZone = 'UTC'",
-    ...tables.map((table) => `CREATE VIEW ${table} AS FROM ${scanOf(table, pathsOf(table))}`),
+    ...tables.map(([name, table]) => `CREATE VIEW "${name}" AS FROM ${scanOf(table, pathsOf(name))}`),
     // DuckDB checks a path both as a pattern and as the file that the pattern finds.
     `SET allowed_directories = [${[...folders.map(sqlPath), ...folders.map(sqlText)].join(', ')}]`,
     'SET enable_external_access = false',
@@ -92,8 +91,7 @@ async function createViews(database: DuckDBInstance, folder: string, manifest: M
   }
 }
 
-function scanOf(table: TableName, paths: string[]): string {
-  const { format, columns } = TABLES[table];
+function scanOf({ format, columns }: Table, paths: string[]): string {
   // Without this, a folder such as crawl=2026 in the path would become a column.
   const files = `[${paths.map(sqlPath).join(', ')}], hive_partitioning = false`;
   if (format === 'parquet') return `read_parquet(${files})`;

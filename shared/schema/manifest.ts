@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { InputError } from '../errors.ts';
 import type { ObjectStore } from '../storage/interfaces.ts';
-import { TABLES, type TableName } from './tables.ts';
+import { extractorShape } from './extractor-shapes.ts';
+import { TABLES, tablesOf } from './tables.ts';
 
 export const MANIFEST_KEY = 'manifest.json';
 export const FORMAT_VERSION = 1;
@@ -25,7 +26,7 @@ const manifestSchema = z.object({
   crawl: z.string(),
   startedAt: z.iso.datetime(),
   endedAt: z.iso.datetime(),
-  settings: z.record(z.string(), z.unknown()),
+  settings: z.looseObject({ extractors: z.array(extractorShape).optional() }),
   limitsReached: z.array(z.string()),
   /** Where the archives that it was built or refreshed from are cut or damaged, if any is. */
   damagedArchives: z.array(z.string()).optional(),
@@ -77,14 +78,19 @@ export function parseManifest(text: string, name: string): Manifest {
 }
 
 /** A table's or a list's files, in order. */
-export function filesOf({ files }: Pick<Manifest, 'files'>, table: TableName): CollectionFile[] {
-  return files.filter(({ path }) => path.startsWith(`${TABLES[table].folder}/`));
+export function filesOf(
+  { files, settings }: Pick<Manifest, 'files' | 'settings'>,
+  table: string,
+): CollectionFile[] {
+  const folder = tablesOf(settings)[table]?.folder;
+  return files.filter(({ path }) => path.startsWith(`${folder}/`));
 }
 
 /** Archives and shards that are in the store but not among `files`. */
 export async function strayFiles(store: ObjectStore, files: CollectionFile[]): Promise<string[]> {
   const listed = new Set(files.map(({ path }) => path));
-  const folders = ['raw', ...Object.values(TABLES).map(({ folder }) => folder)];
+  const ofUsers = files.flatMap(({ path }) => /^tables\/[^/]+/.exec(path) ?? []);
+  const folders = [...new Set(['raw', ...Object.values(TABLES).map(({ folder }) => folder), ...ofUsers])];
   const found = await Promise.all(
     folders.map((folder) => Array.fromAsync(store.list(`${folder}/`), ({ key }) => key)),
   );

@@ -1,3 +1,6 @@
+import { areaRow } from '../page/extractors/areas-table.ts';
+import type { Extracted } from '../page/extractors/extraction.ts';
+import { formRow } from '../page/extractors/forms-table.ts';
 import type { Form } from '../page/forms/forms.ts';
 import type { Area } from '../page/layout/areas.ts';
 import type { CookedPage } from '../page/main-text/cook.ts';
@@ -8,7 +11,7 @@ import type { ByteRange, Locator, ObjectStore } from '../storage/interfaces.ts';
 import { compareText, urlKey } from './keys.ts';
 import type { Outcome } from './outcomes.ts';
 
-const PACK_VERSION = 1;
+const PACK_VERSION = 2;
 const SIZE_BYTES = 4;
 const ROW_BYTES = 200;
 const LINE_FEED = 0x0a;
@@ -24,8 +27,7 @@ export interface PageContent {
   tokens: string[];
   /** With normalized URLs. */
   links: Link[];
-  areas: Area[];
-  forms: Form[];
+  extracted: Extracted;
 }
 
 /** Publish only copies the markup and the tokens, so they stay JSON strings. The tokens are joined by spaces. */
@@ -151,6 +153,15 @@ export function decodeContent(bytes: Uint8Array): ContentLines {
     tokensJson: json.subarray(htmlEnd + 1, tokensEnd),
     restJson: json.subarray(tokensEnd + 1),
   };
+}
+
+/** A pack of version 1 has areas and forms in place of `extracted`. */
+export function parseContent(restJson: Buffer): StoredContent {
+  const { areas, forms, ...content }: StoredContent & { areas?: Area[]; forms?: Form[] } = JSON.parse(
+    restJson.toString(),
+  );
+  if (areas && forms) content.extracted = { areas: areas.map(areaRow), forms: forms.map(formRow) };
+  return content;
 }
 
 function sizeOf(content: Uint8Array): number {

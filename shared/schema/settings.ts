@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../errors.ts';
 import { discoverySettings } from './discovery-settings.ts';
+import { extractorShape } from './extractor-shapes.ts';
 
 /** A round's plan names what each lane sent to each other, and with more lanes it outgrows the tick's memory. */
 export const MOST_LANES = 256;
@@ -119,6 +120,10 @@ export const settingsSchema = z.strictObject({
     .default([])
     .describe('Rules per class of site, in place of `scope`. The first that fits a site holds'),
   discovery: discoverySettings.optional().describe('Look for search forms on a topic'),
+  extractors: z
+    .array(extractorShape)
+    .optional()
+    .meta({ readOnly: true, description: 'The tables of `--extensions`, which Sitefold fills in' }),
   lanes: count(1, MOST_LANES)
     .optional()
     .describe(`Independent parts of the crawl, up to ${MOST_LANES}; by default from the seeds`),

@@ -1,4 +1,6 @@
 /** The one definition of the Parquet files, the SQL views, the Glue tables and the reference page. */
+import { BUILT_IN } from '../page/extractors/built-in.ts';
+import { type AnyExtractor, type ColumnType, columnsOf, type TypeOf } from '../page/extractors/extractor.ts';
 
 /** Each type by its Hive name, which Glue and Athena use, with DuckDB's name for it. */
 export const DUCKDB_TYPES = {
@@ -11,11 +13,11 @@ export const DUCKDB_TYPES = {
   'array<string>': 'VARCHAR[]',
   'array<struct<name:string,type:string,label:string,value:string,options:array<string>>>':
     'STRUCT("name" VARCHAR, "type" VARCHAR, "label" VARCHAR, "value" VARCHAR, "options" VARCHAR[])[]',
-} as const;
+} as const satisfies Record<ColumnType, string>;
 
 export interface Column {
   name: string;
-  type: keyof typeof DUCKDB_TYPES;
+  type: ColumnType;
   description: string;
 }
 
@@ -60,6 +62,24 @@ const linklist = {
   target_url: ['string', 'URL of the linked document'],
   type,
 } as const;
+
+/** An extractor without its code. */
+export type ExtractorShape = Pick<AnyExtractor, 'table' | 'description' | 'columns'>;
+
+type BuiltInTables = {
+  [Each in (typeof BUILT_IN)[number] as Each['table']]: Table & {
+    shape: { doc_id: typeof doc_id } & {
+      [Name in keyof Each['columns']]: readonly [TypeOf<Each['columns'][Name]> & ColumnType, string];
+    };
+  };
+};
+
+function extractorTable({ table, description = '', columns }: ExtractorShape): [name: string, table: Table] {
+  return [
+    table,
+    { folder: `tables/${table}`, format: 'parquet', description, columns: columnsOf({ doc_id, ...columns }) },
+  ];
+}
 
 export const TABLES = {
   sites: define('tables/sites', 'One row per site that has documents', {
@@ -157,43 +177,16 @@ export const TABLES = {
       ...warcRecord,
     },
   ),
-  areas: define('tables/areas', 'The tree of visual areas of each document', {
-    doc_id,
-    area_id: ['int', 'From 0, the whole page; parents come before their children'],
-    parent_id: ['int', 'The area around it'],
-    role: [
-      'string',
-      '`main`, `title`, `navigation`, `header`, `footer`, `sidebar`, `comments`, `advertisement` or `form`',
-    ],
-    x: ['double', "Left edge in CSS pixels. A cached page has its template's appearance, a `dom` page none"],
-    y: ['double', 'Top edge'],
-    width: ['double', 'Width'],
-    height: ['double', 'Height'],
-    grid_column: ['int', "First column in the grid that its siblings' edges draw, from 0"],
-    grid_row: ['int', 'First row in that grid'],
-    grid_columns: ['int', 'Columns that it spans'],
-    grid_rows: ['int', 'Rows that it spans'],
-    background: ['string', 'Colour as #rrggbb'],
-    font_size: ['double', 'Mean over its characters, in CSS pixels'],
-    font_weight: ['double', 'Mean over its characters'],
-    italic: ['double', 'Share of its characters in italics'],
-    underlined: ['double', 'Share of its characters that is underlined'],
-    coherence: ['double', 'Degree of coherence, from 1 to 10'],
-  }),
-  forms: define('tables/forms', 'One row per form', {
-    doc_id,
-    form_index: ['int', 'From 0, in document order'],
-    kind: [
-      'string',
-      '`search`, `login`, `registration`, `recovery`, `contact`, `mailing_list`, `cart` or `other`',
-    ],
-    action: ['string', 'Absolute URL that it submits to'],
-    method: ['string', '`GET` or `POST`'],
-    fields: [
-      'array<struct<name:string,type:string,label:string,value:string,options:array<string>>>',
-      'Its controls, in document order',
-    ],
-  }),
+  ...(Object.fromEntries(BUILT_IN.map(extractorTable)) as BuiltInTables),
+  extractor_failures: define(
+    'tables/extractor_failures',
+    'Pages that have no rows in a table, since its extractor threw',
+    {
+      doc_id,
+      extractor: ['string', 'The name of its table'],
+      message: ['string', 'What it threw, or what was wrong with its rows'],
+    },
+  ),
   changes: define('tables/changes', 'With `--since`, one row per document of either collection; else empty', {
     url: ['string', 'Normalized URL'],
     change: ['string', '`new`, `changed` (by main text), `unchanged`, `gone` or `unreachable`'],
@@ -223,6 +216,22 @@ export const TABLES = {
 export type TableName = keyof typeof TABLES;
 
 export const TABLE_NAMES = Object.keys(TABLES) as TableName[];
+
+/** The part of a crawl's settings that names its user's extractors. */
+export interface WithExtractors {
+  extractors?: readonly ExtractorShape[];
+}
+
+/** The tables that extractors fill, the user's included. Each row belongs to one document. */
+export function extractedTables({ extractors = [] }: WithExtractors): Record<string, Table> {
+  const { extractor_failures } = TABLES;
+  return { ...Object.fromEntries([...BUILT_IN, ...extractors].map(extractorTable)), extractor_failures };
+}
+
+/** Every table and list of a crawl with these settings. */
+export function tablesOf(settings: WithExtractors): Record<string, Table> {
+  return { ...TABLES, ...extractedTables(settings) };
+}
 
 /** A timestamp is written as milliseconds, and a list of strings joined by spaces. */
 type Value<Type> = Type extends 'string' | 'array<string>'

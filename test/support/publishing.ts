@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { openCollection } from '../../shared/collection/reader.ts';
 import { parseHtml } from '../../shared/page/dom/dom.ts';
-import { extractForms } from '../../shared/page/forms/forms.ts';
+import { BUILT_IN } from '../../shared/page/extractors/built-in.ts';
+import { Page } from '../../shared/page/extractors/page.ts';
 import { domAreas } from '../../shared/page/layout/dom-areas.ts';
 import { cookPage } from '../../shared/page/main-text/cook.ts';
 import { extractLinks } from '../../shared/page/metadata/links.ts';
@@ -124,8 +125,9 @@ function contentOf(url, html) {
     cooked,
     tokens: cooked.text.match(/\S+/g) ?? [],
     links: extractLinks(dom, url, 'UTF-8').map((link) => ({ ...link, url: normalizeUrl(link.url) })),
-    areas: areas.areas,
-    forms: extractForms(dom, url),
+    extracted: Object.fromEntries(
+      BUILT_IN.map(({ table, extract }) => [table, extract(new Page(url, dom, areas))]),
+    ),
   };
 }
 

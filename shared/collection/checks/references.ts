@@ -1,7 +1,7 @@
 import { pMapIterable } from 'p-map';
 import { messageOf } from '../../errors.ts';
-import { filesOf } from '../../schema/manifest.ts';
-import { TABLE_NAMES } from '../../schema/tables.ts';
+import { filesOf, type Manifest } from '../../schema/manifest.ts';
+import { extractedTables, tablesOf } from '../../schema/tables.ts';
 import { MissingObjectError, type ObjectStore } from '../../storage/interfaces.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import type { Collection } from '../reader.ts';
@@ -63,9 +63,6 @@ const RULES: Rule[] = [
     'a target in linklist-out is not in doclist',
   ),
   within('SELECT source_id FROM links', DOC_IDS, 'a source in links is not a document'),
-  ...['areas', 'forms'].map((name) =>
-    within(`SELECT doc_id FROM ${name}`, DOC_IDS, `an ID in ${name} is not a document`),
-  ),
   within(
     'SELECT duplicate_of FROM documents WHERE duplicate_of IS NOT NULL',
     DOC_IDS,
@@ -90,7 +87,10 @@ const RULES: Rule[] = [
 
 export async function* checkReferences(collection: Collection): AsyncGenerator<string> {
   yield* checkCounts(collection);
-  for (const [problem, query] of RULES) {
+  const extracted = tablesIn(collection.manifest)
+    .filter((name) => name in extractedTables(collection.manifest.settings))
+    .map((name) => within(`SELECT doc_id FROM "${name}"`, DOC_IDS, `an ID in ${name} is not a document`));
+  for (const [problem, query] of [...RULES, ...extracted]) {
     const [found] = await collection.rows<{ rows: number; example: string }>(
       `SELECT count(*) AS rows, min(concat_ws(' ', *COLUMNS(*))) AS example FROM (${query})`,
     );
@@ -99,11 +99,19 @@ export async function* checkReferences(collection: Collection): AsyncGenerator<s
   }
 }
 
+/** A collection lacks the tables of extractors that came after it. */
+function tablesIn(manifest: Manifest): string[] {
+  const extracted = extractedTables(manifest.settings);
+  return Object.keys(tablesOf(manifest.settings)).filter(
+    (name) => !(name in extracted) || filesOf(manifest, name).length > 0,
+  );
+}
+
 async function* checkCounts({ manifest, rows }: Collection): AsyncGenerator<string> {
   const { documents, sites, templates, links } = manifest.counts;
   const totals: Record<string, number> = { documents, sites, templates, linklist_out: links };
-  for (const table of TABLE_NAMES) {
-    const [found] = await rows<{ count: number }>(`SELECT count(*) AS count FROM ${table}`);
+  for (const table of tablesIn(manifest)) {
+    const [found] = await rows<{ count: number }>(`SELECT count(*) AS count FROM "${table}"`);
     const inFiles = filesOf(manifest, table).reduce((sum, file) => sum + (file.rows ?? 0), 0);
     const stated = [inFiles, totals[table] ?? inFiles].find((count) => count !== found?.count);
     if (stated !== undefined) yield `${table} has ${found?.count} rows, and the manifest says ${stated}`;

@@ -1,16 +1,24 @@
 import { extname } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Piscina } from 'piscina';
 import type { Analyser, Analysis, AnalysisTask } from './analysis-task.ts';
 
 export interface PoolOptions {
   workers: number;
-  /** A bundle of analysis-worker.ts. */
+  /** Stands in for analysis-worker.ts: its bundle, or a module that adds a user's extractors. */
   workerFile?: string;
+  workerData?: unknown;
   pageMs?: number;
   pageMemoryMb?: number;
 }
+
+/** Flags are the whole process's, so only an entry point sets these, before it makes a pool. */
+export const POOL_V8_FLAGS = [
+  // Where Node was started with these, as on Lambda, they override the threads' limits. The main thread keeps its own.
+  '--max-old-space-size=0 --max-semi-space-size=0',
+  // A large page outlives a collection, and V8 would then put every later page's nodes among the old objects.
+  '--no-allocation-site-pretenuring',
+].join(' ');
 
 const WAITING_PER_WORKER = 8;
 
@@ -23,16 +31,13 @@ export class AnalysisPool implements Analyser {
   readonly #pageMs: number;
   readonly #waiting: (() => void)[] = [];
 
-  constructor({ workers, workerFile, pageMs = 60_000, pageMemoryMb = 1024 }: PoolOptions) {
+  constructor({ workers, workerFile, workerData, pageMs = 60_000, pageMemoryMb = 1024 }: PoolOptions) {
     this.#limit = pLimit(workers);
     this.#pageMs = pageMs;
-    // Lambda starts Node with these flags, which would override the threads' limits. The main thread keeps its own.
-    setFlagsFromString('--max-old-space-size=0 --max-semi-space-size=0');
-    // A large page outlives a collection, and V8 would then put every later page's nodes among the old objects.
-    setFlagsFromString('--no-allocation-site-pretenuring');
     this.#start = () =>
       new Piscina({
         filename: workerFile ?? new URL(`analysis-worker${extname(import.meta.url)}`, import.meta.url).href,
+        workerData,
         minThreads: Math.min(workers, 2),
         maxThreads: workers,
         idleTimeout: 300_000,

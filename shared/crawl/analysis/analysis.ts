@@ -1,13 +1,15 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../errors.ts';
-import { type Document, PageLimitError, parseHtml } from '../../page/dom/dom.ts';
+import { PageLimitError, parseHtml } from '../../page/dom/dom.ts';
+import { extractPage } from '../../page/extractors/extraction.ts';
+import type { Extractor } from '../../page/extractors/extractor.ts';
+import { Page } from '../../page/extractors/page.ts';
 import { extractForms } from '../../page/forms/forms.ts';
 import { detectLanguage } from '../../page/language/language.ts';
 import { tokenize } from '../../page/language/tokens.ts';
-import type { PageAreas } from '../../page/layout/areas.ts';
 import { domAreas } from '../../page/layout/dom-areas.ts';
-import { cookPage } from '../../page/main-text/cook.ts';
+import { cookBlocks } from '../../page/main-text/cook.ts';
 import { extractLinks, type Link } from '../../page/metadata/links.ts';
 import { readMetadata } from '../../page/metadata/metadata.ts';
 import { isBlockPage, looksMissing } from '../../page/metadata/verdicts.ts';
@@ -24,11 +26,14 @@ import { type PageSource, readSource } from './page-source.ts';
 
 const parsedTemplates = new LRUCache<string, Template>({ maxSize: 32 << 20 });
 
-/** Decode, parse, look the template up, and read text, tokens, links and forms. No I/O. */
-export async function analysePage(task: AnalysisTask): Promise<Analysis> {
+/** Decode, parse, look the template up, read text, tokens and links, and run the extractors. No I/O. */
+export async function analysePage(
+  task: AnalysisTask,
+  extractors: readonly Extractor[] = [],
+): Promise<Analysis> {
   try {
     const source = await readSource(task.exchange, task.settings);
-    return source.kind === 'refused' ? source : await analyseSource(task, source);
+    return source.kind === 'refused' ? source : await analyseSource(task, source, extractors);
   } catch (error) {
     // A broken installation is no page's fault.
     if ((error as NodeJS.ErrnoException).code?.includes?.('MODULE_NOT_FOUND')) throw error;
@@ -38,17 +43,22 @@ export async function analysePage(task: AnalysisTask): Promise<Analysis> {
   }
 }
 
-async function analyseSource(task: AnalysisTask, source: PageSource): Promise<Analysis> {
+async function analyseSource(
+  task: AnalysisTask,
+  source: PageSource,
+  extractors: readonly Extractor[],
+): Promise<Analysis> {
   const { exchange, settings, rendering, scripted } = task;
   const html = scripted ?? source.html;
   const dom = parseHtml(html);
-  const read = (areas: PageAreas): ReturnType<typeof readPage> => readPage(task, source, dom, areas);
+  const factsBeforeLayout = async (): Promise<PageFacts> =>
+    (await readPage(task, source, new Page(exchange.url, dom, domAreas(dom)))).facts;
 
   const mayRunScripts = source.isHtml && scripted === undefined && settings.js !== 'never';
   if (mayRunScripts && (settings.js === 'always' || needsScripts(dom))) {
     return {
       kind: 'needs-scripts',
-      facts: (await read(domAreas(dom))).facts,
+      facts: await factsBeforeLayout(),
       html,
       skeleton: skeletonHash(dom),
     };
@@ -63,16 +73,18 @@ async function analyseSource(task: AnalysisTask, source: PageSource): Promise<An
   const { lookup } = layout;
   if (layout.kind === 'render') {
     // The facts come first, so that a page that will not be kept costs no render.
-    const { facts } = await read(domAreas(dom));
+    const facts = await factsBeforeLayout();
     return { kind: 'needs-render', facts, lookup, html, stylesheets: layout.stylesheets };
   }
-  const { facts, content } = await read(layout.areas);
+  const page = new Page(exchange.url, dom, layout.areas);
+  const { facts, content } = await readPage(task, source, page);
+  const tokens = await tokenize(content.cooked.text, content.language);
   return {
     kind: 'page',
     facts,
     lookup,
     founded: layout.founded,
-    content: encodeContent({ ...content, tokens: await tokenize(content.cooked.text, content.language) }),
+    content: encodeContent({ ...content, tokens, extracted: await extractPage(page, extractors) }),
     head: {
       bytes: source.bytes.length,
       contentDigest: payloadDigest(source.bytes),
@@ -87,22 +99,21 @@ async function analyseSource(task: AnalysisTask, source: PageSource): Promise<An
 async function readPage(
   { exchange, scripted, observe }: AnalysisTask,
   source: PageSource,
-  dom: Document,
-  areas: PageAreas,
-): Promise<{ facts: PageFacts; content: Omit<PageContent, 'tokens'> }> {
+  page: Page,
+): Promise<{ facts: PageFacts; content: Omit<PageContent, 'tokens' | 'extracted'> }> {
   const { url, status, headers } = exchange;
+  const { dom } = page;
   const html = scripted ?? source.text;
   const metadata = readMetadata(dom, url);
-  const cooked = cookPage(dom, areas, url);
+  const cooked = cookBlocks(page);
   const [{ title }, { text }] = [metadata, cooked];
   const language = await detectLanguage(text, metadata.declaredLanguage);
   const links = normalizeLinks(extractLinks(dom, url, source.charset, { nearby: observe }));
-  const forms = extractForms(dom, url);
   const { noindex, nofollow, optOuts } = robotsDirectives(exchange, metadata.metas);
   const followed = nofollow ? [] : links.filter((link) => !link.nofollow);
   const words = `${title}\n${text}`;
   return {
-    content: { html, charset: source.charset, language, metadata, cooked, links, areas: areas.areas, forms },
+    content: { html, charset: source.charset, language, metadata, cooked, links },
     facts: {
       textDigest: shortDigest(words),
       wordingDigest: shortDigest(words.replace(/\d+/g, '')),
@@ -114,7 +125,9 @@ async function readPage(
       liftsReservation: !robotsDirectives(exchange, metadata.metas, true).optOuts.includes('tdm'),
       blocked: isBlockPage({ status, headers, html, title, text }),
       missing: looksMissing({ title, text }),
-      observed: observe ? { title, language, text, links: followed, forms } : undefined,
+      observed: observe
+        ? { title, language, text, links: followed, forms: extractForms(dom, url) }
+        : undefined,
     },
   };
 }

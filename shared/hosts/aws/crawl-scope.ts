@@ -1,5 +1,5 @@
 import { InputError } from '../../errors.ts';
-import { TABLE_NAMES, TABLES, type TableName } from '../../schema/tables.ts';
+import { TABLES, type Table } from '../../schema/tables.ts';
 import { checkedId } from './aws-platform.ts';
 
 /** A word, a sign, or quoted text, in lower case. */
@@ -13,7 +13,7 @@ interface Token {
 interface Insertion {
   at: number;
   hasWith: boolean;
-  tables: TableName[];
+  tables: string[];
 }
 
 const TOKEN = /(--[^\r\n]*|\/\*.*?(?:\*\/|$))|(?:'[^']*')+|(?:"[^"]*")+|\w+|\S/gs;
@@ -23,31 +23,36 @@ const QUERY_STARTS = ['with', 'select', 'table', 'values', '('];
  * Makes a query see the tables as they are in a folder: one crawl's rows, and no `crawl` column.
  * Each table is shadowed in the query's own WITH, since Athena ignores the order of a subquery.
  */
-export function scopeToCrawl(sql: string, database: string, crawl: string): string {
+export function scopeToCrawl(
+  sql: string,
+  database: string,
+  crawl: string,
+  all: Record<string, Table> = TABLES,
+): string {
   const tokens = withoutExplain(tokensOf(sql));
   const first = tokens[0]?.text ?? '';
   if (['show', 'describe', 'desc'].includes(first)) return sql;
   if (!QUERY_STARTS.includes(first))
     throw new InputError('Only a SELECT can be kept to one crawl. For other statements, name no crawl.');
-  refuseQualifiedTables(tokens, database);
-  const shadowOf = (name: TableName): string => {
-    const columns = TABLES[name].columns.map((column) => `"${column.name}"`).join(', ');
+  refuseQualifiedTables(tokens, database, Object.keys(all));
+  const shadowOf = (name: string): string => {
+    const columns = (all[name] as Table).columns.map((column) => `"${column.name}"`).join(', ');
     // Under RECURSIVE, Athena demands a list of columns from every named query.
     return `"${name}" (${columns}) AS (SELECT ${columns} FROM "${database}"."${name}" WHERE crawl = '${checkedId(crawl)}')`;
   };
   // No line is added, so that the line numbers in Athena's errors hold.
-  return insertionsFor(tokens, TABLE_NAMES).reduceRight((scoped, { at, hasWith, tables }) => {
+  return insertionsFor(tokens, Object.keys(all)).reduceRight((scoped, { at, hasWith, tables }) => {
     const shadows = tables.map(shadowOf).join(', ');
     return `${scoped.slice(0, at)}${hasWith ? ` ${shadows},` : `WITH ${shadows} `}${scoped.slice(at)}`;
   }, sql);
 }
 
 /** No WITH can shadow such a name. */
-function refuseQualifiedTables(tokens: Token[], database: string): void {
+function refuseQualifiedTables(tokens: Token[], database: string, tables: string[]): void {
   const names = tokens.map(nameOf);
   for (const [at, name] of names.entries()) {
     if (name !== database.toLowerCase() || tokens[at + 1]?.text !== '.') continue;
-    const table = TABLE_NAMES.find((table) => table === names[at + 2]);
+    const table = tables.find((table) => table === names[at + 2]);
     if (table)
       throw new InputError(
         `${database}.${table} holds every crawl. Write ${table} for this one, or name no crawl and filter on the crawl column.`,
@@ -73,7 +78,7 @@ function withoutExplain(tokens: Token[]): Token[] {
  * In the order of the text. One WITH cannot have a name twice, so where the user's takes a table's name,
  * the shadow goes inside each named query to which that name still means the table.
  */
-function insertionsFor(query: Token[], wanted: readonly TableName[]): Insertion[] {
+function insertionsFor(query: Token[], wanted: readonly string[]): Insertion[] {
   const [first, second] = query;
   const tables = wanted.filter((table) => query.some((token) => nameOf(token) === table));
   if (!first || tables.length === 0) return [];
@@ -81,7 +86,7 @@ function insertionsFor(query: Token[], wanted: readonly TableName[]): Insertion[
 
   const isRecursive = second?.text === 'recursive';
   const named = namedQueries(query, isRecursive ? 2 : 1);
-  const placeOf = (table: TableName): number => named.findIndex(({ name }) => name === table);
+  const placeOf = (table: string): number => named.findIndex(({ name }) => name === table);
   const free = tables.filter((table) => placeOf(table) < 0);
   const inner = named.flatMap(({ body }, place) =>
     insertionsFor(

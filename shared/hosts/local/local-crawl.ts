@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { resolve } from 'node:path';
+import { extname, resolve } from 'node:path';
 import { AnalysisPool } from '../../crawl/analysis/analysis-pool.ts';
 import { readCrawl } from '../../crawl/protocol/crawl-state.ts';
 import { type CrawlStart, reopenCrawl, startCrawl } from '../../crawl/protocol/start.ts';
@@ -7,34 +7,12 @@ import { type CrawlStatus, crawlStatus } from '../../crawl/protocol/status.ts';
 import { takeOver } from '../../crawl/protocol/tick.ts';
 import { InputError } from '../../errors.ts';
 import { type Manifest, readManifest } from '../../schema/manifest.ts';
-import { type SettingsInput, settingsSchema, validate } from '../../schema/settings.ts';
-import type { Clock } from '../../storage/interfaces.ts';
-import type { FetcherOptions } from '../../web/http/fetcher.ts';
-import type { Secrets } from '../../web/http/secrets.ts';
+import { settingsSchema, validate } from '../../schema/settings.ts';
 import { siteOf } from '../../web/urls.ts';
+import type { LocalCrawlOptions, RunOptions } from './crawl-options.ts';
 import { type FolderPlatform, LOCAL_CRAWL, openFolder, prepareFolder } from './folder-platform.ts';
 import { archivesOfCollection, findArchives } from './local-archives.ts';
-
-export interface RunOptions {
-  out: string;
-  settings?: SettingsInput;
-  /** Threads that analyse pages. */
-  workers?: number;
-  /** Commits what is under way and returns; the same call resumes. */
-  signal?: AbortSignal;
-  /** At the start, and after each step. */
-  onStatus?(status: CrawlStatus): void;
-  onOutcome?(url: string, outcome: string, isDocument: boolean): void;
-}
-
-export interface LocalCrawlOptions extends RunOptions, Pick<FetcherOptions, 'resolver' | 'connector'> {
-  /** Normalized. */
-  seeds: string[];
-  /** Used for this run, and never stored. */
-  secrets?: Secrets;
-  since?: string;
-  clock?: Clock;
-}
+import { shapesIn } from './local-extractors.ts';
 
 export interface CrawlSummary {
   status: CrawlStatus;
@@ -42,13 +20,19 @@ export interface CrawlSummary {
   manifest?: Manifest;
 }
 
+const EXTENDED_WORKER = new URL(`extended-worker${extname(import.meta.url)}`, import.meta.url).href;
+
 /** An archive is read whole unless the user says otherwise. */
 const BUILD_BUDGETS = { maxPages: Number.MAX_SAFE_INTEGER, maxPagesPerSite: 9_999_999 };
 
 export async function crawlLocally(options: LocalCrawlOptions): Promise<CrawlSummary> {
   const { seeds, out } = options;
   if (seeds.length === 0) throw new InputError('There is no seed to crawl.');
-  const settings = validate(settingsSchema, options.settings ?? {}, 'settings');
+  const settings = validate(
+    settingsSchema,
+    { ...options.settings, extractors: await shapesIn(options.extensions) },
+    'settings',
+  );
   const since = options.since && resolve(options.since);
   if (since === resolve(out))
     throw new InputError('--since names the earlier collection, and --out a new folder.');
@@ -62,7 +46,11 @@ export async function buildLocally(options: RunOptions & { sources: string[] }):
   const { archives, settings: earlier } = await findArchives(options.sources);
   if (archives.length === 0) throw new InputError('There is no archive to build from.');
   const given = { ...earlier, ...BUILD_BUDGETS, rules: [], discovery: undefined, ...options.settings };
-  const settings = validate(settingsSchema, given, 'settings');
+  const settings = validate(
+    settingsSchema,
+    { ...given, extractors: await shapesIn(options.extensions) },
+    'settings',
+  );
   // With no host to be polite to, lanes would only keep pages from their stylesheets.
   return run({ seeds: [], settings: { ...settings, lanes: 1 }, archives }, options);
 }
@@ -105,7 +93,10 @@ export async function driveCrawl(
 ): Promise<CrawlSummary> {
   await takeOver(folder, LOCAL_CRAWL);
   const workers = options.workers ?? Math.min(availableParallelism(), 16);
-  const analyser = new AnalysisPool({ workers });
+  const analyser = new AnalysisPool({
+    workers,
+    ...(options.extensions && { workerFile: EXTENDED_WORKER, workerData: resolve(options.extensions) }),
+  });
   try {
     // The threads load their code while this one loads the rest of its own.
     const { runTasks } = await import('./local-tasks.ts');

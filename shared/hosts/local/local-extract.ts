@@ -10,6 +10,7 @@ import { PageLimitError, parseHtml } from '../../page/dom/dom.ts';
 import { formatByExtension } from '../../page/dom/formats.ts';
 import { OUTCOMES, type Outcome } from '../../schema/outcomes.ts';
 import { type SettingsInput, settingsSchema, validate } from '../../schema/settings.ts';
+import { extractedTables } from '../../schema/tables.ts';
 import { createTempFolder } from '../../storage/temp-folders.ts';
 import { pageStyles, stylesheetImports } from '../../templates/stylesheets.ts';
 import { normalizeUrl } from '../../web/urls.ts';
@@ -22,6 +23,7 @@ export interface ExtractOptions {
   url?: string;
   settings?: SettingsInput;
   proxy?: string;
+  extensions?: string;
 }
 
 export interface ExtractedPage {
@@ -36,6 +38,9 @@ export interface ExtractedPage {
   tokens: string[];
   links: { url: string; type: string; anchor: string }[];
   areas: { area_id: number; parent_id: number | null; role: string }[];
+  extractor_failures: { extractor: string; message: string }[];
+  /** The page's rows in the table of each other extractor, the user's included. */
+  [table: string]: unknown;
 }
 
 /** A saved page that names no address gets this one, followed by its path. */
@@ -52,19 +57,20 @@ export async function extractLocally(source: string, options: ExtractOptions = {
     maxDepth: 0,
     sitemaps: 'never',
   };
+  const run = { out, settings, workers: 1, extensions: options.extensions };
   if (existsSync(source)) {
     const warc = join(folder.path, 'page.warc.gz');
     await writeFile(
       warc,
       await archiveFile(source, options.url, validate(settingsSchema, settings, 'settings').maxBodyBytes),
     );
-    await buildLocally({ sources: [warc], out, settings, workers: 1 });
+    await buildLocally({ sources: [warc], ...run });
   } else {
     if (/^[^/:]*\.(x?html?|pdf|docx?)$|^[\w-]+\/.*\.x?html?$/i.test(source))
       throw new InputError(`There is no file ${source}.`);
     const { seeds, secrets, problems } = gatherJob([source]);
     if (problems[0]) throw new InputError(problems[0]);
-    await crawlLocally({ seeds, secrets: { ...secrets, proxy: options.proxy }, out, settings, workers: 1 });
+    await crawlLocally({ seeds, secrets: { ...secrets, proxy: options.proxy }, ...run });
   }
   return await readPage(out);
 }
@@ -120,10 +126,16 @@ async function readPage(out: string): Promise<ExtractedPage> {
   await using collection = await openCollection(out);
   const [page] = await collection.rows<ExtractedPage>(`
       SELECT url, title, language, charset, layout, text, main_text, markdown, tokens,
-        coalesce((SELECT list({url: target_url, type: type, anchor: anchor}) FROM links), []) AS links,
-        coalesce((SELECT list(a ORDER BY area_id) FROM (SELECT * EXCLUDE (doc_id) FROM areas) a), []) AS areas
+        coalesce((SELECT list({url: target_url, type: type, anchor: anchor}) FROM links), []) AS links
       FROM documents JOIN cooked USING (doc_id) JOIN tokenized USING (doc_id)`);
-  if (page) return page;
+  if (page) {
+    for (const table of Object.keys(extractedTables(collection.manifest.settings))) {
+      // A user's table may be named `title`.
+      const key = table in page ? `${table}_table` : table;
+      page[key] = await collection.rows(`SELECT * EXCLUDE (doc_id) FROM "${table}"`);
+    }
+    return page;
+  }
   const [fetch] = await collection.rows<{
     url: string;
     outcome: Outcome;

@@ -5,8 +5,8 @@ import { readCrawl, readPlan } from '../../crawl/protocol/crawl-state.ts';
 import { type CrawlStatus, crawlStatus } from '../../crawl/protocol/status.ts';
 import { discoveryPolicy } from '../../discovery/policy.ts';
 import { createFetcher } from '../../web/http/fetcher.ts';
+import type { LocalCrawlOptions } from './crawl-options.ts';
 import { type FolderPlatform, LOCAL_CRAWL } from './folder-platform.ts';
-import type { LocalCrawlOptions } from './local-crawl.ts';
 import { type LocalPlatform, runMessages } from './message-loop.ts';
 import { PublishThreads } from './publish-threads.ts';
 

@@ -10,6 +10,12 @@ export type { CookedPage } from '../text/cooked-page.ts';
 
 /** Reads a page's text, and judges each block of it as far as the page alone allows. */
 export function cookPage(dom: Document, areas: PageAreas, url: string, model: Model = MODEL): CookedPage {
-  const { outline, elements } = readBlocks(dom, areas);
+  return cookBlocks({ dom, url, ...readBlocks(dom, areas) }, model);
+}
+
+export function cookBlocks(
+  { dom, url, outline, elements }: { dom: Document; url: string } & ReturnType<typeof readBlocks>,
+  model: Model = MODEL,
+): CookedPage {
   return packPage(outline, readShapes(outline, elements), judgePage(outline, model), baseUrl(dom, url));
 }

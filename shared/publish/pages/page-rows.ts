@@ -1,14 +1,22 @@
 /** How a packed page becomes rows. A column or a table that is added here reaches the collection with no other change. */
 import { shortDigest } from '../../collection/digests.ts';
 import { warcColumnsOf } from '../../collection/warc-records.ts';
-import type { Area } from '../../page/layout/areas.ts';
+import { extractedRows } from '../../page/extractors/extraction.ts';
 import { finishPage } from '../../page/main-text/main-text.ts';
 import { siteIdOf } from '../../schema/keys.ts';
-import type { TableName, TableRow } from '../../schema/tables.ts';
+import {
+  extractedTables,
+  TABLES,
+  type Table,
+  type TableRow,
+  type WithExtractors,
+} from '../../schema/tables.ts';
 import type { PackedPage, SiteKnowledge } from './site-knowledge.ts';
 
 /** The tables whose rows come from one page each. */
-export const PAGE_TABLES = ['cooked', 'areas', 'forms'] as const satisfies TableName[];
+export function pageTables(settings: WithExtractors): Record<string, Table> {
+  return { cooked: TABLES.cooked, ...extractedTables(settings) };
+}
 
 /** The columns of `documents` that come from comparing and linking documents. */
 export const DERIVED_COLUMNS = [
@@ -26,21 +34,28 @@ export interface PageRows {
   document: DocumentFacts;
   /** What near duplicates are found by. */
   mainText: string;
-  tables: { [Name in (typeof PAGE_TABLES)[number]]: TableRow<Name>[] };
+  /** A table may be missing. Lists are arrays, and timestamps milliseconds. */
+  tables: Record<string, object[]>;
 }
 
-export function rowsOfPage(docId: string, page: PackedPage, { evidence }: SiteKnowledge): PageRows {
+export function rowsOfPage(
+  docId: string,
+  page: PackedPage,
+  { evidence, extractors }: SiteKnowledge,
+): PageRows {
   const { head, content } = page;
-  const { mainText, markdown } = finishPage(content.cooked, { evidence, templateId: head.templateId });
+  const [{ url, templateId }, { cooked }] = [head, content];
+  const main = finishPage(cooked, { evidence, templateId });
+  const { mainText, markdown } = main;
+  const extracted = extractedRows(content.extracted, { url, templateId, cooked, main }, extractors);
   return {
     document: documentRow(docId, page, mainText),
     mainText,
     tables: {
       cooked: [{ doc_id: docId, text: content.cooked.text, main_text: mainText, markdown }],
-      areas: content.areas.map((area) => areaRow(docId, area)),
-      forms: content.forms.map(({ index, kind, action, method, fields }) => {
-        return { doc_id: docId, form_index: index, kind, action, method, fields };
-      }),
+      ...Object.fromEntries(
+        extracted.map(([table, rows]) => [table, rows.map((row) => ({ doc_id: docId, ...row }))]),
+      ),
     },
   };
 }
@@ -79,28 +94,5 @@ function documentRow(docId: string, { head, content }: PackedPage, mainText: str
     images: metadata.images,
     images_with_alt: metadata.imagesWithAlt,
     embeds: metadata.embeds.map((type) => type.replaceAll(' ', '')).join(' '),
-  };
-}
-
-function areaRow(docId: string, { id, parentId, role, rect, cell, font, ...area }: Area): TableRow<'areas'> {
-  return {
-    doc_id: docId,
-    area_id: id,
-    parent_id: parentId,
-    role,
-    x: rect?.x,
-    y: rect?.y,
-    width: rect?.width,
-    height: rect?.height,
-    grid_column: cell?.column,
-    grid_row: cell?.row,
-    grid_columns: cell?.columns,
-    grid_rows: cell?.rows,
-    background: area.background,
-    font_size: font?.size,
-    font_weight: font?.weight,
-    italic: font?.italic,
-    underlined: font?.underlined,
-    coherence: area.coherence,
   };
 }

@@ -1,3 +1,4 @@
+import { type ExtractorEvidence, learnExtractors } from '../../page/extractors/extraction.ts';
 import { EVIDENCE_PAGES, gatherEvidence, type SiteEvidence } from '../../page/main-text/site-evidence.ts';
 import type { DocumentHead, StoredContent } from '../../schema/pack.ts';
 
@@ -12,6 +13,7 @@ export interface PackedPage {
 /** What a site's sample says about all of its pages. */
 export interface SiteKnowledge {
   evidence: SiteEvidence;
+  extractors: ExtractorEvidence;
 }
 
 /** Each call of `sample` decodes the pages anew, one at a time, so that they are never all in memory. */
@@ -19,6 +21,13 @@ export function learnSite(sample: () => IteratorObject<PackedPage>): SiteKnowled
   return {
     evidence: gatherEvidence(
       sample().map(({ head, content }) => ({ cooked: content.cooked, templateId: head.templateId })),
+    ),
+    extractors: learnExtractors(
+      sample().map(({ head: { url, templateId }, content: { extracted } }) => ({
+        url,
+        templateId,
+        extracted,
+      })),
     ),
   };
 }

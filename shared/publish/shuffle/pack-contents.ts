@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { compareText } from '../../schema/keys.ts';
-import { type ContentLines, decodeContent, type StoredContent } from '../../schema/pack.ts';
+import { type ContentLines, decodeContent, parseContent, type StoredContent } from '../../schema/pack.ts';
 import type { Locator, ObjectStore } from '../../storage/interfaces.ts';
 import { READS_AT_ONCE } from './runs.ts';
 
@@ -49,7 +49,7 @@ function decoderOf(contents: Map<string, Uint8Array>): Contents {
       kept.set(nameOf(at), Buffer.from(lines.restJson));
       return lines;
     },
-    parsed: (at) => JSON.parse((kept.get(nameOf(at)) ?? decode(at).restJson).toString()),
+    parsed: (at) => parseContent(kept.get(nameOf(at)) ?? decode(at).restJson),
   };
 }
 

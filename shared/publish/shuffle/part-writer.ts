@@ -5,7 +5,7 @@ import { createGzip } from 'node:zlib';
 import { sqlColumns, sqlPath, sqlText } from '../../collection/database.ts';
 import { describeFile } from '../../collection/digests.ts';
 import type { CollectionFile } from '../../schema/manifest.ts';
-import { type Column, TABLES, type Table, type TableName, type TableRow } from '../../schema/tables.ts';
+import { type Column, TABLES, type Table } from '../../schema/tables.ts';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import type { ScratchDatabase } from './scratch-database.ts';
 
@@ -22,7 +22,7 @@ const STAGED: Partial<Record<Column['type'], { type: Column['type']; convert(val
 };
 
 /** One shard of a table or a list. Its rows pass through a scratch file, not through memory. */
-export class PartWriter<Name extends TableName> {
+export class PartWriter<Row extends object> {
   readonly #table: Table;
   readonly #scratch: ScratchDatabase;
   readonly #path: string;
@@ -32,20 +32,20 @@ export class PartWriter<Name extends TableName> {
   #bytes = 0;
   #longest = 0;
 
-  constructor(name: Name, scratch: ScratchDatabase) {
-    this.#table = TABLES[name];
+  constructor(table: Table, scratch: ScratchDatabase) {
+    this.#table = table;
     this.#scratch = scratch;
     this.#path = scratch.newPath();
   }
 
-  add(row: TableRow<Name>): void {
+  add(row: Row): void {
     const json = JSON.stringify(row);
     // A script can leave half a surrogate pair in a page, and UTF-8 has no place for it.
     this.addLine(json.includes('\\ud') ? JSON.stringify(row, wellFormed) : json);
   }
 
   /** A row of a document's ID and one value that is JSON already. */
-  addEncoded(docId: string, column: keyof TableRow<Name> & string, json: Uint8Array): void {
+  addEncoded(docId: string, column: keyof Row & string, json: Uint8Array): void {
     this.#addRow(`{"doc_id":"${docId}","${column}":`, json, '}\n');
   }
 
@@ -96,10 +96,15 @@ export class PartWriter<Name extends TableName> {
 
   #parquetStatement(target: string): string {
     const { columns } = this.#table;
+    // An extractor's lists are arrays, since their items may hold spaces.
+    const forms: typeof STAGED =
+      this.#table === TABLES.documents || this.#table === TABLES.tokenized
+        ? STAGED
+        : { timestamp: STAGED.timestamp };
     const values = columns.map(
-      ({ name, type }) => `${STAGED[type]?.convert(`"${name}"`) ?? `"${name}"`} AS "${name}"`,
+      ({ name, type }) => `${forms[type]?.convert(`"${name}"`) ?? `"${name}"`} AS "${name}"`,
     );
-    const staged = columns.map(({ name, type }) => ({ name, type: STAGED[type]?.type ?? type }));
+    const staged = columns.map(({ name, type }) => ({ name, type: forms[type]?.type ?? type }));
     const groupRows = Math.min(122_880, Math.ceil((ROW_GROUP_BYTES * (this.#rows + 1)) / (this.#bytes + 1)));
     return `COPY (
       SELECT ${values.join(', ')} FROM read_json(${sqlPath(this.#path)}, format = 'newline_delimited',

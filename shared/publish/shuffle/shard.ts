@@ -1,4 +1,4 @@
-import type { TableName } from '../../schema/tables.ts';
+import { TABLES, type Table, type TableName, type TableRow } from '../../schema/tables.ts';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import { Tally } from '../report/tally.ts';
 import { type Dataset, shapeOf } from './datasets.ts';
@@ -29,6 +29,7 @@ const LEAST_OVERLAP = 8;
 
 /** What one task of a stage reads from and writes to. */
 export class Shard {
+  readonly settings: PublishTask['settings'];
   readonly work: ObjectStore;
   readonly collection: ObjectStore;
   readonly earlier?: ObjectStore;
@@ -40,7 +41,7 @@ export class Shard {
   readonly #runs: RunWriter;
   readonly #datasets: Datasets = {};
   readonly #emitters = new Map<Dataset, { emit(line: string): void; spill(): void }>();
-  readonly #parts: Pick<PartWriter<TableName>, 'publish'>[] = [];
+  readonly #parts: Pick<PartWriter<object>, 'publish'>[] = [];
 
   constructor(
     task: PublishTask,
@@ -48,6 +49,7 @@ export class Shard {
     limits: ShardLimits,
     { index, count, prefix, overlap = limits.fanIn }: ShardPlace,
   ) {
+    this.settings = task.settings;
     this.work = task.work;
     this.collection = task.collection;
     this.earlier = task.earlier;
@@ -73,8 +75,12 @@ export class Shard {
   }
 
   /** This shard's file of a table or a list. It is written even if it gets no rows. */
-  open<Name extends TableName>(table: Name): PartWriter<Name> {
-    const writer = new PartWriter(table, this.scratch);
+  open<Name extends TableName>(table: Name): PartWriter<TableRow<Name>> {
+    return this.openTable(TABLES[table]);
+  }
+
+  openTable<Row extends object>(table: Table): PartWriter<Row> {
+    const writer = new PartWriter<Row>(table, this.scratch);
     this.#parts.push(writer);
     return writer;
   }

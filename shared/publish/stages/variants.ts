@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { docIdOf, urlKey } from '../../schema/keys.ts';
 import type { PackedDocument, StoredContent } from '../../schema/pack.ts';
-import { PAGE_TABLES, type PageRows, rowsOfPage } from '../pages/page-rows.ts';
+import { type PageRows, pageTables, rowsOfPage } from '../pages/page-rows.ts';
 import { learnSite, SAMPLE_PAGES } from '../pages/site-knowledge.ts';
 import { type Contents, loadContents } from '../shuffle/pack-contents.ts';
 import { groupOf, type Range } from '../shuffle/runs.ts';
@@ -94,10 +94,12 @@ function* finishPages(sites: SitePages[], contents: Contents): Generator<Page> {
 
 async function writeFinished(shard: Shard, pages: Iterable<Page>): Promise<void> {
   const doclist = shard.open('doclist');
-  const writers = PAGE_TABLES.map((name) => [name, shard.open(name)] as const);
+  const writers = Object.entries(pageTables(shard.settings)).map(
+    ([name, table]) => [name, shard.openTable(table)] as const,
+  );
   for (const page of pages) {
     doclist.addLine(`${page.docId}\t${page.head.url}`);
-    for (const [name, writer] of writers) for (const row of page.tables[name]) writer.add(row);
+    for (const [name, writer] of writers) for (const row of page.tables[name] ?? []) writer.add(row);
     emitPage(shard, page);
     // Lets the writing of the closed files take its next step.
     await setImmediate();

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { expect, onTestFinished, test } from 'vitest';
-import { AnalysisPool } from '../../../shared/crawl/analysis/analysis-pool.ts';
+import { AnalysisPool, POOL_V8_FLAGS } from '../../../shared/crawl/analysis/analysis-pool.ts';
 import { tempFolder } from '../../support/folders.ts';
 
 function poolOf(options) {
@@ -36,8 +36,9 @@ test.each([
   },
 );
 
-test("a page's memory limit holds when Node was started with a larger one, as on Lambda", async () => {
+test("with the pool's flags, a page's memory limit holds when Node was started with a larger one, as on Lambda", async () => {
   setFlagsFromString('--max-old-space-size=1593');
+  setFlagsFromString(POOL_V8_FLAGS);
   expect(await poolOf({ pageMemoryMb: 32 }).analyse('limit')).toBeLessThanOrEqual((32 + 96) << 20);
 });
 

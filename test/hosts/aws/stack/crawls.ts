@@ -51,6 +51,10 @@ describe('a crawl', () => {
     const answer = await Array.fromAsync((await stack.sql(first.id, sql)).rows);
     expect(answer.length).toBeGreaterThan(14);
     expect(answer).toEqual(await query(first.out, sql));
+    const own = await stack.sql(first.id, 'SELECT * FROM anchors ORDER BY 1, 2');
+    const anchors = await query(first.out, 'FROM anchors ORDER BY 1, 2');
+    expect(anchors.length).toBeGreaterThan(14);
+    expect(await Array.fromAsync(own.rows)).toEqual(anchors);
     for (const saved of SAVED_QUERIES) {
       const { rows } = await stack.sql(undefined, saved.sql.replace('?', `'${seeds[0]}'`));
       expect(
@@ -58,6 +62,12 @@ describe('a crawl', () => {
         saved.name,
       ).toContain(first.id);
     }
+  });
+
+  test('is refused when it asks for an extractor that the stack was not deployed with', async () => {
+    const extractors = [{ table: 'prices', columns: { amount: 'double' } }];
+    const { error } = await drop('seeds/prices.json', { seeds: ['http://127.0.0.1:1/'], extractors });
+    expect(error).toContain('The stack has no extractor for the table prices');
   });
 
   test('uses its secrets, and leaves them nowhere but in the dropped file', async () => {
