@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import type { Connection } from './dialer.ts';
 
 const IDLE_MS = 15_000;
@@ -6,6 +7,18 @@ interface Idle {
   site: string;
   connection: Connection;
   drop(): void;
+}
+
+interface Channel extends EventEmitter {
+  ref(): unknown;
+  unref(): unknown;
+  setTimeout(ms: number): unknown;
+  destroy(): unknown;
+}
+
+/** An HTTP/2 session owns its socket. */
+export function channelOf({ socket, session }: Connection): Channel {
+  return session ?? socket;
 }
 
 /** Keeps connections alive between requests, and the number of sockets, busy or idle, under a limit. */
@@ -38,7 +51,7 @@ export class ConnectionPool {
     const idle = this.#bySite.get(site)?.at(-1);
     if (!idle) return undefined;
     this.#forget(idle);
-    idle.connection.socket.ref();
+    channelOf(idle.connection).ref();
     return idle.connection;
   }
 
@@ -48,16 +61,17 @@ export class ConnectionPool {
   }
 
   keep(site: string, connection: Connection): void {
-    const { socket } = connection;
+    const channel = channelOf(connection);
     const drop = (): void => {
       this.#forget(idle);
-      socket.destroy();
+      channel.destroy();
     };
     const idle = { site, connection, drop };
     this.#idle.add(idle);
     this.#bySite.set(site, [...(this.#bySite.get(site) ?? []), idle]);
     // Bytes that nobody asked for would be taken for the next response.
-    socket.on('data', drop).on('close', drop).on('timeout', drop).setTimeout(IDLE_MS).unref();
+    channel.on('data', drop).on('close', drop).on('timeout', drop).setTimeout(IDLE_MS);
+    channel.unref();
   }
 
   close(): void {
@@ -66,7 +80,7 @@ export class ConnectionPool {
 
   #forget(idle: Idle): void {
     const { site, connection, drop } = idle;
-    connection.socket.off('data', drop).off('close', drop).off('timeout', drop).setTimeout(0);
+    channelOf(connection).off('data', drop).off('close', drop).off('timeout', drop).setTimeout(0);
     this.#idle.delete(idle);
     const others = this.#bySite.get(site)?.filter((other) => other !== idle) ?? [];
     if (others.length > 0) this.#bySite.set(site, others);

@@ -1,10 +1,13 @@
 import { constants } from 'node:crypto';
 import { once } from 'node:events';
+import type { ClientHttp2Session } from 'node:http2';
 import { isIP, type Socket } from 'node:net';
 import tls from 'node:tls';
 import { messageOf } from '../../errors.ts';
 import { authorityOf, type Endpoint, endpointOf } from '../urls.ts';
 import { AddressGuard, ConnectError, type GuardOptions } from './address-guard.ts';
+import { IncompleteChain } from './certificate-chain.ts';
+import { startSession } from './http2.ts';
 import { type ProxyServer, parseProxy, proxyHeaders, tunnel } from './proxy.ts';
 import type { Secrets } from './secrets.ts';
 
@@ -18,7 +21,27 @@ export interface Connection {
   address?: string;
   /** Present when the socket ends at an HTTP proxy, which needs whole URLs and these headers. */
   forwarding?: Record<string, string>;
+  /** Present when the socket speaks HTTP/2. */
+  session?: ClientHttp2Session;
 }
+
+/** What an earlier connection showed that a site needs. */
+export interface SiteNeeds {
+  http2?: boolean;
+  /** The certificates, as PEM, that link the site's own to a trusted root, and that root. */
+  issuers?: string[];
+}
+
+/** The server will not speak HTTP/1.1. */
+export class Http2Required extends ConnectError {
+  constructor() {
+    super('network', 'the server refuses HTTP/1.1');
+  }
+}
+
+const MISSING_ISSUER = ['UNABLE_TO_VERIFY_LEAF_SIGNATURE', 'UNABLE_TO_GET_ISSUER_CERT_LOCALLY'];
+/** Browsers still talk to servers that lack secure renegotiation, and OpenSSL 3 would not. */
+const TLS_OPTIONS = { secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT };
 
 /** Opens guarded connections, through the proxy if there is one. A signal is for one opening alone. */
 export class Dialer {
@@ -50,11 +73,18 @@ export class Dialer {
   }
 
   /** A connection that is ready for HTTP requests to the URL's site. */
-  async open(url: URL, signal: AbortSignal): Promise<Connection> {
+  async open(url: URL, signal: AbortSignal, needs: SiteNeeds = {}): Promise<Connection> {
+    const connection = await this.#openSocket(url, signal, needs);
+    // Errors reach whoever is reading; on an idle connection they only close it.
+    connection.socket.on('error', () => {});
+    return needs.http2 ? { ...connection, session: startSession(connection.socket, url) } : connection;
+  }
+
+  async #openSocket(url: URL, signal: AbortSignal, needs: SiteNeeds): Promise<Connection> {
     const endpoint = endpointOf(url);
     if (url.protocol === 'https:') {
       const { socket, address } = await this.connect(endpoint, signal);
-      return { socket: await this.#secure(socket, endpoint.host, signal), address };
+      return { socket: await this.#secure(socket, endpoint.host, signal, needs), address };
     }
     const proxy = this.#proxy;
     if (!proxy || proxy.protocol === 'socks') return this.connect(endpoint, signal);
@@ -72,23 +102,33 @@ export class Dialer {
     return proxy.protocol === 'https' ? this.#secure(socket, proxy.host, signal).catch(blameProxy) : socket;
   }
 
-  async #secure(socket: Socket, host: string, signal: AbortSignal): Promise<Socket> {
-    // Browsers still talk to servers that lack secure renegotiation, and OpenSSL 3 would not.
-    this.#secureContext ??= tls.createSecureContext({
-      secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
-    });
+  async #secure(socket: Socket, host: string, signal: AbortSignal, needs: SiteNeeds = {}): Promise<Socket> {
+    this.#secureContext ??= tls.createSecureContext(TLS_OPTIONS);
     const secure = tls.connect({
       socket,
       host,
       servername: isIP(host) ? undefined : host,
-      secureContext: this.#secureContext,
-      ALPNProtocols: ['http/1.1'],
+      secureContext: needs.issuers
+        ? tls.createSecureContext({ ...TLS_OPTIONS, ca: needs.issuers })
+        : this.#secureContext,
+      ALPNProtocols: [needs.http2 ? 'h2' : 'http/1.1'],
+      // `verified` rejects in Node's place, which would close the socket before its certificates could be read.
+      rejectUnauthorized: false,
     });
-    await handshake(secure, signal, () => once(secure, 'secureConnect')).catch((error) => {
-      throw new ConnectError(error.code === 'ECONNRESET' ? 'network' : 'tls', error.reason ?? error.message);
-    });
+    await handshake(secure, signal, () => verified(secure));
     return secure;
   }
+}
+
+async function verified(socket: tls.TLSSocket): Promise<void> {
+  await once(socket, 'secureConnect').catch((error) => {
+    if (error.code === 'ERR_SSL_TLSV1_ALERT_NO_APPLICATION_PROTOCOL') throw new Http2Required();
+    throw new ConnectError(error.code === 'ECONNRESET' ? 'network' : 'tls', error.reason ?? error.message);
+  });
+  if (socket.authorized) return;
+  const code = String(socket.authorizationError);
+  const message = `the certificate is not valid: ${code.replace(/^ERR_TLS_/, '').toLowerCase().replaceAll('_', ' ')}`;
+  throw MISSING_ISSUER.includes(code) ? new IncompleteChain(message, socket) : new ConnectError('tls', message);
 }
 
 /** Runs a step of setting a socket up. The socket is destroyed if the step fails or the signal fires. */

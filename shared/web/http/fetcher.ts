@@ -1,12 +1,15 @@
 import type { Socket } from 'node:net';
+import { LRUCache } from 'lru-cache';
 import type { CookieJar } from 'tough-cookie';
 import { messageOf } from '../../errors.ts';
 import { userAgent } from '../user-agent.ts';
 import { ConnectError, type FailureReason } from './address-guard.ts';
-import { ConnectionPool } from './connection-pool.ts';
-import { type Connection, Dialer, type DialOptions } from './dialer.ts';
-import type { Exchange } from './exchange.ts';
+import { completeChain, IncompleteChain } from './certificate-chain.ts';
+import { ConnectionPool, channelOf } from './connection-pool.ts';
+import { type Connection, Dialer, type DialOptions, Http2Required, type SiteNeeds } from './dialer.ts';
+import { decodeBody, type Exchange, redirectTarget } from './exchange.ts';
 import { acceptCookies, type ComposedRequest, composeRequest } from './http-request.ts';
+import { converseInStream } from './http2.ts';
 import { type HttpResponse, type ReadOptions, ResponseReader } from './response-reader.ts';
 import { type Credential, credentialsBySite } from './secrets.ts';
 
@@ -26,14 +29,20 @@ export interface FetchRequest {
   body?: Uint8Array;
   /** Read and updated. */
   cookies?: CookieJar;
-  /** False stops at the headers, with the body marked as truncated. */
-  wanted?(status: number, contentType: string | undefined): boolean;
+  /** Leaves out the site's credentials. */
+  anonymous?: boolean;
+  wanted?: ReadOptions['wanted'];
   maxBodyBytes?: number;
   signal?: AbortSignal;
 }
 
 export type FetchResult =
   { kind: 'response'; exchange: Exchange } | { kind: 'failure'; reason: FailureReason; detail: string };
+
+interface Answer {
+  response: HttpResponse;
+  address?: string;
+}
 
 export interface Fetcher {
   /** One exchange, with no redirects, pacing or retries. It never rejects. */
@@ -43,6 +52,8 @@ export interface Fetcher {
 
 /** Lambda gives a process 1,024 file descriptors. */
 const MAX_SOCKETS = 640;
+const CERTIFICATE_BYTES = 64 << 10;
+const CERTIFICATE_REDIRECTS = 3;
 const REPEATABLE_METHODS = new Set(['GET', 'HEAD', 'OPTIONS']);
 
 export function createFetcher(options: FetcherOptions): Fetcher {
@@ -54,6 +65,7 @@ class HttpFetcher implements Fetcher {
   readonly #dialer: Dialer;
   readonly #pool: ConnectionPool;
   readonly #credentials: Map<string, Credential>;
+  readonly #needs = new LRUCache<string, SiteNeeds>({ max: 10_000 });
   readonly #running = new Map<AbortController, AbortSignal | undefined>();
   readonly #watched = new WeakSet<AbortSignal>();
   #isClosed = false;
@@ -109,12 +121,19 @@ class HttpFetcher implements Fetcher {
       url,
       method: request.method?.toUpperCase() ?? 'GET',
       userAgent: userAgent(this.#options.contact),
-      credential: this.#credentials.get(url.origin),
+      credential: request.anonymous ? undefined : this.#credentials.get(url.origin),
       maxBodyBytes: request.maxBodyBytes ?? this.#options.maxBodyBytes,
     };
     const composed = composeRequest(message);
     const date = Date.now();
-    const { response, address } = await this.#send(url, composed, message, signal);
+    const send = (needs = this.#needs.get(url.origin)): Promise<Answer> =>
+      this.#send(url, composed, message, signal).catch(async (error) => {
+        const learned = await this.#learn(needs, error, signal);
+        if (!learned) throw error;
+        this.#needs.set(url.origin, learned);
+        return send(learned);
+      });
+    const { response, address } = await send();
     return {
       url: request.url,
       date,
@@ -124,27 +143,64 @@ class HttpFetcher implements Fetcher {
     };
   }
 
+  /** What the site needs, if the error showed a need that the failed try did not meet. */
+  async #learn(met: SiteNeeds | undefined, error: unknown, signal: AbortSignal): Promise<SiteNeeds | undefined> {
+    if (error instanceof Http2Required && !met?.http2) return { ...met, http2: true };
+    if (!(error instanceof IncompleteChain) || met?.issuers) return undefined;
+    const issuers = await completeChain(error, (url) => this.#download(url, signal));
+    return issuers && { ...met, issuers };
+  }
+
+  /** Plain http alone, since a certificate that is needed to fetch itself would never come. */
+  async #download(from: string, signal: AbortSignal): Promise<Uint8Array | undefined> {
+    let url: string | undefined = from;
+    for (let hops = 0; url?.startsWith('http://') && hops <= CERTIFICATE_REDIRECTS; hops++) {
+      const request: FetchRequest = { url, anonymous: true, maxBodyBytes: CERTIFICATE_BYTES };
+      const exchange = await this.#exchange(request, signal).catch(() => undefined);
+      const body = exchange?.status === 200 && decodeBody(exchange, CERTIFICATE_BYTES);
+      if (body && body.kind === 'ok') return body.bytes;
+      url = exchange && redirectTarget(exchange);
+    }
+    return undefined;
+  }
+
   async #send(
     url: URL,
     request: ComposedRequest,
     options: ReadOptions,
     signal: AbortSignal,
-  ): Promise<{ response: HttpResponse; address?: string }> {
+  ): Promise<Answer> {
     // The server may have closed a kept connection, so only a request that is safe to repeat takes one.
     let kept = REPEATABLE_METHODS.has(options.method) ? this.#pool.take(url.origin) : undefined;
     for (; ; kept = undefined) {
       const connection = kept ?? (await this.#open(url, signal));
       const reader = new ResponseReader(options);
-      const error = await converse(connection.socket, request.wire(connection.forwarding), reader, signal);
-      if (reader.reusable && !this.#isClosed) this.#pool.keep(url.origin, connection);
-      else connection.socket.destroy();
+      const error = await this.#use(url, connection, request.wire(connection.forwarding), reader, signal);
       if (signal.reason?.reason === 'aborted') throw signal.reason;
       const response = reader.finish(signal.aborted ? 'time' : error ? 'disconnect' : 'closed');
       if (kept && !signal.aborted && (!reader.started || response?.status === 408)) continue;
+      if (!connection.session && !connection.forwarding && reader.asksForHttp2) throw new Http2Required();
       if (!response) throw error ?? new Error('the server closed the connection without an answer');
       if (connection.forwarding && response.status === 407) throw new Error('proxy: it answered 407');
       return { response, address: connection.address };
     }
+  }
+
+  async #use(
+    url: URL,
+    connection: Connection,
+    request: Uint8Array,
+    reader: ResponseReader,
+    signal: AbortSignal,
+  ): Promise<unknown> {
+    const { socket, session } = connection;
+    const error = session
+      ? await converseInStream(session, request, reader, signal)
+      : await converse(socket, request, reader, signal);
+    const isSound = session ? !error && !signal.aborted && !session.closed && !session.destroyed : reader.reusable;
+    if (isSound && !this.#isClosed) this.#pool.keep(url.origin, connection);
+    else channelOf(connection).destroy();
+    return error;
   }
 
   /** A name look-up cannot be cancelled, so the signal must not wait for it. */
@@ -152,10 +208,8 @@ class HttpFetcher implements Fetcher {
     this.#pool.makeRoom();
     return new Promise((resolve, reject) => {
       signal.addEventListener('abort', () => reject(signal.reason));
-      this.#dialer.open(url, signal).then((connection) => {
-        // Errors reach whoever is reading; on an idle connection they only close it.
-        connection.socket.on('error', () => {});
-        if (signal.aborted) connection.socket.destroy();
+      this.#dialer.open(url, signal, this.#needs.get(url.origin)).then((connection) => {
+        if (signal.aborted) channelOf(connection).destroy();
         else resolve(connection);
       }, reject);
     });

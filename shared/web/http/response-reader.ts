@@ -1,6 +1,6 @@
 import { joinBytes, latin1Bytes } from '../bytes.ts';
 import { ChunkDecoder } from './chunks.ts';
-import { type Exchange, header, headerTokens, type Truncation } from './exchange.ts';
+import { decodeBody, type Exchange, header, headerTokens, type Truncation } from './exchange.ts';
 import {
   contentLength,
   type Head,
@@ -16,13 +16,20 @@ export type HttpResponse = Pick<Exchange, 'status' | 'head' | 'headers' | 'body'
 export interface ReadOptions {
   method: string;
   maxBodyBytes: number;
-  wanted?(status: number, contentType: string | undefined): boolean;
+  /**
+   * Asked at the headers, and again with the decoded start of a longer body. False stops there, with the body marked
+   * as truncated.
+   */
+  wanted?(status: number, contentType: string | undefined, start?: Uint8Array): boolean;
 }
 
 const MAX_HEAD_BYTES = 256 << 10;
 /** Browsers skip a few stray bytes before the status line, left by a wrong length on the response before. */
 const MAX_STRAY_BYTES = 8;
 const MAX_BODY_PARTS = 4096;
+const START_BYTES = 2048;
+const MAX_DECODED_START = 4 << 20;
+const SETTINGS_FRAME = 4;
 
 /** Reads one HTTP/1 response as tolerantly as a browser. Node's own parser neither does that nor keeps the bytes. */
 export class ResponseReader {
@@ -42,6 +49,12 @@ export class ResponseReader {
 
   constructor(options: ReadOptions) {
     this.#options = options;
+  }
+
+  /** The server answered with "version not supported", or with the frame that opens an HTTP/2 connection. */
+  get asksForHttp2(): boolean {
+    if (this.#head) return this.#head.status === 505;
+    return this.#pending[0] === 0 && this.#pending[3] === SETTINGS_FRAME;
   }
 
   /** Throws when the bytes are not HTTP. */
@@ -124,6 +137,25 @@ export class ResponseReader {
   }
 
   #keep(data: Buffer): void {
+    if (this.done) return;
+    const missing = START_BYTES - this.#length;
+    if (missing > 0 && data.length > missing) {
+      this.#store(data.subarray(0, missing));
+      this.#keep(data.subarray(missing));
+    } else if (missing === 0 && data.length > 0 && !this.#wantsMore()) this.#cut('unspecified');
+    else this.#store(data);
+  }
+
+  #wantsMore(): boolean {
+    const { wanted } = this.#options;
+    if (!wanted || !this.#head) return true;
+    const start = decodeBody({ headers: this.#head.headers, body: joinBytes(this.#parts) }, MAX_DECODED_START);
+    // A block of zstd or brotli may give nothing until all of it has come.
+    if (start.kind !== 'ok' || start.bytes.length < START_BYTES / 2) return true;
+    return wanted(this.#head.status, header(this.#head, 'content-type'), start.bytes);
+  }
+
+  #store(data: Buffer): void {
     const kept = data.subarray(0, this.#options.maxBodyBytes - this.#length);
     if (kept.length < data.length) this.#cut('length');
     this.#length += kept.length;

@@ -1,6 +1,8 @@
+import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
+import http2 from 'node:http2';
 import https from 'node:https';
 import { connect, createServer } from 'node:net';
 import tls from 'node:tls';
@@ -146,4 +148,55 @@ test("a private proxy is refused except on the user's own machine", async () => 
     url: 'http://secure.test/',
   });
   expect([result.reason, proxy.sockets]).toEqual(['address_refused', []]);
+});
+
+test('a missing intermediate certificate is fetched through the guard, and must lead to a trusted root', async () => {
+  const site = await listen(https.createServer({ key: identity.key, cert: pem('leaf') }, answer));
+  let offered = 'self-signed-issuer';
+  const issuer = await serve((_, response) => response.end(new X509Certificate(pem(offered)).raw));
+  const fetchWith = (address, url = 'https://secure.test/') => {
+    const names = { ...NAMES, 'issuer.test': [address], 'other.test': [PUBLIC] };
+    const { resolver, connector } = fakeNetwork(site.port, names);
+    return testFetcher({
+      network: 'public',
+      resolver,
+      connector: (to, port) => (port === 80 ? fakeNetwork(issuer.port).connector(to) : connector(to)),
+    }).fetch({ url });
+  };
+  const refused = { reason: 'tls', detail: expect.stringMatching(/unable to verify/) };
+
+  trustTestCertificate();
+  expect(await fetchWith(PUBLIC)).toMatchObject(refused);
+  offered = 'intermediate';
+  expect(await fetchWith('10.0.0.1')).toMatchObject(refused);
+  expect(issuer.requests).toEqual(['/ca.der']);
+  expect((await fetchWith(PUBLIC)).exchange.status).toBe(200);
+  expect((await fetchWith(PUBLIC, 'https://other.test/')).detail).toMatch(/altname invalid/);
+  tls.setDefaultCACertificates([tls.rootCertificates[0]]);
+  expect(await fetchWith(PUBLIC)).toMatchObject(refused);
+});
+
+test.each([
+  ['https', () => http2.createSecureServer(identity)],
+  ['http', () => http2.createServer()],
+])('a server that speaks only HTTP/2 is fetched by %s, over one kept connection', async (scheme, create) => {
+  trustTestCertificate();
+  const server = create().on('request', (request, response) => {
+    if (request.url === '/echo') return request.pipe(response);
+    response.setHeader('set-cookie', ['a=1', 'b=2']);
+    response.write('part of ');
+    if (request.url === '/broken') setTimeout(() => response.stream.destroy(new Error('broken')), 20);
+    else response.end(request.authority);
+  });
+  const { port, sockets } = await listen(server);
+  const [fetcher, origin] = [testFetcher(), `${scheme}://secure.localhost:${port}`];
+  for (let n = 0; n < 3; n++) {
+    const { exchange } = await fetcher.fetch({ url: `${origin}/` });
+    expect(textOf(exchange.head)).toMatch(/^HTTP\/1.1 200 OK\r\nset-cookie: a=1\r\nset-cookie: b=2\r\n/);
+    expect([textOf(exchange.body), exchange.truncated]).toEqual([`part of secure.localhost:${port}`, undefined]);
+  }
+  expect(sockets).toHaveLength(2);
+  const posted = await fetcher.fetch({ url: `${origin}/echo`, method: 'POST', body: Buffer.from('sent') });
+  expect(textOf(posted.exchange.body)).toBe('sent');
+  expect((await fetcher.fetch({ url: `${origin}/broken` })).exchange.truncated).toBe('disconnect');
 });

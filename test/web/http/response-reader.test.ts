@@ -1,3 +1,5 @@
+import { randomBytes } from 'node:crypto';
+import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { header } from '../../../shared/web/http/exchange.ts';
@@ -98,4 +100,16 @@ test('any answer reads the same in any pieces, and its head agrees with its body
     );
   });
   await fc.assert(property, fuzzing);
+});
+
+test.each([
+  ['plain', '', (bytes) => bytes],
+  ['gzipped', 'Content-Encoding: gzip\r\n', gzipSync],
+])('a %s body that is not wanted by its first bytes is dropped there', (_, coding, encode) => {
+  const body = Buffer.concat([Buffer.from('PK'), randomBytes(100_000)]);
+  const wanted = (_status, _type, start) => start?.[0] !== 0x50;
+  const reader = new ResponseReader({ method: 'GET', maxBodyBytes: 1 << 20, wanted });
+  reader.push(Buffer.concat([Buffer.from(`HTTP/1.1 200 OK\r\n${coding}\r\n`), encode(body)]));
+  expect(reader.done).toBe(true);
+  expect(reader.finish('closed')).toMatchObject({ truncated: 'unspecified', body: { length: 2048 } });
 });
