@@ -1,5 +1,6 @@
 import { isTag, isText } from 'domhandler';
-import { type AnyNode, type Document, type Element, walk } from '../page/dom/dom.ts';
+import { saysLoading } from '../page/access/words.ts';
+import { type AnyNode, type Document, type Element, type Text, walk } from '../page/dom/dom.ts';
 import { countCharacters } from '../page/layout/outline.ts';
 
 /** With more text than this a page is worth having as it is. */
@@ -13,7 +14,11 @@ const MOUNT_POINT =
   /^(_*(root|app|application|next|nuxt|main|content|container|view|mount|outlet|page)|.+[-_](root|app|mount)|(app|root|main|page)[-_].+)$/i;
 const NOT_CONTENT = /^(head|style|template|noscript|noframes|svg|select|nav|header|footer)$/;
 const OWN_CONTENT = /^(frameset|form|img|video|embed|object|a)$/;
-const LOADING = /^\s*(loading|please wait|読み込み中)/i;
+/** A script that sends the browser elsewhere. */
+const LEAVES = /\blocation\s*(\.\s*(href|pathname)\s*)?=[^=]|\blocation\s*\.\s*(replace|assign)\s*\(/;
+/** A word here is a label or a quotation, and no placeholder. */
+const NOT_PLACEHOLDER = /^(aside|a|button|label|option|pre|code|kbd|samp|q|dt|th|dialog)$/;
+const HIDDEN = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 const PLEA =
   /(enable|requires?|needs?|turn on|without)\s+javascript|javascript\s*(is\s+(required|disabled)|must be|を有効)/i;
 
@@ -22,16 +27,21 @@ interface Survey {
   characters: number;
   hasProgram: boolean;
   hasMountPoint: boolean;
-  /** An empty container with an ID, or a word that something is loading. */
+  /** An empty container with an ID. */
   hasGap: boolean;
+  /** A word that something is loading. */
+  hasPlaceholder: boolean;
+  mayLeave: boolean;
   hasPlea: boolean;
   hasOwnContent: boolean;
 }
 
-/** Whether a page is empty without its scripts. The weaker the sign that they write it, the less text it may have. */
+/** Whether a page lacks content without its scripts. The weaker the sign that they write it, the less text it may have. */
 export function needsScripts(dom: Document): boolean {
-  const { characters, hasProgram, hasMountPoint, hasGap, hasPlea, hasOwnContent } = survey(dom);
+  const { characters, hasProgram, hasMountPoint, hasGap, hasPlea, hasOwnContent, ...signs } = survey(dom);
+  if (signs.mayLeave && characters < A_HEADING_OR_TWO) return true;
   if (!hasProgram) return false;
+  if (signs.hasPlaceholder) return true;
   if (hasMountPoint) return characters <= ENOUGH_CHARACTERS;
   if (hasGap) return characters < A_HEADING_OR_TWO;
   return characters < NEXT_TO_NOTHING && (hasPlea || !hasOwnContent);
@@ -43,25 +53,29 @@ function survey(dom: Document): Survey {
     hasProgram: false,
     hasMountPoint: false,
     hasGap: false,
+    hasPlaceholder: false,
+    mayLeave: false,
     hasPlea: false,
     hasOwnContent: false,
   };
   let aside: AnyNode | undefined;
-  const readText = (text: string): void => {
+  const readText = (node: Text): void => {
+    const text = node.data;
+    found.hasPlaceholder ||= !aside && isPlaceholder(node);
+    if (found.characters > ENOUGH_CHARACTERS) return;
     if (text.length < ENOUGH_CHARACTERS && PLEA.test(text)) found.hasPlea = true;
     else if (!aside) found.characters += countCharacters(text);
-    found.hasGap ||= !aside && LOADING.test(text);
   };
   walk(
     dom,
     (node) => {
-      if (found.characters > ENOUGH_CHARACTERS) return false;
-      if (isText(node)) readText(node.data);
+      if (isText(node)) readText(node);
       if (!isTag(node)) return node === dom;
       if (node.name === 'script') found.hasProgram ||= isProgram(node);
+      found.mayLeave ||= found.characters < A_HEADING_OR_TWO && mayLeave(node);
       if (node.name === 'script' || node.name === 'style') return false;
       if (NOT_CONTENT.test(node.name)) aside ??= node;
-      if (aside) return true;
+      if (aside || found.characters > ENOUGH_CHARACTERS) return true;
       found.hasMountPoint ||= isMountPoint(node);
       found.hasGap ||= isGap(node);
       found.hasOwnContent ||= OWN_CONTENT.test(node.name);
@@ -80,6 +94,25 @@ function isProgram(script: Element): boolean {
   return (
     src !== undefined || script.children.some((child) => isText(child) && WRITES_CONTENT.test(child.data))
   );
+}
+
+function mayLeave({ name, attribs, children: [code] }: Element): boolean {
+  if (name === 'body') return LEAVES.test(attribs.onload ?? '');
+  return name === 'script' && code !== undefined && isText(code) && LEAVES.test(code.data);
+}
+
+function isPlaceholder(text: Text): boolean {
+  if (!saysLoading(text.data)) return false;
+  const holder = text.parent;
+  if (!holder || !isTag(holder)) return false;
+  // Without its dots, the word may be a heading, an item or a part of a sentence.
+  const standsAlone = /^(div|p|span|main|section|body)$|-/.test(holder.name) && !holder.children.some((child) => child !== text && isText(child) && child.data.trim() !== '');
+  if (!standsAlone && !/(\.\.|…)\s*$/.test(text.data)) return false;
+  for (let node: AnyNode | null = holder; node && isTag(node); node = node.parent) {
+    const { name, attribs } = node;
+    if (NOT_PLACEHOLDER.test(name) || attribs.hidden !== undefined || HIDDEN.test(attribs.style ?? '')) return false;
+  }
+  return true;
 }
 
 function isMountPoint(element: Element): boolean {

@@ -124,7 +124,7 @@ async function readPage(
       optOuts,
       liftsReservation: !robotsDirectives(exchange, metadata.metas, true).optOuts.includes('tdm'),
       blocked: isBlockPage({ status, headers, html, title, text }),
-      missing: looksMissing({ title, text }),
+      missing: looksMissing({ title, text }) === 'yes',
       observed: observe
         ? { title, language, text, links: followed, forms: extractForms(dom, url) }
         : undefined,

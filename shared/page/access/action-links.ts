@@ -28,6 +28,8 @@ const ACCOUNT_AFFIXES = new RegExp(`^${ACCOUNT}+|(?:${ACCOUNT}|action|page|now|a
 const ACCOUNT_FOLDER = new RegExp(`^(?:${ACCOUNT}+|login|\\p{L}{0,2})$`, 'u');
 const ARTICLE_FOLDER =
   /^(docs?|documentation|manual|guides?|reference|ref|wiki|help|kb|faq|learn|tutorials?|blog|tags?|category|glossary|commands?|cli|api)$/i;
+/** MediaWiki's pages that are programs. */
+const SPECIAL_PAGE = /^(e?sp[eé][cz]i(al|ale|aal)|specjalna|служебная|特別|特殊):/i;
 const COMMAND = /^(action|act|do|op|cmd|command|mode|task|func|function|method|event|route|a|sa)$/i;
 const PAGE_NAME = /^(title|page|p|view|module|mod|r|go|show|main_page)$/i;
 /** Only a request that changes something needs a token against forgery. */
@@ -71,7 +73,7 @@ function targetOf(url: string): Target {
   // In /docs/3/api/delete the number is a version, and in /blog/3/delete it is a post.
   const followsId = segments.slice(-2).some((segment) => ID.test(segment));
   const isArticle =
-    query === '' && !/spe[cz]ial:/i.test(path) && (/\.(x?html?|md|txt)$/i.test(path) || (isFiled && !followsId));
+    query === '' && !segments.some((segment) => SPECIAL_PAGE.test(segment)) && (/\.(x?html?|md|txt)$/i.test(path) || (isFiled && !followsId));
   return { segments, parameters, isArticle, hasId };
 }
 
@@ -88,7 +90,8 @@ function logsOut({ segments, parameters, isArticle }: Target, isLoggedIn: boolea
   );
   if (isAsked) return true;
   const at = segments.findIndex((segment) => names(LOG_OUT, segment));
-  const isInAccount = at >= 0 && segments.slice(0, at).every((segment) => ACCOUNT_FOLDER.test(folded(segment)));
+  const isInAccount =
+    at >= 0 && (SPECIAL_PAGE.test(segments[at] ?? '') || segments.slice(0, at).every((segment) => ACCOUNT_FOLDER.test(folded(segment))));
   if (isInAccount && (isLoggedIn || !isArticle)) return true;
   if (!isLoggedIn) return false;
   const isLabelled = labels.some(saysLogOut);

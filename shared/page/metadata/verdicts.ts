@@ -1,3 +1,5 @@
+import { titleParts } from '../access/walls.ts';
+
 /** A notice says little. A page with more text than this is about something, even if that is captchas. */
 const MAX_BLOCK_TEXT = 1500;
 const MAX_BARE_TEXT = 300;
@@ -70,26 +72,37 @@ export function isBlockPage(page: {
 }): boolean {
   if (page.headers.some(isChallengeHeader)) return true;
   if (page.text.length > MAX_BLOCK_TEXT) return false;
-  const hasWording = BLOCK_WORDING.test(page.text);
+  const hasWording = BLOCK_WORDING.test(ownWords(page.text));
   const hasMarkup = CHALLENGE_MARKUP.test(page.html);
   const hasTitle = titleParts(page.title).some((part) => BLOCK_TITLE.test(part));
   if (page.status >= 400) return hasWording || hasMarkup || hasTitle;
-  const isBare = page.text.length <= MAX_BARE_TEXT;
+  // A title alone may be the page's subject, so under one the page must say nothing else.
+  const isBare = page.text.length <= MAX_BARE_TEXT && (hasWording || hasMarkup || !hasSentence(page.text));
   const hasForm = /<textarea|type=["']?(password|email)/i.test(page.html);
   const hasLinks = (page.html.match(/<a\s/gi)?.length ?? 0) > 5;
   const signs = [hasWording, hasMarkup, hasTitle, isBare && !hasForm && !hasLinks];
   return signs.filter(Boolean).length >= 2;
 }
 
+/** Without what the page quotes or reports, as in: The widget asks you to prove that you are human. */
+function ownWords(text: string): string {
+  return text
+    .replace(/"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」/g, '""')
+    .replace(/\b(asks?|tells?|prompts?) (you|users?|visitors?|people) (to|that)\b[^.\n]*/gi, '');
+}
+
+function hasSentence(text: string): boolean {
+  return text.split('\n').some(isSentence);
+}
+
+function isSentence(line: string): boolean {
+  return line.length > 60 || line.includes('。');
+}
+
 function isChallengeHeader([name, value]: [string, string]): boolean {
   return (
     /^(cf-mitigated|x-amzn-waf-action|x-vercel-mitigated)$/i.test(name) && /challenge|captcha/i.test(value)
   );
-}
-
-/** A title's parts, as in "Not found | Example". */
-function titleParts(title: string): string[] {
-  return title.length > 200 ? [] : title.split(/\s[-–—·•»]\s|::|[|｜]/).map((part) => part.trim());
 }
 
 const NOT_FOUND = [
@@ -122,21 +135,24 @@ const MISSING_WORDING = anyOf([
   '(お探しの|指定された|ご指定の|アクセスしようとした)(ページ|ファイル|記事|URL).{0,40}(見つかりません|見つけることができません|存在しません|削除された)',
 ]);
 
-/** Whether a page that came as a success says that it is missing. An article about missing pages does not. */
-export function looksMissing(page: { title: string; text: string }): boolean {
-  if (page.text.length > 5000) return false;
+/**
+ * Whether a page that came as a success says that it is missing. An article about missing pages does not.
+ * `perhaps`: it has such a title and a few words of its own, as an entry in a list of error messages has too.
+ */
+export function looksMissing(page: { title: string; text: string }): 'yes' | 'perhaps' | 'no' {
+  if (page.text.length > 5000) return 'no';
   const lines = page.text.split('\n').map((line) => line.trim());
-  const prose = lines.filter((line) => line.length > 60 || line.includes('。')).join(' ').length;
+  const prose = lines.filter(isSentence).join(' ').length;
   const hasTitle = titleParts(page.title).some((part) => MISSING_HEADING.test(part));
   const hasHeading = lines.some(
     (line) => line.length < 80 && !/^\d+$/.test(line) && MISSING_HEADING.test(line),
   );
-  const hasWording = MISSING_WORDING.test(page.text.replace(/"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」/g, '""'));
   const isBare = page.text.length <= MAX_BARE_TEXT;
-  if (hasTitle) return prose <= 200 || (hasWording && prose <= 800);
-  if (/404|not found/i.test(page.title)) return hasHeading && hasWording && prose <= 200;
-  return (
-    (hasHeading && hasWording && prose <= 500) ||
-    (isBare && (hasWording || (hasHeading && lines.length <= 4)))
-  );
+  const isNamed = (hasTitle && prose <= 200) || (isBare && hasHeading && lines.length <= 4);
+  const isAboutErrors = !hasTitle && /404|not found/i.test(page.title);
+  const mostProse = hasTitle ? 800 : isAboutErrors ? 200 : 500;
+  const isNotice = hasTitle || hasHeading ? prose <= mostProse : isBare && !isAboutErrors;
+  if (isNotice && MISSING_WORDING.test(ownWords(page.text))) return 'yes';
+  if (isNamed && !isAboutErrors && prose === 0) return 'yes';
+  return isNamed || (hasHeading && prose <= 200) ? 'perhaps' : 'no';
 }

@@ -31,6 +31,7 @@ test.each([
   page('Contact', 'Message\nPlease confirm you are not a robot', { html: `${SENSORS}<textarea></textarea>` }),
   page('Access denied', 'Members only', { status: 403 }),
   page('Access denied', 'Members only'),
+  page('Captcha | Components', 'Captcha\nThis widget asks you to verify that you are human before a form is sent.'),
   page('Too Many Requests', 'Slow down', { status: 429 }),
 ])('an ordinary page is no block page: $title', (ordinary) => {
   expect(isBlockPage(ordinary)).toBe(false);
@@ -43,7 +44,7 @@ test.each([
   page('Shop', "Sorry, we couldn't find that page."),
   page('ページが見つかりません｜商店', `${MENU}お探しのページは削除された可能性があります。`),
 ])('a notice looks missing: $title', (notice) => {
-  expect(looksMissing(notice)).toBe(true);
+  expect(looksMissing(notice)).toBe('yes');
 });
 
 test.each([
@@ -56,5 +57,9 @@ test.each([
   page('Room 404', 'Second door on the left.'),
   page('Status codes', `${MENU}200\nOK\n404\nNot Found`),
 ])('a page that talks about missing pages is kept: $title', (article) => {
-  expect(looksMissing(article)).toBe(false);
+  expect(looksMissing(article)).not.toBe('yes');
+});
+
+test('an error as the title over a sentence of its own leaves the question to the site', () => {
+  expect(looksMissing(page('File not found | Errors', `File not found\n${PROSE}`))).toBe('perhaps');
 });
