@@ -106,11 +106,14 @@ function isPlaceholder(text: Text): boolean {
   const holder = text.parent;
   if (!holder || !isTag(holder)) return false;
   // Without its dots, the word may be a heading, an item or a part of a sentence.
-  const standsAlone = /^(div|p|span|main|section|body)$|-/.test(holder.name) && !holder.children.some((child) => child !== text && isText(child) && child.data.trim() !== '');
+  const standsAlone =
+    /^(div|p|span|main|section|body)$|-/.test(holder.name) &&
+    !holder.children.some((child) => child !== text && isText(child) && child.data.trim() !== '');
   if (!standsAlone && !/(\.\.|…)\s*$/.test(text.data)) return false;
   for (let node: AnyNode | null = holder; node && isTag(node); node = node.parent) {
     const { name, attribs } = node;
-    if (NOT_PLACEHOLDER.test(name) || attribs.hidden !== undefined || HIDDEN.test(attribs.style ?? '')) return false;
+    if (NOT_PLACEHOLDER.test(name) || attribs.hidden !== undefined || HIDDEN.test(attribs.style ?? ''))
+      return false;
   }
   return true;
 }

@@ -33,7 +33,8 @@ const SPECIAL_PAGE = /^(e?sp[eé][cz]i(al|ale|aal)|specjalna|служебная|
 const COMMAND = /^(action|act|do|op|cmd|command|mode|task|func|function|method|event|route|a|sa)$/i;
 const PAGE_NAME = /^(title|page|p|view|module|mod|r|go|show|main_page)$/i;
 /** Only a request that changes something needs a token against forgery. */
-const FORGERY_TOKEN = /^(_*(wp)?nonce|_?(csrf|xsrf)\w*|authenticity_token|sectok|sesskey|form_key|my_post_key|logoutkey)$/i;
+const FORGERY_TOKEN =
+  /^(_*(wp)?nonce|_?(csrf|xsrf)\w*|authenticity_token|sectok|sesskey|form_key|my_post_key|logoutkey)$/i;
 const ID = /^(\d+|[\da-f-]{16,})$/i;
 const DESTROYS =
   /^(delete|destroy|remove|unsubscribe|purge|edit|loeschen|löschen|supprimer|eliminar)(-(all|account|item)|[A-Z_]\w+)?$/;
@@ -65,15 +66,23 @@ export function isTellingLabel(label: string): boolean {
 function targetOf(url: string): Target {
   // The route of a scripted application reads like a path.
   const [path = '', query = ''] = url.replace(/^[^/]*\/\/[^/]*|\/?#!?(?=\/)|#!/g, '/').split(/\?(.*)/s);
-  const segments = path.replace(/;[^/]*/g, '').replace(/\.[a-z]{2,6}$/i, '').split('/').filter(Boolean).map((segment) => percentDecode(segment));
+  const segments = path
+    .replace(/;[^/]*/g, '')
+    .replace(/\.[a-z]{2,6}$/i, '')
+    .split('/')
+    .filter(Boolean)
+    .map((segment) => percentDecode(segment));
   const parameters = query === '' ? [] : [...new URLSearchParams(query.replaceAll(';', '&'))];
   const hasId =
-    segments.some((segment) => ID.test(segment)) || parameters.some(([name, value]) => /id$/i.test(name) && ID.test(value));
+    segments.some((segment) => ID.test(segment)) ||
+    parameters.some(([name, value]) => /id$/i.test(name) && ID.test(value));
   const isFiled = segments.slice(0, -1).some((segment) => ARTICLE_FOLDER.test(segment));
   // In /docs/3/api/delete the number is a version, and in /blog/3/delete it is a post.
   const followsId = segments.slice(-2).some((segment) => ID.test(segment));
   const isArticle =
-    query === '' && !segments.some((segment) => SPECIAL_PAGE.test(segment)) && (/\.(x?html?|md|txt)$/i.test(path) || (isFiled && !followsId));
+    query === '' &&
+    !segments.some((segment) => SPECIAL_PAGE.test(segment)) &&
+    (/\.(x?html?|md|txt)$/i.test(path) || (isFiled && !followsId));
   return { segments, parameters, isArticle, hasId };
 }
 
@@ -83,20 +92,30 @@ function names(words: ReadonlySet<string>, name: string): boolean {
   return words.has(word) || words.has(word.replace(ACCOUNT_AFFIXES, ''));
 }
 
-function logsOut({ segments, parameters, isArticle }: Target, isLoggedIn: boolean, labels: string[]): boolean {
+function logsOut(
+  { segments, parameters, isArticle }: Target,
+  isLoggedIn: boolean,
+  labels: string[],
+): boolean {
   const says = (name: string): boolean => names(LOG_OUT, name) || (isLoggedIn && names(LEAVE, name));
   const isAsked = parameters.some(
-    ([name, value]) => says(name) || (says(value) && (COMMAND.test(name) || value.includes(':') || (isLoggedIn && PAGE_NAME.test(name)))),
+    ([name, value]) =>
+      says(name) ||
+      (says(value) && (COMMAND.test(name) || value.includes(':') || (isLoggedIn && PAGE_NAME.test(name)))),
   );
   if (isAsked) return true;
   const at = segments.findIndex((segment) => names(LOG_OUT, segment));
   const isInAccount =
-    at >= 0 && (SPECIAL_PAGE.test(segments[at] ?? '') || segments.slice(0, at).every((segment) => ACCOUNT_FOLDER.test(folded(segment))));
+    at >= 0 &&
+    (SPECIAL_PAGE.test(segments[at] ?? '') ||
+      segments.slice(0, at).every((segment) => ACCOUNT_FOLDER.test(folded(segment))));
   if (isInAccount && (isLoggedIn || !isArticle)) return true;
   if (!isLoggedIn) return false;
   const isLabelled = labels.some(saysLogOut);
   if (isArticle) return isLabelled && !segments.slice(0, -1).some((segment) => ARTICLE_FOLDER.test(segment));
-  return at >= 0 || isLabelled || says(segments.at(-1) ?? '') || labels.some((label) => LEAVE.has(folded(label)));
+  return (
+    at >= 0 || isLabelled || says(segments.at(-1) ?? '') || labels.some((label) => LEAVE.has(folded(label)))
+  );
 }
 
 /** Alone, or with the user's name: "Log out [Ann]", "Sign out of Harbour". */
@@ -110,13 +129,21 @@ function saysLogOut(label: string): boolean {
 function saysChange(label: string): boolean {
   if (label.length > 30) return false;
   const [first = '', ...rest] = label.trim().split(/\s+/);
-  const hasObject = rest.length <= 3 && /^(delete|remove|unsubscribe|supprimer|eliminar|borrar|excluir|elimina|удалить)$/i.test(first);
-  return hasObject || CHANGE.has(folded(label)) || (rest.length <= 2 && /(löschen|entfernen|verwijderen)$/i.test(label));
+  const hasObject =
+    rest.length <= 3 &&
+    /^(delete|remove|unsubscribe|supprimer|eliminar|borrar|excluir|elimina|удалить)$/i.test(first);
+  return (
+    hasObject ||
+    CHANGE.has(folded(label)) ||
+    (rest.length <= 2 && /(löschen|entfernen|verwijderen)$/i.test(label))
+  );
 }
 
 /** As in `delete`, `deleteItem` and `delete_post`. */
 function isVerb(name: string): boolean {
-  return name.length <= 40 && (CHANGE.has(folded(name)) || /^(delete|remove|destroy|unsubscribe)[A-Z_]/.test(name));
+  return (
+    name.length <= 40 && (CHANGE.has(folded(name)) || /^(delete|remove|destroy|unsubscribe)[A-Z_]/.test(name))
+  );
 }
 
 function changes(target: Target, isLoggedIn: boolean, labels: string[]): boolean {
@@ -124,7 +151,8 @@ function changes(target: Target, isLoggedIn: boolean, labels: string[]): boolean
   if (parameters.some(([name, value]) => isOrder(name, value, isLoggedIn))) return true;
   if (isArticle || isDated(segments)) return false;
   const last = segments.findLast((segment) => !ID.test(segment)) ?? '';
-  const isInAccount = segments.length > 1 && /^(my-?)?(account|cart|basket|profile)$/i.test(segments.at(-2) ?? '');
+  const isInAccount =
+    segments.length > 1 && /^(my-?)?(account|cart|basket|profile)$/i.test(segments.at(-2) ?? '');
   if (DESTROYS.test(last) && (hasId || isInAccount)) return true;
   if (segments.at(-2) === 'cart' && /^(add|change|clear)$/.test(last)) return true;
   if (!isLoggedIn) return false;
@@ -139,11 +167,14 @@ function changes(target: Target, isLoggedIn: boolean, labels: string[]): boolean
 function isOrder(name: string, value: string, isLoggedIn: boolean): boolean {
   if (FORGERY_TOKEN.test(name)) return value !== '';
   if (COMMAND.test(name) || name === '_method') return isVerb(value.replace(/^.*[./]/, ''));
-  if (/^(add[-_]?to[-_]?(cart|basket|wishlist|compare)|delete|remove[-_]item|unsubscribe)$/i.test(name)) return true;
+  if (/^(add[-_]?to[-_]?(cart|basket|wishlist|compare)|delete|remove[-_]item|unsubscribe)$/i.test(name))
+    return true;
   return isLoggedIn && isVerb(name);
 }
 
 /** A post's address, whose numbers are a date and no record's ID. */
 function isDated(segments: string[]): boolean {
-  return segments.some((segment, at) => /^(19|20)\d\d$/.test(segment) && /^\d\d$/.test(segments[at + 1] ?? ''));
+  return segments.some(
+    (segment, at) => /^(19|20)\d\d$/.test(segment) && /^\d\d$/.test(segments[at + 1] ?? ''),
+  );
 }

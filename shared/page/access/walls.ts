@@ -1,6 +1,14 @@
 /** Pages that ask for a login or for consent, and say nothing else. */
 import { isTag, isText } from 'domhandler';
-import { type AnyNode, breaksWords, type Document, type Element, foldSpace, isUnread, walk } from '../dom/dom.ts';
+import {
+  type AnyNode,
+  breaksWords,
+  type Document,
+  type Element,
+  foldSpace,
+  isUnread,
+  walk,
+} from '../dom/dom.ts';
 import { shortText } from '../forms/form-markup.ts';
 import { loginFormOf } from './login-form.ts';
 import { folded, LOG_IN } from './words.ts';
@@ -39,7 +47,8 @@ const DEMAND =
   /(log(ged)?|sign(ed)?)[ -]?(in|on)\b.{0,30} to (continue|proceed|(view|see|read|access) (this|that|the|these|other|our) (page|content|article|site|forum|topic|wiki|area|post|document))|(your )?session has (expired|timed out)|this (content|page|post) is (password.protected|(only )?(available )?(for|to) (logged.in|registered|members))|bitte (melden? (sie sich|dich) an|anmelden)|(musst dich|müssen (sich anmelden|angemeldet sein))|(devez (vous connecter|être connecté)|veuillez vous connecter)|(debes?|necesitas?) iniciar sesión|ログイン(が必要|してください)|请先?登录|необходимо (войти|авторизоваться)/i;
 const CONSENT_HEADING =
   /consent|cookie|before you (continue|read|go|proceed)|privacy (choices|settings|preferences)|(value|respect) your privacy|your privacy|bevor (sie|du)|zustimmung|einwilligung|avant de continuer|consentement|antes de continuar|consentimiento|prima di continuare|toestemming/i;
-const CONSENT_WORDING = /cookie|consent|tracking|personal data|einwilligung|куки|クッキー|쿠키|çerez|eväste|ciasteczk/i;
+const CONSENT_WORDING =
+  /cookie|consent|tracking|personal data|einwilligung|куки|クッキー|쿠키|çerez|eväste|ciasteczk/i;
 const ACCEPT =
   /^(yes,? |i |j['’]|ich |alles? |tout )?(accept|agree|allow|consent|akzeptier|zustimmen|stimme zu|einverstanden|acept|aceit|accett|akkoord|godkänn|godta|hyväksy|akceptuj|zgadzam|souhlas|принять|соглас|kabul)|同意|接受|동의/i;
 
@@ -60,7 +69,11 @@ function loginWall(dom: Document, content: Content): Wall | undefined {
   const demand = lines.find(({ text }) => text.length < 300 && DEMAND.test(text))?.text;
   if (demand && prose <= (heading ? 2 : 1) * MOST_DEMAND_PROSE) {
     // Beside a form or under such a heading it is the page's own. Elsewhere the rest of the text has to repeat too.
-    return { kind: 'login', notice: heading ? `${heading}\n${demand}` : textOutside(content), isExplicit: true };
+    return {
+      kind: 'login',
+      notice: heading ? `${heading}\n${demand}` : textOutside(content),
+      isExplicit: true,
+    };
   }
   const form = forms.length > 0 ? loginFormOf(dom)?.element : undefined;
   if (!form || !forms.includes(form)) return undefined;
@@ -73,7 +86,13 @@ function loginWall(dom: Document, content: Content): Wall | undefined {
 function consentWall(content: Content): Wall | undefined {
   const { lines, headings, buttons, hasMedia } = content;
   const request = lines.find(({ text }) => text.length > 30 && CONSENT_WORDING.test(text));
-  const button = request && buttons.find((element) => ACCEPT.test(element.attribs.value && element.name === 'input' ? element.attribs.value : shortText(element)));
+  const button =
+    request &&
+    buttons.find((element) =>
+      ACCEPT.test(
+        element.attribs.value && element.name === 'input' ? element.attribs.value : shortText(element),
+      ),
+    );
   if (!request || !button) return undefined;
   const box = ancestry(button).find((node) => ancestry(request.block).includes(node));
   const outside = textOutside(content, box);
@@ -100,7 +119,9 @@ function textOutside({ lines }: Content, box?: AnyNode): string {
 
 function isFrame({ name, attribs }: Element): boolean {
   if (name === 'body' || name === 'html') return false;
-  return FRAME.test(name) || FRAME_NAME.test(attribs.role ?? attribs.id ?? '') || attribs.hidden !== undefined;
+  return (
+    FRAME.test(name) || FRAME_NAME.test(attribs.role ?? attribs.id ?? '') || attribs.hidden !== undefined
+  );
 }
 
 function contentOf(dom: Document): Content {
@@ -109,7 +130,8 @@ function contentOf(dom: Document): Content {
   let quiet: AnyNode | undefined;
   const readText = (text: string, block: AnyNode): void => {
     if (!line && text.trim() === '') return;
-    if (!line) content.lines.push((line = { text: '', block }));
+    line ??= { text: '', block };
+    if (line.text === '') content.lines.push(line);
     line.text += text;
     if (!quiet) content.prose += text.trim().length;
   };

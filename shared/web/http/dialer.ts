@@ -127,8 +127,13 @@ async function verified(socket: tls.TLSSocket): Promise<void> {
   });
   if (socket.authorized) return;
   const code = String(socket.authorizationError);
-  const message = `the certificate is not valid: ${code.replace(/^ERR_TLS_/, '').toLowerCase().replaceAll('_', ' ')}`;
-  throw MISSING_ISSUER.includes(code) ? new IncompleteChain(message, socket) : new ConnectError('tls', message);
+  const message = `the certificate is not valid: ${code
+    .replace(/^ERR_TLS_/, '')
+    .toLowerCase()
+    .replaceAll('_', ' ')}`;
+  throw MISSING_ISSUER.includes(code)
+    ? new IncompleteChain(message, socket)
+    : new ConnectError('tls', message);
 }
 
 /** Runs a step of setting a socket up. The socket is destroyed if the step fails or the signal fires. */

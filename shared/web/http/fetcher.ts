@@ -144,7 +144,11 @@ class HttpFetcher implements Fetcher {
   }
 
   /** What the site needs, if the error showed a need that the failed try did not meet. */
-  async #learn(met: SiteNeeds | undefined, error: unknown, signal: AbortSignal): Promise<SiteNeeds | undefined> {
+  async #learn(
+    met: SiteNeeds | undefined,
+    error: unknown,
+    signal: AbortSignal,
+  ): Promise<SiteNeeds | undefined> {
     if (error instanceof Http2Required && !met?.http2) return { ...met, http2: true };
     if (!(error instanceof IncompleteChain) || met?.issuers) return undefined;
     const issuers = await completeChain(error, (url) => this.#download(url, signal));
@@ -197,7 +201,9 @@ class HttpFetcher implements Fetcher {
     const error = session
       ? await converseInStream(session, request, reader, signal)
       : await converse(socket, request, reader, signal);
-    const isSound = session ? !error && !signal.aborted && !session.closed && !session.destroyed : reader.reusable;
+    const isSound = session
+      ? !error && !signal.aborted && !session.closed && !session.destroyed
+      : reader.reusable;
     if (isSound && !this.#isClosed) this.#pool.keep(url.origin, connection);
     else channelOf(connection).destroy();
     return error;

@@ -149,7 +149,10 @@ export class ResponseReader {
   #wantsMore(): boolean {
     const { wanted } = this.#options;
     if (!wanted || !this.#head) return true;
-    const start = decodeBody({ headers: this.#head.headers, body: joinBytes(this.#parts) }, MAX_DECODED_START);
+    const start = decodeBody(
+      { headers: this.#head.headers, body: joinBytes(this.#parts) },
+      MAX_DECODED_START,
+    );
     // A block of zstd or brotli may give nothing until all of it has come.
     if (start.kind !== 'ok' || start.bytes.length < START_BYTES / 2) return true;
     return wanted(this.#head.status, header(this.#head, 'content-type'), start.bytes);

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { actionOf, isLoginUrl } from '../../../shared/page/access/action-links.ts';
 
-const of = (path, isLoggedIn, label) => actionOf(`https://site.test${path}`, isLoggedIn, { labels: label ? [label] : [] });
+const of = (path, isLoggedIn, label) =>
+  actionOf(`https://site.test${path}`, isLoggedIn, { labels: label ? [label] : [] });
 
 test.each([
   '/logout',
@@ -84,7 +85,12 @@ test.each([
 });
 
 test('a login page is told by its path or by the parameter that names the page', () => {
-  const paths = ['/wp-login.php', '/users/sign_in', '/index.php?title=Special:UserLogin', '/doku.php?do=login'];
+  const paths = [
+    '/wp-login.php',
+    '/users/sign_in',
+    '/index.php?title=Special:UserLogin',
+    '/doku.php?do=login',
+  ];
   const others = ['/npm-login', '/story?next=/login', '/blog'];
   expect([...paths, ...others].filter((path) => isLoginUrl(`https://site.test${path}`))).toEqual(paths);
 });

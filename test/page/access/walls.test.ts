@@ -3,9 +3,12 @@ import { loginFormOf } from '../../../shared/page/access/login-form.ts';
 import { wallOf } from '../../../shared/page/access/walls.ts';
 import { parseHtml } from '../../../shared/page/dom/dom.ts';
 
-const FORM = '<form method=post><label>Name <input name=u></label><input type=password name=p><button>Go</button></form>';
-const BANNER = '<div><p>We and our partners use cookies to pay for this site.</p><button>Accept all</button></div>';
-const PROSE = '<p>The council met on Tuesday and agreed to repair the old bridge before the winter floods.</p>';
+const FORM =
+  '<form method=post><label>Name <input name=u></label><input type=password name=p><button>Go</button></form>';
+const BANNER =
+  '<div><p>We and our partners use cookies to pay for this site.</p><button>Accept all</button></div>';
+const PROSE =
+  '<p>The council met on Tuesday and agreed to repair the old bridge before the winter floods.</p>';
 
 test.each([
   ['login', `<title>Log In ‹ Blog</title>${FORM}`],

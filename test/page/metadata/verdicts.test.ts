@@ -31,7 +31,10 @@ test.each([
   page('Contact', 'Message\nPlease confirm you are not a robot', { html: `${SENSORS}<textarea></textarea>` }),
   page('Access denied', 'Members only', { status: 403 }),
   page('Access denied', 'Members only'),
-  page('Captcha | Components', 'Captcha\nThis widget asks you to verify that you are human before a form is sent.'),
+  page(
+    'Captcha | Components',
+    'Captcha\nThis widget asks you to verify that you are human before a form is sent.',
+  ),
   page('Too Many Requests', 'Slow down', { status: 429 }),
 ])('an ordinary page is no block page: $title', (ordinary) => {
   expect(isBlockPage(ordinary)).toBe(false);

@@ -193,7 +193,10 @@ test.each([
   for (let n = 0; n < 3; n++) {
     const { exchange } = await fetcher.fetch({ url: `${origin}/` });
     expect(textOf(exchange.head)).toMatch(/^HTTP\/1.1 200 OK\r\nset-cookie: a=1\r\nset-cookie: b=2\r\n/);
-    expect([textOf(exchange.body), exchange.truncated]).toEqual([`part of secure.localhost:${port}`, undefined]);
+    expect([textOf(exchange.body), exchange.truncated]).toEqual([
+      `part of secure.localhost:${port}`,
+      undefined,
+    ]);
   }
   expect(sockets).toHaveLength(2);
   const posted = await fetcher.fetch({ url: `${origin}/echo`, method: 'POST', body: Buffer.from('sent') });
