@@ -6,7 +6,7 @@ import { CollectionSearch } from '../../shared/discovery/search/search.ts';
 import { InputError } from '../../shared/errors.ts';
 import { hasCrawl } from '../../shared/hosts/local/folder-platform.ts';
 import { MANIFEST_KEY } from '../../shared/schema/manifest.ts';
-import { Drawings } from './drawings.ts';
+import { Drawings } from './areas/drawings.ts';
 
 /** One publication of the folder. A reopened crawl makes another, in which IDs mean other documents. */
 export interface Edition {

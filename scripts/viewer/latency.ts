@@ -1,6 +1,6 @@
 // Times each screen of the viewer on a collection, and exits with 1 if the median of one is over a second.
 // Usage: scripts/with-node node scripts/viewer/latency.ts COLLECTION [WORD]
-import { address, documentPath } from '../../cli/viewer/markup.ts';
+import { address, documentPath } from '../../cli/viewer/parts/markup.ts';
 import { startViewer } from '../../cli/viewer/server.ts';
 import { openCollection } from '../../shared/collection/reader.ts';
 

@@ -3,7 +3,7 @@
 import { mkdtempDisposable } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { address } from '../../cli/viewer/markup.ts';
+import { address } from '../../cli/viewer/parts/markup.ts';
 import { startViewer } from '../../cli/viewer/server.ts';
 import { launchUserBrowser } from '../../harness/user-browser.ts';
 import { crawlLocally } from '../../shared/hosts/local/local-crawl.ts';

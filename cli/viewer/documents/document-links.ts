@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { Collection } from '../../shared/collection/reader.ts';
+import type { Collection } from '../../../shared/collection/reader.ts';
 import {
   type Content,
   crawled,
@@ -10,8 +10,8 @@ import {
   type Query,
   table,
   urlText,
-} from './markup.ts';
-import { readPage } from './paging.ts';
+} from '../parts/markup.ts';
+import { readPage } from '../parts/paging.ts';
 
 /** The document at the link's other end, which an out-link may lack. */
 interface LinkRow {

@@ -1,15 +1,15 @@
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
-import type { ChromiumRenderer } from '../../shared/browser/render/chromium-renderer.ts';
-import type { RenderRequest, RenderResult } from '../../shared/browser/renderer.ts';
-import type { Collection } from '../../shared/collection/reader.ts';
-import { type Document, parseHtml } from '../../shared/page/dom/dom.ts';
-import type { PageAreas } from '../../shared/page/layout/areas.ts';
-import { VIEWPORT } from '../../shared/page/layout/box-tree.ts';
-import { domAreas } from '../../shared/page/layout/dom-areas.ts';
-import type { FullRow } from '../../shared/schema/tables.ts';
-import { layOutPage } from '../../shared/templates/page-layout.ts';
-import { pageStyles } from '../../shared/templates/stylesheets.ts';
+import type { ChromiumRenderer } from '../../../shared/browser/render/chromium-renderer.ts';
+import type { RenderRequest, RenderResult } from '../../../shared/browser/renderer.ts';
+import type { Collection } from '../../../shared/collection/reader.ts';
+import { type Document, parseHtml } from '../../../shared/page/dom/dom.ts';
+import type { PageAreas } from '../../../shared/page/layout/areas.ts';
+import { VIEWPORT } from '../../../shared/page/layout/box-tree.ts';
+import { domAreas } from '../../../shared/page/layout/dom-areas.ts';
+import type { FullRow } from '../../../shared/schema/tables.ts';
+import { layOutPage } from '../../../shared/templates/page-layout.ts';
+import { pageStyles } from '../../../shared/templates/stylesheets.ts';
 import { readStylesheets, readTemplate } from './archive.ts';
 import { type DrawnArea, drawnAreas } from './drawn-areas.ts';
 

@@ -1,13 +1,13 @@
 /** Reads a collection's WARC records by the places that its tables give. */
-import type { Collection } from '../../shared/collection/reader.ts';
-import { recordAt, type WarcColumns } from '../../shared/collection/warc-records.ts';
-import type { StoredTemplate } from '../../shared/crawl/visit/site-templates.ts';
-import { decodePage } from '../../shared/page/dom/decode.ts';
-import { FileObjects } from '../../shared/storage/local/file-objects.ts';
-import { stylesheetImports } from '../../shared/templates/stylesheets.ts';
-import type { Template } from '../../shared/templates/template.ts';
-import { decodeBody, type Exchange, header, redirectTarget } from '../../shared/web/http/exchange.ts';
-import { exchangeOf, type WarcRecord } from '../../shared/web/warc/warc.ts';
+import type { Collection } from '../../../shared/collection/reader.ts';
+import { recordAt, type WarcColumns } from '../../../shared/collection/warc-records.ts';
+import type { StoredTemplate } from '../../../shared/crawl/visit/site-templates.ts';
+import { decodePage } from '../../../shared/page/dom/decode.ts';
+import { FileObjects } from '../../../shared/storage/local/file-objects.ts';
+import { stylesheetImports } from '../../../shared/templates/stylesheets.ts';
+import type { Template } from '../../../shared/templates/template.ts';
+import { decodeBody, type Exchange, header, redirectTarget } from '../../../shared/web/http/exchange.ts';
+import { exchangeOf, type WarcRecord } from '../../../shared/web/warc/warc.ts';
 
 const MOST_BODY_BYTES = 64 << 20;
 const MOST_STYLESHEETS = 60;

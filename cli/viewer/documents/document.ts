@@ -1,10 +1,9 @@
 import { html } from 'hono/html';
 import { HTTPException } from 'hono/http-exception';
-import type { Collection } from '../../shared/collection/reader.ts';
-import type { FullRow } from '../../shared/schema/tables.ts';
-import { normalizeUrl } from '../../shared/web/urls.ts';
-import { linksView } from './document-links.ts';
-import type { Screen } from './frame.ts';
+import type { Collection } from '../../../shared/collection/reader.ts';
+import type { FullRow } from '../../../shared/schema/tables.ts';
+import { normalizeUrl } from '../../../shared/web/urls.ts';
+import type { Screen } from '../parts/frame.ts';
 import {
   address,
   type Content,
@@ -17,7 +16,8 @@ import {
   type Query,
   size,
   tabs,
-} from './markup.ts';
+} from '../parts/markup.ts';
+import { linksView } from './document-links.ts';
 import { cookedView, normalizedView, rawView, tokenizedView } from './variants.ts';
 
 type DocumentRow = FullRow<'documents'>;

@@ -1,9 +1,9 @@
 import { html } from 'hono/html';
-import type { Collection } from '../../shared/collection/reader.ts';
-import { type Rect, ROLES, type Role } from '../../shared/page/layout/areas.ts';
-import { VIEWPORT } from '../../shared/page/layout/box-tree.ts';
-import { picture, roleLegend } from './areas-view.ts';
-import type { Screen } from './frame.ts';
+import type { Collection } from '../../../shared/collection/reader.ts';
+import { type Rect, ROLES, type Role } from '../../../shared/page/layout/areas.ts';
+import { VIEWPORT } from '../../../shared/page/layout/box-tree.ts';
+import { picture, roleLegend } from '../areas/areas-view.ts';
+import type { Screen } from '../parts/frame.ts';
 import {
   address,
   crawled,
@@ -16,8 +16,8 @@ import {
   plural,
   type Query,
   urlText,
-} from './markup.ts';
-import { readPage } from './paging.ts';
+} from '../parts/markup.ts';
+import { readPage } from '../parts/paging.ts';
 
 interface TemplateRow {
   template_id: string;

@@ -4,12 +4,12 @@ import {
   DEFAULT_PROFILE,
   type PastSearch,
   type ProfileStore,
-} from '../../shared/discovery/search/profile-store.ts';
-import type { CollectionSearch } from '../../shared/discovery/search/search.ts';
-import { InputError } from '../../shared/errors.ts';
-import { profilePanel, resultList } from './discovery-parts.ts';
-import type { Screen } from './frame.ts';
-import { address, alert, type Content, choice, type Markup, note, type Query } from './markup.ts';
+} from '../../../shared/discovery/search/profile-store.ts';
+import type { CollectionSearch } from '../../../shared/discovery/search/search.ts';
+import { InputError } from '../../../shared/errors.ts';
+import type { Screen } from '../parts/frame.ts';
+import { address, alert, type Content, choice, type Markup, note, type Query } from '../parts/markup.ts';
+import { profilePanel, resultList } from './results.ts';
 
 const SCOPES: [value: string, text: string][] = [
   ['forms', 'Search forms on the topic'],

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { OUTCOMES, type Outcome } from '../../shared/schema/outcomes.ts';
+import { OUTCOMES, type Outcome } from '../../../shared/schema/outcomes.ts';
 import { type Markup, number } from './markup.ts';
 
 export interface OutcomeCount {

@@ -1,7 +1,7 @@
-import { keyOf } from '../../shared/discovery/search/items.ts';
-import type { ProfileStore } from '../../shared/discovery/search/profile-store.ts';
-import { resultAt } from '../../shared/discovery/search/search.ts';
-import { address, type Query } from './markup.ts';
+import { keyOf } from '../../../shared/discovery/search/items.ts';
+import type { ProfileStore } from '../../../shared/discovery/search/profile-store.ts';
+import { resultAt } from '../../../shared/discovery/search/search.ts';
+import { address, type Query } from '../parts/markup.ts';
 
 export type Action = keyof typeof ACTIONS;
 

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { Collection, SqlParameter } from '../../shared/collection/reader.ts';
+import type { Collection, SqlParameter } from '../../../shared/collection/reader.ts';
 import { address, type Content, number, type Query } from './markup.ts';
 
 export interface Listing {

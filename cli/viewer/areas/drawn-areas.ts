@@ -1,10 +1,10 @@
 import { isTag, isText } from 'domhandler';
-import { type AnyNode, breaksWords, type Document, foldSpace, walk } from '../../shared/page/dom/dom.ts';
-import { areaAt, type PageAreas, type Rect, type Role } from '../../shared/page/layout/areas.ts';
-import type { BoxTree } from '../../shared/page/layout/box-tree.ts';
-import { union } from '../../shared/page/layout/geometry.ts';
-import { isContent, outlineOf } from '../../shared/page/layout/outline.ts';
-import { renderedView } from '../../shared/page/layout/rendered-view.ts';
+import { type AnyNode, breaksWords, type Document, foldSpace, walk } from '../../../shared/page/dom/dom.ts';
+import { areaAt, type PageAreas, type Rect, type Role } from '../../../shared/page/layout/areas.ts';
+import type { BoxTree } from '../../../shared/page/layout/box-tree.ts';
+import { union } from '../../../shared/page/layout/geometry.ts';
+import { isContent, outlineOf } from '../../../shared/page/layout/outline.ts';
+import { renderedView } from '../../../shared/page/layout/rendered-view.ts';
 
 /** An area that has no areas inside it. */
 export interface DrawnArea {

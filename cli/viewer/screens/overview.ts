@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { html, raw } from 'hono/html';
-import { sqlText } from '../../shared/collection/database.ts';
-import type { Collection } from '../../shared/collection/reader.ts';
-import { plotsOf } from '../../shared/publish/report/report.ts';
-import { STATISTICS_KEY } from '../../shared/publish/report/statistics.ts';
-import type { Manifest } from '../../shared/schema/manifest.ts';
-import type { Screen } from './frame.ts';
+import { sqlText } from '../../../shared/collection/database.ts';
+import type { Collection } from '../../../shared/collection/reader.ts';
+import { plotsOf } from '../../../shared/publish/report/report.ts';
+import { STATISTICS_KEY } from '../../../shared/publish/report/statistics.ts';
+import type { Manifest } from '../../../shared/schema/manifest.ts';
+import type { Screen } from '../parts/frame.ts';
 import {
   address,
   crawled,
@@ -19,11 +19,11 @@ import {
   type Query,
   size,
   table,
-} from './markup.ts';
-import { type OutcomeCount, outcomeBar, outcomeList } from './outcomes.ts';
-import { readPage } from './paging.ts';
+} from '../parts/markup.ts';
+import { type OutcomeCount, outcomeBar, outcomeList } from '../parts/outcomes.ts';
+import { readPage } from '../parts/paging.ts';
+import type { ServedFolder } from '../served-folder.ts';
 import { progress } from './progress.ts';
-import type { ServedFolder } from './served-folder.ts';
 
 interface SiteRow {
   site: string;

@@ -1,10 +1,10 @@
 import { html } from 'hono/html';
-import { type Rect, ROLES, type Role } from '../../shared/page/layout/areas.ts';
-import { VIEWPORT } from '../../shared/page/layout/box-tree.ts';
-import type { FullRow } from '../../shared/schema/tables.ts';
+import { type Rect, ROLES, type Role } from '../../../shared/page/layout/areas.ts';
+import { VIEWPORT } from '../../../shared/page/layout/box-tree.ts';
+import type { FullRow } from '../../../shared/schema/tables.ts';
+import { address, alert, crawled, type Markup, note, number } from '../parts/markup.ts';
 import type { Drawings } from './drawings.ts';
 import type { DrawnArea } from './drawn-areas.ts';
-import { address, alert, crawled, type Markup, note, number } from './markup.ts';
 
 const MOST_AREAS = 1000;
 const MOST_CHARACTERS = 600;

@@ -1,11 +1,11 @@
 import { html } from 'hono/html';
-import { InputError } from '../../shared/errors.ts';
-import { hasCrawl } from '../../shared/hosts/local/folder-platform.ts';
-import { readStatus } from '../crawl-status.ts';
-import type { Screen } from './frame.ts';
-import { alert, type Content, facts, type Markup, moment, note, number } from './markup.ts';
-import { outcomeList } from './outcomes.ts';
-import type { ServedFolder } from './served-folder.ts';
+import { InputError } from '../../../shared/errors.ts';
+import { hasCrawl } from '../../../shared/hosts/local/folder-platform.ts';
+import { readStatus } from '../../crawl-status.ts';
+import type { Screen } from '../parts/frame.ts';
+import { alert, type Content, facts, type Markup, moment, note, number } from '../parts/markup.ts';
+import { outcomeList } from '../parts/outcomes.ts';
+import type { ServedFolder } from '../served-folder.ts';
 
 /** The script asks for this again and again, and loads the screen anew when the stamp changes. */
 export async function progress(folder: ServedFolder): Promise<Markup> {

@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
-import type { Collection, SqlParameter } from '../../shared/collection/reader.ts';
-import { InputError } from '../../shared/errors.ts';
-import type { FullRow } from '../../shared/schema/tables.ts';
-import type { Screen } from './frame.ts';
+import type { Collection, SqlParameter } from '../../../shared/collection/reader.ts';
+import { InputError } from '../../../shared/errors.ts';
+import type { FullRow } from '../../../shared/schema/tables.ts';
+import type { Screen } from '../parts/frame.ts';
 import {
   address,
   choice,
@@ -15,8 +15,8 @@ import {
   type Query,
   size,
   table,
-} from './markup.ts';
-import { readPage } from './paging.ts';
+} from '../parts/markup.ts';
+import { readPage } from '../parts/paging.ts';
 
 type Row = Pick<
   FullRow<'documents'>,

@@ -1,12 +1,12 @@
 /** The four variants of a document, each shown as text. */
 import { html } from 'hono/html';
-import type { Collection } from '../../shared/collection/reader.ts';
-import { decodePage } from '../../shared/page/dom/decode.ts';
-import { formatOf } from '../../shared/page/dom/formats.ts';
-import type { FullRow } from '../../shared/schema/tables.ts';
-import { header } from '../../shared/web/http/exchange.ts';
-import { bodyOf, readExchange } from './archive.ts';
-import { type Content, type Markup, note, number, plural, shorten, size } from './markup.ts';
+import type { Collection } from '../../../shared/collection/reader.ts';
+import { decodePage } from '../../../shared/page/dom/decode.ts';
+import { formatOf } from '../../../shared/page/dom/formats.ts';
+import type { FullRow } from '../../../shared/schema/tables.ts';
+import { header } from '../../../shared/web/http/exchange.ts';
+import { bodyOf, readExchange } from '../areas/archive.ts';
+import { type Content, type Markup, note, number, plural, shorten, size } from '../parts/markup.ts';
 
 type DocumentRow = FullRow<'documents'>;
 

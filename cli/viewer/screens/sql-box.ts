@@ -1,9 +1,9 @@
 import { html } from 'hono/html';
-import { cellText, csvLine } from '../../shared/collection/csv.ts';
-import type { Collection, Row } from '../../shared/collection/reader.ts';
-import { messageOf } from '../../shared/errors.ts';
-import { TABLES } from '../../shared/schema/tables.ts';
-import type { Screen } from './frame.ts';
+import { cellText, csvLine } from '../../../shared/collection/csv.ts';
+import type { Collection, Row } from '../../../shared/collection/reader.ts';
+import { messageOf } from '../../../shared/errors.ts';
+import { TABLES } from '../../../shared/schema/tables.ts';
+import type { Screen } from '../parts/frame.ts';
 import {
   address,
   alert,
@@ -14,7 +14,7 @@ import {
   note,
   plural,
   table,
-} from './markup.ts';
+} from '../parts/markup.ts';
 
 const EXAMPLE = 'SELECT doc_id, url, title, language\nFROM documents\nORDER BY in_degree DESC\nLIMIT 20';
 const MOST_ROWS = 200;

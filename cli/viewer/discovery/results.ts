@@ -1,11 +1,10 @@
 import { html } from 'hono/html';
-import { type Item, keyOf, type Result } from '../../shared/discovery/search/items.ts';
+import { type Item, keyOf, type Result } from '../../../shared/discovery/search/items.ts';
 import {
   DEFAULT_PROFILE,
   type PastSearch,
   type ProfileStore,
-} from '../../shared/discovery/search/profile-store.ts';
-import type { Action } from './discovery-actions.ts';
+} from '../../../shared/discovery/search/profile-store.ts';
 import {
   address,
   type Content,
@@ -18,7 +17,8 @@ import {
   plural,
   type Query,
   urlText,
-} from './markup.ts';
+} from '../parts/markup.ts';
+import type { Action } from './actions.ts';
 
 const RECENT_CLICKS = 8;
 

@@ -1,5 +1,5 @@
-import type { Role } from '../../shared/page/layout/areas.ts';
-import { PLOT_STYLE } from '../../shared/publish/report/plot.ts';
+import type { Role } from '../../../shared/page/layout/areas.ts';
+import { PLOT_STYLE } from '../../../shared/publish/report/plot.ts';
 
 /** Each is dark enough to carry white text. */
 const ROLE_COLOURS: Record<Role, string> = {
