@@ -2,6 +2,7 @@ import type { Item, Result } from '../shared/discovery/search/items.ts';
 import type { PastSearch, ProfileStore } from '../shared/discovery/search/profile-store.ts';
 import { CollectionSearch, resultAt } from '../shared/discovery/search/search.ts';
 import { InputError } from '../shared/errors.ts';
+import { normalizeUrl } from '../shared/web/urls.ts';
 import { type RowFormat, writeRows } from './row-output.ts';
 
 export interface SearchFlags {
@@ -17,6 +18,7 @@ export interface SearchFlags {
   save?: string;
   saved?: string;
   list?: 'profiles' | 'bookmarks' | 'saved' | 'history';
+  unclick?: string;
   unbookmark?: string;
   unsave?: string;
   removeProfile?: boolean;
@@ -28,6 +30,7 @@ const NEED_A_PROFILE = [
   'bookmark',
   'save',
   'saved',
+  'unclick',
   'unbookmark',
   'unsave',
   'profession',
@@ -68,33 +71,42 @@ export async function runSearch(
   await using collection = new CollectionSearch(folder, { profileFile: flags.profileFile, onIndexing });
   const { profiles } = collection;
   const { profile, click = [], bookmark = [], save } = flags;
-  const removals = plannedRemovals(profiles, flags);
+  const removals = plannedRemovals(collection, flags);
   const wasEdited = setProfile(profiles, flags) || removals.length > 0;
   const actsOnResults = click.length + bookmark.length > 0 || save !== undefined;
   const onlyLooks = flags.list !== undefined || flags.saved !== undefined;
 
-  let search: PastSearch | undefined;
-  if (query !== undefined || !(wasEdited || actsOnResults || onlyLooks)) {
-    search = await collection.search({ ...flags, query: query ?? '' });
-    await printResults(search.results, search.pages, flags.format);
-    if (search.results.length === 0)
-      console.error(
-        search.pages ? 'No page matches.' : 'No search form matches. --pages searches the documents.',
-      );
-  }
+  const isSearch = query !== undefined || !(wasEdited || actsOnResults || onlyLooks);
+  const search = isSearch ? await collection.search({ ...flags, query: query ?? '' }) : undefined;
+  if (search) await printSearch(search, flags.format);
   const last = actsOnResults ? (search ?? profiles.history(profile, { limit: 1 })[0]) : undefined;
   if (actsOnResults && !last) throw new InputError(`The profile ${profile} has made no search yet.`);
   if (last) for (const rank of [...click, ...bookmark]) resultAt(last, rank);
-  for (const remove of removals) remove();
-  if (last) {
-    for (const rank of click) console.error(`Opened ${(await collection.click(last.id, rank)).url}`);
-    for (const result of bookmark.map((rank) => resultAt(last, rank))) {
-      profiles.bookmark(profile, result);
-      console.error(`Bookmarked ${result.url}`);
-    }
-    if (save !== undefined) profiles.save(last.id, save);
-  }
+  for (const remove of removals) await remove();
+  if (last) await actOnResults(collection, last, flags);
   await printStored(profiles, flags);
+}
+
+async function printSearch({ results, pages, total = 0 }: PastSearch, format: RowFormat): Promise<void> {
+  await printResults(results, pages, format);
+  if (results.length === 0)
+    console.error(pages ? 'No page matches.' : 'No search form matches. --pages searches the documents.');
+  if (total > results.length)
+    console.error(`The first ${results.length} of ${total.toLocaleString('en')} results; --limit gives more.`);
+}
+
+async function actOnResults(
+  collection: CollectionSearch,
+  search: PastSearch,
+  { profile, click = [], bookmark = [], save }: SearchFlags,
+): Promise<void> {
+  for (const rank of click) console.error(`Opened ${(await collection.click(search.id, rank)).url}`);
+  for (const result of bookmark.map((rank) => resultAt(search, rank))) {
+    collection.profiles.bookmark(profile, result);
+    console.error(`Bookmarked ${result.url}`);
+  }
+  const earlier = save !== undefined && collection.profiles.save(search.id, save);
+  if (earlier) console.error(`The results that had this label are now kept as "${earlier}".`);
 }
 
 export async function printResults(
@@ -130,16 +142,26 @@ function setProfile(profiles: ProfileStore, { profile, profession, interests }: 
 }
 
 /** Removals cannot be undone, so they wait until the other flags have been checked. */
-function plannedRemovals(profiles: ProfileStore, flags: SearchFlags): (() => unknown)[] {
-  const { profile, unbookmark, unsave, removeProfile } = flags;
+function plannedRemovals(collection: CollectionSearch, flags: SearchFlags): (() => unknown)[] {
+  const { profiles } = collection;
+  const { profile, unclick, unbookmark, unsave, removeProfile } = flags;
   const removals: (() => unknown)[] = [];
   if (removeProfile) {
     removals.push(() => {
       if (!profiles.remove(profile)) throw new InputError(`There is no profile ${profile}.`);
     });
   }
+  if (unclick !== undefined) {
+    const clicks = profiles.history(profile, { clickedOnly: true, limit: Number.MAX_SAFE_INTEGER }).flatMap((search) =>
+      search.clicked
+        .filter((rank) => isAt(resultAt(search, rank), unclick))
+        .map((rank) => () => collection.unclick(search.id, rank)),
+    );
+    if (clicks.length === 0) throw new InputError(`The profile ${profile} has no click on ${unclick}.`);
+    removals.push(...clicks);
+  }
   if (unbookmark !== undefined) {
-    const items = profiles.bookmarks(profile).filter(({ url }) => url === URL.parse(unbookmark)?.href);
+    const items = profiles.bookmarks(profile).filter((item) => isAt(item, unbookmark));
     if (items.length === 0) throw new InputError(`The profile ${profile} has no bookmark for ${unbookmark}.`);
     removals.push(...items.map((item) => () => profiles.unbookmark(profile, item)));
   }
@@ -149,6 +171,10 @@ function plannedRemovals(profiles: ProfileStore, flags: SearchFlags): (() => unk
     removals.push(() => profiles.unsave(profile, unsave));
   }
   return removals;
+}
+
+function isAt({ url }: Item, typed: string): boolean {
+  return url === typed || url === normalizeUrl(typed);
 }
 
 async function printStored(

@@ -40,6 +40,7 @@ export const command: Command = new Command('search')
       'history',
     ]),
   )
+  .option('--unclick <url>', 'Forget the clicks on a page, and what they taught')
   .option('--unbookmark <url>', "Remove a page's bookmarks")
   .option('--unsave <label>', 'Remove saved results')
   .option('--remove-profile', 'Remove the profile with all that it has learned and kept')

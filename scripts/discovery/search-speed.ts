@@ -6,8 +6,8 @@
 import { globSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { lessonOf, statedWeights } from '../../shared/discovery/search/preferences.ts';
-import { queryWords, rank } from '../../shared/discovery/search/ranking.ts';
+import { lessonOf, type Preferences, preferencesOf } from '../../shared/discovery/search/preferences.ts';
+import { rank } from '../../shared/discovery/search/ranking.ts';
 import { type Entry, TextIndex } from '../../shared/discovery/search/text-index.ts';
 import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
 import { Random } from './random.ts';
@@ -49,14 +49,14 @@ async function timed<T>(name: string, work: () => T | Promise<T>): Promise<T> {
 
 const folder = mkdtempSync(join(tmpdir(), 'sitefold-search-'));
 const index = await timed('Indexing', () => TextIndex.build(join(folder, 'index'), '', entries()));
-const stated = statedWeights({ name: '', profession: '', interests: [interests] });
+const { stated, opened } = preferencesOf({ name: '', profession: '', interests: [interests] }, [], '');
 for (const query of queries) {
-  const best = (...preferences: Map<string, number>[]): string[] =>
-    Array.from(rank(index, queryWords(query), preferences, false).take(20), ({ excerpt }) => excerpt);
+  const best = (preferences?: Preferences): string[] =>
+    Array.from(rank(index, { query, preferences }).entries.take(20), ({ excerpt }) => excerpt);
   const excerpts = await timed(query, () => best());
   const learned = new Map(lessonOf(index, query, excerpts.slice(2, 3), excerpts.slice(0, 2)));
   await timed(`${query}, with ${stated.size + learned.size} words in the profile`, () =>
-    best(stated, learned),
+    best({ stated, learned, opened }),
   );
 }
 index.close();

@@ -1,8 +1,9 @@
 /** What a profile likes and dislikes, as weighted words. */
-import { countsOf, stemOf, wordsOf } from '../words/terms.ts';
-import type { Item } from './items.ts';
+import { countsOf, stemOf, termsOf, wordsOf } from '../words/terms.ts';
+import { type Item, keyOf } from './items.ts';
 import type { PastSearch, Profile } from './profile-store.ts';
 import type { TextIndex } from './text-index.ts';
+import { foldText } from './titles.ts';
 
 const WORDS_WEIGHED = 40;
 const CONCEPTS_PER_RESULT = 12;
@@ -12,12 +13,33 @@ const MAX_PASSED = 5;
 const PASSED_WEIGHT = 0.6;
 /** How much a search's lesson fades with each later one. */
 const FADING = 0.95;
-/** A lesson counts for less when the new query has no word in common with the old. */
-const OTHER_QUERY_WEIGHT = 0.6;
+/** What a lesson counts for when the new query has no word in common with the old. */
+const OTHER_QUERY_WEIGHT = 0.15;
+const MAX_REOPENINGS = 5;
 
 export type Weights = Map<string, number>;
 
-export function statedWeights({ profession, interests }: Profile): Weights {
+export interface Preferences {
+  stated: Weights;
+  learned: Weights;
+  /** By an item's key: how often it was opened after this same query. */
+  opened: Map<string, number>;
+}
+
+/** `history` is newest first. */
+export function preferencesOf(profile: Profile, history: PastSearch[], query: string): Preferences {
+  const opened = history
+    .filter((search) => foldText(search.query) === foldText(query))
+    .flatMap(({ results, clicked }) => results.filter(({ rank }) => clicked.includes(rank)))
+    .slice(0, MAX_REOPENINGS);
+  return {
+    stated: statedWeights(profile),
+    learned: learnedWeights(history, query),
+    opened: countsOf(opened.map(keyOf)),
+  };
+}
+
+function statedWeights({ profession, interests }: Profile): Weights {
   return new Map(
     wordsOf([...interests, profession].join('\n'))
       .slice(0, MAX_STATED)
@@ -25,13 +47,14 @@ export function statedWeights({ profession, interests }: Profile): Weights {
   );
 }
 
-/** `history` is newest first. */
-export function learnedWeights(history: PastSearch[], query: string): Weights {
-  const asked = new Set(wordsOf(query).map(stemOf));
+function learnedWeights(history: PastSearch[], query: string): Weights {
+  const asked = new Set(termsOf(query));
   const weights: Weights = new Map();
   for (const [age, search] of history.entries()) {
-    const isRelated = wordsOf(search.query).some((word) => asked.has(stemOf(word)));
-    addTo(weights, search.concepts, FADING ** age * (isRelated ? 1 : OTHER_QUERY_WEIGHT));
+    const earlier = new Set(termsOf(search.query));
+    const either = earlier.union(asked).size;
+    const bearing = either === 0 ? 1 : earlier.intersection(asked).size / either;
+    addTo(weights, search.concepts, FADING ** age * Math.max(OTHER_QUERY_WEIGHT, bearing));
   }
   return new Map([...weights].sort((a, b) => Math.abs(b[1]) - Math.abs(a[1])).slice(0, MAX_LEARNED));
 }
@@ -41,7 +64,8 @@ export function learnedWeights(history: PastSearch[], query: string): Weights {
  * Further down, a result may never have been read.
  */
 export function passedOver({ results, clicked }: PastSearch): Item[] {
-  const seen = results.slice(0, Math.max(0, ...clicked) + 1);
+  if (clicked.length === 0) return [];
+  const seen = results.slice(0, Math.max(...clicked) + 1);
   return seen.filter(({ rank }) => !clicked.includes(rank)).slice(-MAX_PASSED);
 }
 

@@ -22,6 +22,9 @@ export interface PastSearch {
   profile: string;
   query: string;
   pages: boolean;
+  offTopic?: boolean;
+  /** How many matched, of which `results` are the first. Searches of Sitefold 0.1 lack it. */
+  total?: number;
   /** ISO 8601. */
   at: string;
   results: Result[];
@@ -47,6 +50,12 @@ export class ProfileStore {
 
   list(): Profile[] {
     return this.#values('SELECT value FROM profiles ORDER BY name');
+  }
+
+  /** The default profile is always there. */
+  has(name: string): boolean {
+    const checked = checkedName(name);
+    return checked === DEFAULT_PROFILE || this.list().some((profile) => profile.name === checked);
   }
 
   /** A profile that was never set is empty. */
@@ -89,14 +98,18 @@ export class ProfileStore {
     );
   }
 
+  findSearch(id: number): PastSearch | undefined {
+    return this.#searches('id = ?', id)[0];
+  }
+
   pastSearch(id: number): PastSearch {
     if (!Number.isSafeInteger(id)) throw new InputError('A search is named by a whole number.');
-    const [search] = this.#searches('id = ?', id);
+    const search = this.findSearch(id);
     if (!search) throw new InputError(`Search ${id} is no longer kept. Search again.`);
     return search;
   }
 
-  record(name: string, search: Pick<PastSearch, 'query' | 'pages' | 'results'>): PastSearch {
+  record(name: string, search: Pick<PastSearch, 'query' | 'pages' | 'offTopic' | 'total' | 'results'>): PastSearch {
     const profile = this.set(name).name;
     const value = { ...search, profile, at: new Date().toISOString(), clicked: [], concepts: [] };
     const { lastInsertRowid } = this.#database
@@ -110,8 +123,9 @@ export class ProfileStore {
     return { ...value, id: Number(lastInsertRowid) };
   }
 
-  recordClicks({ id, ...value }: PastSearch): void {
-    this.#run('UPDATE searches SET is_clicked = 1, value = ? WHERE id = ?', JSON.stringify(value), id);
+  update({ id, ...value }: PastSearch): void {
+    const isClicked = Number(value.clicked.length > 0);
+    this.#run('UPDATE searches SET is_clicked = ?, value = ? WHERE id = ?', isClicked, JSON.stringify(value), id);
   }
 
   /** Oldest first. */
@@ -133,14 +147,24 @@ export class ProfileStore {
     return this.#run('DELETE FROM bookmarks WHERE profile = ? AND key = ?', checkedName(name), keyOf(item));
   }
 
-  /** Keeps a search's results as they were, under a label of its profile. */
-  save(searchId: number, label: string): void {
-    this.#run(
-      'INSERT OR REPLACE INTO saved VALUES (?, ?, ?)',
-      this.pastSearch(searchId).profile,
-      checkedName(label),
-      searchId,
-    );
+  /** Keeps a search's results under a label. A set that had the label stays, under the label that is returned. */
+  save(searchId: number, label: string): string | undefined {
+    const [{ profile }, wanted] = [this.pastSearch(searchId), checkedName(label)];
+    const spare = this.freeLabel(profile, wanted);
+    const isTaken = this.#run('UPDATE saved SET label = ? WHERE profile = ? AND label = ?', spare, profile, wanted);
+    this.#run('INSERT INTO saved VALUES (?, ?, ?)', profile, wanted, searchId);
+    return isTaken ? spare : undefined;
+  }
+
+  /** The text as a label that the profile does not use yet: "stars", then "stars (2)". */
+  freeLabel(name: string, text: string): string {
+    const stem = text.replace(/[\s\p{Cc}]+/gu, ' ').normalize('NFC').trim() || 'Results';
+    const isUsed = this.#database.prepare('SELECT 1 FROM saved WHERE profile = ? AND label = ?');
+    for (let count = 1; ; count++) {
+      const ending = count > 1 ? ` (${count})` : '';
+      const label = stem.slice(0, MAX_NAME_LENGTH - ending.length).toWellFormed().trim() + ending;
+      if (!isUsed.get(checkedName(name), label)) return label;
+    }
   }
 
   saved(name: string): (PastSearch & { label: string })[] {

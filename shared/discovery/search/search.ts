@@ -4,13 +4,13 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../errors.ts';
 import { type Item, keyOf, type Result } from './items.ts';
-import { learnedWeights, lessonOf, passedOver, statedWeights } from './preferences.ts';
+import { lessonOf, passedOver, preferencesOf } from './preferences.ts';
 import { DEFAULT_PROFILE, type PastSearch, ProfileStore } from './profile-store.ts';
-import { queryWords, rank, snippetOf } from './ranking.ts';
+import { findingWorth, queryWords, rank, snippetOf } from './ranking.ts';
 import { TextIndex } from './text-index.ts';
 
 const MAX_QUERY_LENGTH = 1000;
-const MAX_RESULTS = 10_000;
+export const MAX_RESULTS = 10_000;
 
 export interface SearchOptions {
   /** A file of profiles that several collections share. By default each collection has its own. */
@@ -59,43 +59,38 @@ export class CollectionSearch {
       throw new InputError(`A query may have ${MAX_QUERY_LENGTH} characters.`);
     if (!Number.isInteger(limit) || limit < 1 || limit > MAX_RESULTS)
       throw new InputError(`The limit must be from 1 to ${MAX_RESULTS}.`);
-    const words = queryWords(query);
-    if (words.length === 0 && (pages || query.trim() !== ''))
+    if (queryWords(query).length === 0 && (pages || query.trim() !== ''))
       throw new InputError('Give at least one word to search for.');
-    const preferences = [
-      statedWeights(this.profiles.get(profile)),
-      learnedWeights(this.profiles.history(profile, { clickedOnly: true }), query),
-    ];
-    const results = rank(await this.#index(pages), words, preferences, !pages)
-      .filter(({ item }) => offTopic || isOnTopic(item))
-      .take(limit)
-      .map(
-        ({ item, score, excerpt }, at): Result => ({
-          rank: at + 1,
-          score: Number(score.toPrecision(4)),
-          ...item,
-          snippet: snippetOf(excerpt, words),
-        }),
-      );
-    return this.profiles.record(profile, { query, pages, results: results.toArray() });
+    const request = { query, pages, offTopic };
+    const found = this.#rank(await this.#index(pages), { ...request, profile, results: [] }, limit);
+    return this.profiles.record(profile, { ...request, ...found });
+  }
+
+  /** Lengthens a recorded ranking. What it has keeps its place, so that paging repeats and skips nothing. */
+  async extend(searchId: number, limit: number): Promise<PastSearch> {
+    const { pages, results, total = 0 } = this.profiles.pastSearch(searchId);
+    if (results.length < Math.min(limit, total)) {
+      const index = await this.#index(pages);
+      const search = this.profiles.pastSearch(searchId);
+      this.profiles.update({ ...search, ...this.#rank(index, search, Math.min(limit, MAX_RESULTS)) });
+    }
+    return this.profiles.pastSearch(searchId);
   }
 
   /** Teaches the search's profile that this result was opened, and that those around it were passed over. */
-  async click(searchId: number, rank: number): Promise<Result> {
-    const index = await this.#index(this.profiles.pastSearch(searchId).pages);
-    const search = this.profiles.pastSearch(searchId);
-    const result = resultAt(search, rank);
-    search.clicked = [...new Set([...search.clicked, rank])];
-    const textOf = (item: Item): string => `${item.title}\n${index.excerptOf(keyOf(item))}`;
-    const opened = search.clicked.map((clicked) => textOf(resultAt(search, clicked)));
-    search.concepts = lessonOf(index, search.query, opened, passedOver(search).map(textOf));
-    this.profiles.recordClicks(search);
-    return result;
+  click(searchId: number, rank: number): Promise<Result> {
+    return this.#learn(searchId, rank, (clicked) => [...new Set([...clicked, rank])]);
+  }
+
+  /** Takes back a click, with what it taught. */
+  unclick(searchId: number, rank: number): Promise<Result> {
+    return this.#learn(searchId, rank, (clicked) => clicked.filter((other) => other !== rank));
   }
 
   /** Every finding, by topic and PageRank alone. */
   async findings(): Promise<Item[]> {
-    return Array.from(rank(await this.#index(false), [], [], true), ({ item }) => item);
+    const { entries } = rank(await this.#index(false), { query: '', worthOf: findingWorth });
+    return Array.from(entries, ({ item }) => item);
   }
 
   async close(): Promise<void> {
@@ -106,6 +101,45 @@ export class CollectionSearch {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  #rank(
+    index: TextIndex,
+    { query, profile, pages, offTopic, results: shown }: Omit<PastSearch, 'id' | 'at' | 'clicked' | 'concepts'>,
+    limit: number,
+  ): Pick<PastSearch, 'results' | 'total'> {
+    const history = this.profiles.history(profile, { clickedOnly: true });
+    const { total, entries } = rank(index, {
+      query,
+      preferences: preferencesOf(this.profiles.get(profile), history, query),
+      worthOf: pages ? undefined : (item) => (offTopic || isOnTopic(item) ? findingWorth(item) : 0),
+    });
+    const [words, known] = [queryWords(query), new Set(shown.map(keyOf))];
+    const more = entries
+      .filter(({ item }) => !known.has(keyOf(item)))
+      .take(Math.max(0, limit - shown.length))
+      .map(
+        ({ item, score, excerpt }, at): Result => ({
+          rank: shown.length + at + 1,
+          score: Number(score.toPrecision(4)),
+          ...item,
+          snippet: snippetOf(excerpt, words),
+        }),
+      );
+    const results = [...shown, ...more];
+    return { results, total: Math.max(total, results.length) };
+  }
+
+  async #learn(searchId: number, rank: number, change: (clicked: number[]) => number[]): Promise<Result> {
+    const index = await this.#index(this.profiles.pastSearch(searchId).pages);
+    const search = this.profiles.pastSearch(searchId);
+    const result = resultAt(search, rank);
+    search.clicked = change(search.clicked);
+    const textOf = (item: Item): string => `${item.title}\n${index.excerptOf(keyOf(item))}`;
+    const opened = search.clicked.map((clicked) => textOf(resultAt(search, clicked)));
+    search.concepts = lessonOf(index, search.query, opened, passedOver(search).map(textOf));
+    this.profiles.update(search);
+    return result;
   }
 
   #index(pages: boolean): Promise<TextIndex> {

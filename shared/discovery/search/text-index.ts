@@ -3,13 +3,16 @@ import { dirname } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { isUnspaced, UNSPACED_RUN } from '../words/terms.ts';
 import { type Item, keyOf } from './items.ts';
+import { foldText } from './titles.ts';
 
-const VERSION = 1;
+const VERSION = 2;
 const EXCERPT_LENGTH = 2000;
 /** The weights of the title, the text and the anchors in BM25. */
 const WEIGHTS = '3, 1, 2';
 /** SQLite gives this as the rarity of a word that half of the entries have. */
 const SQLITE_LEAST_IDF = 1e-6;
+/** What its BM25 tends to for a word that is repeated without end. */
+const SQLITE_MOST_STRENGTH = 2.2;
 
 export interface Entry {
   item: Item;
@@ -22,7 +25,7 @@ export interface Entry {
 export interface Matches {
   /** The word's inverse document frequency. */
   rarity: number;
-  /** By entry: BM25's term for frequency and length, from 0 to 2.2. */
+  /** By entry: BM25's term for frequency and length, from 0 to 1. */
   strengths: Map<number, number>;
 }
 
@@ -71,7 +74,7 @@ export class TextIndex {
     return Math.log(1 + (this.size - count + 0.5) / (count + 0.5));
   }
 
-  /** `word` is one of `runsOf`, or a part of one. */
+  /** `word` is one of `runsOf`, a part of one, or a phrase of spaced ones. */
   match(word: string, among?: number[]): Matches {
     const count = this.#count(word);
     const filter = among ? 'AND +rowid IN (SELECT value FROM json_each(?))' : '';
@@ -87,8 +90,24 @@ export class TextIndex {
     const applied = classic > 0 ? classic : SQLITE_LEAST_IDF;
     return {
       rarity: this.rarityOf(count),
-      strengths: new Map(rows.map(([id, score]) => [id, score / applied])),
+      strengths: new Map(rows.map(([id, score]) => [id, score / applied / SQLITE_MOST_STRENGTH])),
     };
+  }
+
+  /** The entries whose titles match the words best. */
+  titledWith(words: string[], limit: number): number[] {
+    if (words.length === 0) return [];
+    return this.#database
+      .prepare('SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 1000, 0, 0) LIMIT ?')
+      .all(`title : (${words.map(phraseOf).join(' OR ')})`, limit)
+      .map(({ rowid }) => Number(rowid));
+  }
+
+  items(ids: number[]): Map<number, Item> {
+    const rows = this.#database
+      .prepare('SELECT id, item FROM entries WHERE id IN (SELECT value FROM json_each(?))')
+      .all(JSON.stringify(ids));
+    return new Map(rows.map(({ id, item }) => [Number(id), JSON.parse(String(item))]));
   }
 
   /** Entries are numbered from 1. */
@@ -141,7 +160,7 @@ async function fill(file: string, stamp: string, entries: AsyncIterable<Entry>):
  * tokens then finds any word, wherever a dictionary would have cut the text.
  */
 function spaced(text: string): string {
-  return text.normalize('NFKC').replace(UNSPACED_RUN, (run) => ` ${pairsOf(run).join(' ')} `);
+  return foldText(text).replace(UNSPACED_RUN, (run) => ` ${pairsOf(run).join(' ')} `);
 }
 
 function pairsOf(run: string): string[] {
