@@ -5,14 +5,15 @@ import { html } from 'hono/html';
 import { HTTPException } from 'hono/http-exception';
 import { InputError, messageOf } from '../../shared/errors.ts';
 import { areasView } from './areas/areas-view.ts';
-import { ACTIONS, type Action, act } from './discovery/actions.ts';
-import { discoveryScreen, runSearch } from './discovery/discovery.ts';
+import { ACTIONS, type Action } from './discovery/actions.ts';
+import { awaitSearch, openResult, showDiscovery, submitForm } from './discovery/handlers.ts';
+import { regionOf } from './areas/regions.ts';
 import { documentScreen, pathOfUrl, readDocument } from './documents/document.ts';
 import { documentsScreen } from './documents/documents.ts';
 import { ownOriginOnly, protectiveHeaders } from './guards.ts';
 import { SCRIPT } from './parts/browser-script.ts';
 import { frame, ICON, type Screen } from './parts/frame.ts';
-import { address, alert } from './parts/markup.ts';
+import { address, alert, documentPath } from './parts/markup.ts';
 import { STYLESHEET } from './parts/stylesheet.ts';
 import { overviewScreen } from './screens/overview.ts';
 import { progress, waitingScreen } from './screens/progress.ts';
@@ -54,12 +55,15 @@ export function createRoutes(folder: ServedFolder): Hono {
 
   get('/', ({ collection }, request) => overviewScreen(folder, collection, request.query()));
   get('/documents', ({ collection }, request) => documentsScreen(collection, request.query()));
-  get('/documents/:id', async ({ collection }, request) =>
-    documentScreen(collection, await readDocument(collection, request.param('id')), request.query()),
-  );
+  get('/documents/:id', async ({ collection }, request, context) => {
+    const document = await readDocument(collection, request.param('id'));
+    return request.param('id') === document.doc_key
+      ? documentScreen(collection, document, request.query())
+      : context.redirect(address(documentPath(document.doc_key), request.query()));
+  });
   get('/templates', ({ collection }, request) => templatesScreen(collection, request.query()));
-  get('/discovery', ({ collection, search }, request) =>
-    discoveryScreen(search(), Boolean(collection.manifest.settings.discovery), request.query()),
+  get('/discovery', ({ collection, search }, _, context) =>
+    showDiscovery(search(), Boolean(collection.manifest.settings.discovery), context),
   );
   get('/sql', ({ collection }, request) => {
     const answer = request.query('format') === 'csv' ? csvDownload : sqlScreen;
@@ -74,26 +78,18 @@ export function createRoutes(folder: ServedFolder): Hono {
   );
   get('/_/pictures/:id', async ({ collection, drawings }, request) => {
     const document = await readDocument(collection, request.param('id'));
-    const png = await drawings.picture(document, request.query('part') === 'top', request.raw.signal);
+    const png = await drawings.picture(document, regionOf(request.query()), request.raw.signal);
     return new Response(Buffer.from(png), { headers: { 'content-type': 'image/png' } });
   });
   get('/_/document', async ({ collection }, request, context) =>
     context.redirect(await pathOfUrl(collection, request.query('url'))),
   );
-  get('/_/discovery/search', async ({ search }, request, context) => {
-    const { id } = await runSearch(search(), request.query());
-    return context.redirect(address('/discovery', { search: id, in: request.query('in') }));
-  });
-  get('/_/discovery/open', async ({ collection, search }, request, context) => {
-    const { url } = await search().click(Number(request.query('search')), Number(request.query('rank')));
-    return context.redirect(await pathOfUrl(collection, url));
-  });
+  get('/_/discovery/search', ({ search }, _, context) => awaitSearch(search(), context));
+  get('/_/discovery/open', async ({ collection, search }, _, context) =>
+    context.redirect(await pathOfUrl(collection, await openResult(search(), context))),
+  );
   for (const action of Object.keys(ACTIONS) as Action[]) {
-    const view: View = async ({ search }, request, context) => {
-      const form = Object.fromEntries(new URLSearchParams(await request.text()));
-      return context.redirect(act(search().profiles, action, form), 303);
-    };
-    app.post(`/_/discovery/${action}`, published(view));
+    app.post(`/_/discovery/${action}`, published(({ search }, _, context) => submitForm(search(), action, context)));
   }
   app.get('/_/progress', async (context) => context.html(await progress(folder)));
   for (const [name, type, text] of ASSETS) {

@@ -17,8 +17,8 @@ await using viewer = await startViewer(folder, { port: 0 });
 const { documents } = collection.manifest.counts;
 
 async function idsBy(order: string, offset = 0): Promise<string[]> {
-  const query = `SELECT doc_id FROM documents ORDER BY ${order}, doc_id LIMIT ${RUNS} OFFSET ${offset}`;
-  return (await collection.rows<{ doc_id: string }>(query)).map(({ doc_id }) => doc_id);
+  const query = `SELECT doc_key FROM documents ORDER BY ${order}, doc_id LIMIT ${RUNS} OFFSET ${offset}`;
+  return (await collection.rows<{ doc_key: string }>(query)).map(({ doc_key }) => doc_key);
 }
 
 async function time(path: string): Promise<number> {

@@ -4,8 +4,7 @@ import type { ChromiumRenderer } from '../../../shared/browser/render/chromium-r
 import type { RenderRequest, RenderResult } from '../../../shared/browser/renderer.ts';
 import type { Collection } from '../../../shared/collection/reader.ts';
 import { type Document, parseHtml } from '../../../shared/page/dom/dom.ts';
-import type { PageAreas } from '../../../shared/page/layout/areas.ts';
-import { VIEWPORT } from '../../../shared/page/layout/box-tree.ts';
+import type { PageAreas, Rect } from '../../../shared/page/layout/areas.ts';
 import { domAreas } from '../../../shared/page/layout/dom-areas.ts';
 import type { FullRow } from '../../../shared/schema/tables.ts';
 import { layOutPage } from '../../../shared/templates/page-layout.ts';
@@ -45,13 +44,13 @@ export class Drawings {
     this.#renderer = renderer;
   }
 
-  /** A PNG of the page, or of its first screenful. One that nobody waits for any longer is not made. */
-  async picture(document: DocumentRow, isTopOnly: boolean, signal: AbortSignal): Promise<Uint8Array> {
-    const key = `${document.doc_id} ${isTopOnly}`;
+  /** A PNG of a region of the page. One that nobody waits for any longer is not made. */
+  async picture(document: DocumentRow, region: Rect, signal: AbortSignal): Promise<Uint8Array> {
+    const key = `${document.doc_id} ${JSON.stringify(region)}`;
     const take = async (): Promise<Uint8Array> => {
       signal.throwIfAborted();
       const { request } = await this.#page(document);
-      const png = await this.#renderer.screenshot(request, isTopOnly ? VIEWPORT.height : undefined);
+      const png = await this.#renderer.screenshot(request, region);
       this.#pictures.set(key, png);
       return png;
     };

@@ -16,6 +16,8 @@ import {
   type Query,
   size,
   tabs,
+  urlPath,
+  readableUrl,
 } from '../parts/markup.ts';
 import { linksView } from './document-links.ts';
 import { cookedView, normalizedView, rawView, tokenizedView } from './variants.ts';
@@ -33,18 +35,18 @@ const VIEWS: [name: string, label: string, view: View][] = [
   ['out', 'Out-links', (...given) => linksView('out', ...given)],
 ];
 
-export async function readDocument(collection: Collection, id = ''): Promise<DocumentRow> {
-  const [document] = await collection.rows<DocumentRow>('FROM documents WHERE doc_id = ?', [id]);
-  if (!document) throw new HTTPException(404, { message: `This collection has no document ${id}.` });
+/** By its `doc_key` or its ID. */
+export async function readDocument(collection: Collection, name = ''): Promise<DocumentRow> {
+  const column = name.includes('_') ? 'doc_id' : 'doc_key';
+  const [document] = await collection.rows<DocumentRow>(`FROM documents WHERE ${column} = ?`, [name]);
+  if (!document) throw new HTTPException(404, { message: `This collection has no document ${name}.` });
   return document;
 }
 
+/** The document's address or, if the collection no longer has it, the one that says why. */
 export async function pathOfUrl(collection: Collection, url = ''): Promise<string> {
-  const [document] = await collection.rows<{ doc_id: string }>('SELECT doc_id FROM documents WHERE url = ?', [
-    url,
-  ]);
-  if (!document) throw new HTTPException(404, { message: `This collection has no document at ${url}.` });
-  return documentPath(document.doc_id);
+  const [document] = await collection.rows<DocumentRow>('SELECT doc_key FROM documents WHERE url = ?', [url]);
+  return document ? documentPath(document.doc_key) : urlPath(url);
 }
 
 export async function documentScreen(
@@ -56,14 +58,15 @@ export async function documentScreen(
   if (!current) throw new HTTPException(404, { message: `A document has no view named ${query.view}.` });
   const title = document.title.trim() || 'Untitled';
   const live = normalizeUrl(document.url);
+  const original = document.duplicate_of ? await readDocument(collection, document.duplicate_of) : undefined;
   const body = html`<h1 lang="${document.language}">${crawled(title)}</h1>
-    <p class="source">${crawled(document.url, 2048)}
+    <p class="source">${crawled(readableUrl(document.url), 2048)}
       ${live && html`<a href="${live}" rel="noreferrer" target="_blank">Open the live page</a>`}</p>
-    ${describe(document)}
+    ${describe(document, original)}
     ${tabs(
       'Views of the document',
       VIEWS.map(([name, label]) => [
-        address(documentPath(document.doc_id), { view: name }),
+        address(documentPath(document.doc_key), { view: name }),
         label,
         name === current[0],
       ]),
@@ -72,8 +75,8 @@ export async function documentScreen(
   return { title, body };
 }
 
-function describe(document: DocumentRow): Markup {
-  const { template_id: template, site_id: site, duplicate_of: original } = document;
+function describe(document: DocumentRow, original: DocumentRow | undefined): Markup {
+  const { template_id: template, site_id: site } = document;
   return facts('facts', [
     ['ID', document.doc_id],
     ['Fetched', moment(document.fetched_at)],
@@ -84,7 +87,7 @@ function describe(document: DocumentRow): Markup {
     ['Template', template && html`<a href="${address('/documents', { site, template })}">${template}</a>`],
     [
       'Repeats',
-      original && html`<a href="${documentPath(original)}">${original}</a> (${document.duplicate_kind})`,
+      original && html`<a href="${documentPath(original.doc_key)}">${original.doc_id}</a> (${document.duplicate_kind})`,
     ],
     ['Truncated', document.truncated],
     ['Opts out', [document.opt_outs].flat().join(', ')],
@@ -92,7 +95,7 @@ function describe(document: DocumentRow): Markup {
 }
 
 /** A render can take seconds, so the script fetches the areas once the screen is up. */
-function areasPlaceholder({ doc_id }: DocumentRow): Markup {
-  return html`<div data-load="/_/areas/${encodeURIComponent(doc_id)}" aria-live="polite">${note('Laying the page out…')}
+function areasPlaceholder({ doc_key }: DocumentRow): Markup {
+  return html`<div data-load="/_/areas/${doc_key}" aria-live="polite">${note('Laying the page out…')}
     <noscript>${note('Drawing the areas needs JavaScript. The other views do not.')}</noscript></div>`;
 }

@@ -58,15 +58,29 @@ export function crawled(text: string, length = 300): Markup {
 }
 
 export function urlText(url: string): Markup {
-  return html`<span class="url">${crawled(url)}</span>`;
+  return html`<span class="url">${crawled(readableUrl(url))}</span>`;
 }
 
-export function documentPath(id: string): string {
-  return `/documents/${encodeURIComponent(id)}`;
+/** With the letters of other scripts as a browser shows them. Nothing invisible is unescaped. */
+export function readableUrl(url: string): string {
+  return url.replace(/(?:%[89A-F][\dA-F])+/g, (escapes) => {
+    const text = Buffer.from(escapes.replaceAll('%', ''), 'hex').toString();
+    return /^[\p{L}\p{M}\p{N}]+$/u.test(text) ? text : escapes;
+  });
 }
 
-export function documentLink({ doc_id, title, url }: { doc_id: string; title: string; url: string }): Markup {
-  return html`<a href="${documentPath(doc_id)}">${crawled(title.trim() || 'Untitled', 200)}</a>${urlText(url)}`;
+/** By `doc_key`, since an ID may mean another page once the crawl is published again. */
+export function documentPath(key: string): string {
+  return `/documents/${encodeURIComponent(key)}`;
+}
+
+export function documentLink({ doc_key, title, url }: { doc_key: string; title: string; url: string }): Markup {
+  return html`<a href="${documentPath(doc_key)}">${crawled(title.trim() || 'Untitled', 200)}</a>${urlText(url)}`;
+}
+
+/** Where the viewer says what happened to a URL. */
+export function urlPath(url: string): string {
+  return address('/documents', { q: url });
 }
 
 export function note(content: Content): Markup {
@@ -99,10 +113,11 @@ export function choice(
   name: string,
   options: [value: string, text: string][],
   query: Query,
+  { submits = false } = {},
 ): Markup {
   const option = ([value, text]: [string, string]): Markup =>
     html`<option value="${value}" ${value === query[name] && 'selected'}>${shorten(text, 80)}</option>`;
-  return html`<label>${label}<select name="${name}">${options.map(option)}</select></label>`;
+  return html`<label>${label}<select name="${name}" ${submits && 'data-submits'}>${options.map(option)}</select></label>`;
 }
 
 export function hiddenFields(values: Query): Markup[] {

@@ -1,5 +1,6 @@
 import { html } from 'hono/html';
-import { OUTCOMES, type Outcome } from '../../../shared/schema/outcomes.ts';
+import { meaningOf } from '../../../shared/collection/url-fates.ts';
+import type { Outcome } from '../../../shared/schema/outcomes.ts';
 import { type Markup, number } from './markup.ts';
 
 export interface OutcomeCount {
@@ -22,7 +23,7 @@ const FAILURES: readonly string[] = [
   'set_aside',
 ] satisfies Outcome[];
 
-function toneOf(outcome: string): string {
+export function toneOf(outcome: string): string {
   if (outcome === 'ok') return 'good';
   return FAILURES.includes(outcome) ? 'bad' : 'neutral';
 }
@@ -30,10 +31,10 @@ function toneOf(outcome: string): string {
 export function outcomeList(counts: OutcomeCount[], linkTo?: (outcome: string) => string): Markup {
   const item = ({ outcome, count }: OutcomeCount): Markup => {
     const text = `${number(count)} ${outcome}`;
-    return html`<li class="${toneOf(outcome)}" title="${OUTCOMES[outcome as Outcome]}">
-      ${linkTo ? html`<a href="${linkTo(outcome)}">${text}</a>` : text}</li>`;
+    return html`<li class="${toneOf(outcome)}">
+      ${linkTo ? html`<a href="${linkTo(outcome)}">${text}</a>` : html`<span>${text}</span>`} <small>${meaningOf(outcome)}</small></li>`;
   };
-  return html`<ul class="legend">${counts.map(item)}</ul>`;
+  return html`<ul class="legend outcomes">${counts.map(item)}</ul>`;
 }
 
 export function outcomeBar(counts: OutcomeCount[]): Markup {

@@ -21,8 +21,8 @@ export async function readPage<Row>(
   listing: Listing,
   { select, order, parameters }: { select: string; order: string; parameters?: SqlParameter[] },
 ): Promise<Page<Row>> {
-  const { path, query, perPage } = listing;
-  const page = /^[1-9]\d{0,8}$/.test(query.page ?? '') ? Number(query.page) : 1;
+  const { query, perPage } = listing;
+  const page = pageNumber(query);
   const skipped = (page - 1) * perPage;
   const rows = await collection.rows<Row & { total: number }>(
     `SELECT *, count(*) OVER () AS total FROM (${select}) ORDER BY ${order} LIMIT ${perPage} OFFSET ${skipped}`,
@@ -36,14 +36,23 @@ export async function readPage<Row>(
     );
   }
   const total = rows[0]?.total ?? 0;
+  return { rows, total, pager: pagerOf(listing, total) };
+}
+
+export function pageNumber({ page = '' }: Query): number {
+  return /^[1-9]\d{0,8}$/.test(page) ? Number(page) : 1;
+}
+
+export function pagerOf({ path, query, perPage }: Listing, total: number): Content {
+  const page = pageNumber(query);
   const link = (rel: string, text: string, to: number): Content =>
     html`<a class="button" rel="${rel}" href="${address(path, { ...query, page: to })}">${text}</a>`;
-  const pager =
+  return (
     total > perPage &&
     html`<nav class="pager" aria-label="Pages">
-      <span>${number(skipped + 1)}–${number(skipped + rows.length)} of ${number(total)}</span>
+      <span>${number((page - 1) * perPage + 1)}–${number(Math.min(total, page * perPage))} of ${number(total)}</span>
       ${page > 1 && link('prev', 'Previous', page - 1)}
-      ${skipped + perPage < total && link('next', 'Next', page + 1)}
-    </nav>`;
-  return { rows, total, pager };
+      ${page * perPage < total && link('next', 'Next', page + 1)}
+    </nav>`
+  );
 }

@@ -63,6 +63,7 @@ header .tabs a { padding: .8rem 0 }
   padding: .7rem 1rem; border-left: 3px solid #dc2626; border-radius: 4px; white-space: pre-wrap;
   background: light-dark(#fdecec, #3a1d20);
 }
+.done { padding: .6rem 1rem; border-left: 3px solid #1f9d55; border-radius: 4px; background: light-dark(#e6f6ec, #17301f) }
 .result .alert { font: .85rem/1.5 var(--mono) }
 .card, .table, .pane, figure, main > .tiles > div { background: var(--surface); border: 1px solid var(--line); border-radius: 8px }
 .card { padding: 1rem }
@@ -85,6 +86,16 @@ td.wide { min-width: 11rem; overflow-wrap: anywhere }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
 .result td bdi { display: block; width: max-content; max-width: 28rem; overflow-wrap: anywhere }
 .result .number bdi { margin-left: auto }
+.cell { width: 28rem; max-width: 70vw }
+.cell summary { cursor: pointer }
+.result .cell bdi { display: inline }
+.cell[open] summary bdi { display: none }
+.cell pre { max-height: 60vh; overflow: auto; overflow-wrap: anywhere }
+.fates { display: grid; gap: .6rem; margin: 0; padding: 0; list-style: none }
+.fates li { padding-left: .75rem; border-left: 3px solid var(--tone) }
+.fates code, a.fate { color: var(--soft) }
+a.fate { text-decoration: underline dotted }
+.found { margin: .75rem 0 0 }
 .pager { display: flex; align-items: center; gap: .5rem; margin: 1rem 0 }
 .pager span { margin-right: auto; color: var(--soft) }
 
@@ -114,6 +125,8 @@ ${Object.entries(ROLE_COLOURS)
 .bar rect { fill: var(--tone); stroke: var(--surface); vector-effect: non-scaling-stroke }
 .legend { display: flex; flex-wrap: wrap; gap: .1rem 1rem; margin: 0; padding: 0; list-style: none; font-size: .85rem }
 .legend li::before { content: ""; display: inline-block; width: .65em; height: .65em; margin-right: .15em; border-radius: 2px; background: var(--tone) }
+.outcomes { flex-direction: column }
+.outcomes small { font-size: inherit }
 .roles { margin-bottom: .7rem }
 .roles li::before { margin-right: .4em }
 
@@ -152,21 +165,32 @@ figure .note { margin-bottom: 0; font-size: .85rem }
 ${PLOT_STYLE}
 
 .beside { display: grid; grid-template-columns: minmax(0, 1fr) 20rem; gap: 1.25rem; align-items: start }
-.results { margin: 0; padding-block: 0; padding-left: 2.75rem }
+.beside > aside { order: 1 }
+#results { outline: 0 }
+.profile { position: relative }
+.profile > summary { color: var(--ink) }
+.profile > summary h2 { display: inline; font-size: .95rem }
+.profile .skip:not(:focus) { clip-path: inset(50%) }
+.profile button:not(.plain) { white-space: normal }
+.keep { flex-wrap: nowrap }
+.actions { display: flex; gap: 1.25rem }
+.results { margin: 0; padding-block: 0; padding-left: 3.25rem }
 .results li { padding: .75rem 0 }
 .results li + li { border-top: 1px solid var(--line) }
 .results li::marker { color: var(--soft) }
 .results li > a { font-size: 1.05rem }
 .results p { margin: .15rem 0; overflow: hidden }
 button.plain, aside summary, .shelf { font-size: .88rem }
-aside h2 { margin: 1.25rem 0 .25rem; font-size: .95rem }
+aside h3 { margin: 1.25rem 0 .25rem; font-size: .95rem }
 aside summary { padding: .15rem 0; color: var(--accent); cursor: pointer }
-.shelf { margin: 0; padding: 0; list-style: none }
+.shelf { max-height: 18rem; overflow: auto; margin: 0; padding: 0; list-style: none }
 .shelf li { display: flex; justify-content: space-between; align-items: baseline; gap: .75rem; padding: .15rem 0 }
-.shelf form, .shelf small { flex: none; max-width: 40% }
+.shelf form { flex: none; max-width: 40% }
 
 @media (max-width: 45rem) {
-  .beside { grid-template-columns: minmax(0, 1fr) }
+  .beside { grid-template-columns: minmax(0, 1fr); gap: .5rem }
+  .beside > aside { order: 0 }
+  .profile { padding-block: .6rem }
   .tabs { gap: 0 1rem; font-size: .9rem }
   header .tabs { flex-basis: 100%; justify-content: space-between; gap: 0 .5rem; font-size: .85rem }
   header .tabs a { padding-top: .4rem }

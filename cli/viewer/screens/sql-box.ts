@@ -13,12 +13,16 @@ import {
   type Markup,
   note,
   plural,
+  shorten,
   table,
 } from '../parts/markup.ts';
 
 const EXAMPLE = 'SELECT doc_id, url, title, language\nFROM documents\nORDER BY in_degree DESC\nLIMIT 20';
 const MOST_ROWS = 200;
 const LIMIT_SECONDS = 30;
+const SHORT_CELL = 300;
+/** The long cells of a screen share this many characters. */
+const MOST_CHARACTERS = 4_000_000;
 const CSV_CHUNK_LENGTH = 1 << 16;
 const DOCUMENT_ID = /^\d{7,}_\d{7,}$/;
 
@@ -92,6 +96,8 @@ async function firstRows(collection: Collection, sql: string, signal: AbortSigna
   for await (const row of result) if (rows.push(row) > MOST_ROWS) break;
   const count =
     rows.length > MOST_ROWS ? `The first ${MOST_ROWS} rows; the CSV has all` : plural(rows.length, 'row');
+  const longCells = rows.flatMap(Object.values).filter((value) => cellText(value).length > SHORT_CELL).length;
+  const keys = await documentKeys(collection, rows);
   return [
     note(`${count} (${Math.round(performance.now() - began)} ms)`),
     table(
@@ -99,17 +105,32 @@ async function firstRows(collection: Collection, sql: string, signal: AbortSigna
       rows.slice(0, MOST_ROWS),
       columns.map((name) => ({
         heading: name,
-        cell: (row) => cell(row[name]),
+        cell: (row) => cell(row[name], keys, MOST_CHARACTERS / longCells),
         kind: rows.some((row) => typeof row[name] === 'number') ? 'number' : undefined,
       })),
     ),
   ];
 }
 
-function cell(value: unknown): Markup {
+/** By ID, for the cells that name a document. */
+async function documentKeys(collection: Collection, rows: Row[]): Promise<Map<string, string>> {
+  const ids = rows.flatMap(Object.values).filter((value) => typeof value === 'string' && DOCUMENT_ID.test(value));
+  const found = await collection.rows<{ doc_id: string; doc_key: string }>(
+    "SELECT doc_id, doc_key FROM documents WHERE doc_id IN (SELECT unnest(string_split(?, ' ')))",
+    [ids.join(' ')],
+  );
+  return new Map(found.map(({ doc_id, doc_key }) => [doc_id, doc_key]));
+}
+
+function cell(value: unknown, keys: Map<string, string>, mostLength: number): Markup {
   if (value === null) return html`<i>null</i>`;
   const text = cellText(value);
-  return DOCUMENT_ID.test(text) ? html`<a href="${documentPath(text)}">${text}</a>` : crawled(text);
+  const key = keys.get(text);
+  if (key) return html`<a href="${documentPath(key)}">${text}</a>`;
+  if (text.length <= SHORT_CELL) return crawled(text);
+  const rest = text.length > mostLength && note('The rest is in the CSV, and is shown for a query of fewer rows.');
+  return html`<details class="cell"><summary>${crawled(text, SHORT_CELL / 2)} <small>${plural(text.length, 'character')}</small></summary>
+    <pre>${shorten(text, mostLength)}</pre>${rest}</details>`;
 }
 
 function refusal(sql: string, message: string): Screen {
@@ -119,7 +140,7 @@ function refusal(sql: string, message: string): Screen {
 function screenOf(sql: string, result: Content): Screen {
   // A parser drops the first line break in a textarea, so one is given for it to drop.
   const body = html`<h1>SQL</h1>
-    <form class="controls" action="/sql">
+    <form class="controls" action="/sql" autocomplete="off">
       <label class="whole">One read-only statement, in DuckDB's dialect. Ctrl+Enter runs it.
         <textarea name="q" rows="6" spellcheck="false" autocapitalize="off" required>${'\n'}${sql}</textarea></label>
       <button class="primary">Run</button>

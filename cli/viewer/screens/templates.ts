@@ -3,6 +3,7 @@ import type { Collection } from '../../../shared/collection/reader.ts';
 import { type Rect, ROLES, type Role } from '../../../shared/page/layout/areas.ts';
 import { VIEWPORT } from '../../../shared/page/layout/box-tree.ts';
 import { picture, roleLegend } from '../areas/areas-view.ts';
+import { FIRST_SCREEN } from '../areas/regions.ts';
 import type { Screen } from '../parts/frame.ts';
 import {
   address,
@@ -33,7 +34,7 @@ interface TemplateRow {
   /** Of the template that it was split from, with its founder. */
   split_at: number | null;
   /** A rendered page where there is one, since only those have places of their own in `areas`. */
-  sample: { doc_id: string; layout: string } | null;
+  sample: { doc_id: string; doc_key: string; layout: string } | null;
 }
 
 interface AreaRow {
@@ -49,7 +50,7 @@ const TEMPLATES = `
     count(*) FILTER (layout = 'cached') AS hits,
     count(agreement) AS audits, avg(agreement) AS mean, min(agreement) AS lowest,
     max(audit_agreement) FILTER (is_founder) AS split_at,
-    first({doc_id: doc_id, layout: layout} ORDER BY layout <> 'rendered', sequence) FILTER (doc_id IS NOT NULL) AS sample
+    first({doc_id: doc_id, doc_key: doc_key, layout: layout} ORDER BY layout <> 'rendered', sequence) FILTER (doc_id IS NOT NULL) AS sample
   FROM (
     SELECT *, url = founder_url AND NOT inherited AS is_founder, if(is_founder, NULL, audit_agreement) AS agreement
     FROM templates LEFT JOIN documents USING (site_id, template_id)
@@ -90,7 +91,7 @@ function card(row: TemplateRow, areas: AreaRow[]): Markup {
   const { template_id: template, site_id: site, sample, pages, audits, split_at } = row;
   const list = address('/documents', { site, template });
   return html`<article class="card template">
-    ${sample ? html`<a href="${documentPath(sample.doc_id)}">${picture(sample.doc_id, areas, 'top')}</a>` : note('No document of this collection uses it.')}
+    ${sample ? html`<a href="${documentPath(sample.doc_key)}">${picture(sample.doc_key, areas, FIRST_SCREEN)}</a>` : note('No document of this collection uses it.')}
     <h2>${crawled(row.site)} <code>${template}</code></h2>
     ${facts('facts', [
       [

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import { messageOf } from '../../errors.ts';
+import type { Rect } from '../../page/layout/areas.ts';
 import type { GuardOptions } from '../../web/http/address-guard.ts';
 import { createFetcher } from '../../web/http/fetcher.ts';
 import { BrowserError, Chromium } from '../launch/chromium.ts';
@@ -47,8 +48,8 @@ export class ChromiumRenderer implements Renderer {
   }
 
   /** A PNG of a stored page as `render` lays it out, so that its areas can be drawn over it. Rejects on failure. */
-  screenshot(request: RenderRequest, maxHeight?: number): Promise<Uint8Array> {
-    return this.#inTab((tab) => tab.screenshot(request, maxHeight));
+  screenshot(request: RenderRequest, region?: Rect): Promise<Uint8Array> {
+    return this.#inTab((tab) => tab.screenshot(request, region));
   }
 
   async script(request: ScriptRequest): Promise<ScriptResult> {

@@ -16,6 +16,8 @@ export const SNAPSHOT_STYLES = [
   'font-style',
   'text-decoration-line',
   'border-width',
+  'direction',
+  'writing-mode',
 ] as const;
 
 type Computed = Record<(typeof SNAPSHOT_STYLES)[number], string>;
@@ -110,6 +112,7 @@ function styleOf(computed: Computed): BoxStyle {
     italic: computed['font-style'] !== 'normal',
     underlined: computed['text-decoration-line'].includes('underline'),
     borders: [top, right, bottom, left],
+    ...((computed.direction === 'rtl' || computed['writing-mode'].endsWith('-rl')) && { runsLeft: true }),
   };
 }
 

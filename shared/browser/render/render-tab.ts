@@ -1,4 +1,5 @@
 import type { Browser, CDPSession, Protocol } from 'puppeteer-core';
+import type { Rect } from '../../page/layout/areas.ts';
 import { type BoxTree, VIEWPORT } from '../../page/layout/box-tree.ts';
 import { normalizeUrl, siteOf } from '../../web/urls.ts';
 import { BrowserError } from '../launch/chromium.ts';
@@ -14,7 +15,16 @@ const POLICY =
 const STILL =
   '<style>*{animation:none!important;transition:none!important;content-visibility:visible!important}</style>';
 
-const MAX_SCREENSHOT_HEIGHT = 12_000;
+/** How far a right-to-left or vertical page runs on to the left. */
+const LEFT_OF_SCREEN = `{
+  const scroll = (left) => scrollTo({ left, behavior: 'instant' });
+  scroll(-1e9);
+  const distance = Math.abs(scrollX);
+  scroll(0);
+  distance;
+}`;
+
+const WHOLE_LENGTH: Rect = { x: 0, y: 0, width: VIEWPORT.width, height: 12_000 };
 
 /** A tab that lays out one stored page after another. It speaks the bare protocol, as a Page tracks much that is of no use here. */
 export class RenderTab {
@@ -79,14 +89,15 @@ export class RenderTab {
     });
   }
 
-  /** A PNG of the page, one pixel to a CSS pixel. */
-  screenshot(request: RenderRequest, maxHeight = MAX_SCREENSHOT_HEIGHT): Promise<Uint8Array> {
+  /** A PNG of a region in the boxes' coordinates, one pixel to a CSS pixel. It ends where the page does. */
+  screenshot(request: RenderRequest, { x, y, width, height }: Rect = WHOLE_LENGTH): Promise<Uint8Array> {
     return this.#show(request, async () => {
-      const { cssContentSize } = await this.#session.send('Page.getLayoutMetrics');
-      const height = Math.min(Math.ceil(cssContentSize.height), maxHeight);
+      const { cssContentSize: page } = await this.#session.send('Page.getLayoutMetrics');
+      // A clip counts from the far left of what can be scrolled to, and boxes from the first screen.
+      const { result } = await this.#session.send('Runtime.evaluate', { expression: LEFT_OF_SCREEN });
       const { data } = await this.#session.send('Page.captureScreenshot', {
         captureBeyondViewport: true,
-        clip: { x: 0, y: 0, width: VIEWPORT.width, height, scale: 1 },
+        clip: { x: x + result.value, y, width, height: Math.min(Math.ceil(page.height) - y, height), scale: 1 },
       });
       return Buffer.from(data, 'base64');
     });

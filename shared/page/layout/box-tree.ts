@@ -22,6 +22,8 @@ export interface BoxStyle {
   underlined: boolean;
   /** Widths of the visible borders: top, right, bottom, left. */
   borders: [number, number, number, number];
+  /** Written from right to left, or in columns that are, so that what does not fit lies at a negative x. */
+  runsLeft?: true;
 }
 
 /** An element, or a text node that is not blank. */

@@ -19,11 +19,13 @@ export interface Sight {
 }
 
 const EVERYWHERE: Rect = { x: 0, y: 0, width: 1e8, height: 1e8 };
+const BOTH_WAYS: Rect = { ...EVERYWHERE, x: -1e8, width: 2e8 };
 const PAPER = '#ffffff';
 /** Spacer images, counters and text for screen readers are no larger. */
 export const SPECK = 2;
 
 export function sightsOf({ boxes, styles }: BoxTree): Sight[] {
+  const reachesLeft = leftwardReach(boxes, styles);
   const sights: Sight[] = [];
   /** What each box lets its children show; null when it has shut them away. */
   const windows: (Rect | undefined | null)[] = [];
@@ -36,10 +38,10 @@ export function sightsOf({ boxes, styles }: BoxTree): Sight[] {
     const outer = box.parent < 0 || style?.placement === 'fixed' ? EVERYWHERE : windows[box.parent];
     const background = style?.background ?? sights[box.parent]?.background ?? PAPER;
     const isContent = box.name === TEXT || box.replaced === true;
-    isShown[index] = isContent && outer !== null && style?.visible === true && isLegible(rect);
+    isShown[index] = isContent && outer !== null && style?.visible === true && isLegible(rect, reachesLeft[index]);
     isLaidOut[index] = rect !== undefined;
     hasText[index] = box.name === TEXT;
-    windows[index] = windowOf(box, style, outer);
+    windows[index] = windowOf(box, style, outer === EVERYWHERE && reachesLeft[index] ? BOTH_WAYS : outer);
     const ink = isShown[index] && rect && outer ? intersection(rect, outer) : undefined;
     sights.push({ index, box, style, children: [], ink, concealed: false, background });
   }
@@ -68,8 +70,20 @@ function gatherInk(sight: Sight, strays: Set<Sight>): void {
   if (isPositioned || (near.length === 0 && children.length > 0)) strays.add(sight);
 }
 
-function isLegible(rect: Rect | undefined): boolean {
-  return rect !== undefined && rect.width > 0 && rect.height > SPECK && right(rect) > 0 && bottom(rect) > 0;
+/** Whether a reader can scroll to each box left of the first screen. What is positioned there is being hidden. */
+function leftwardReach(boxes: Box[], styles: BoxStyle[]): (boolean | undefined)[] {
+  const reach: (boolean | undefined)[] = [];
+  for (const { parent, rect, style } of boxes) {
+    const { placement, runsLeft } = styles[style ?? -1] ?? {};
+    const isPutAway = (placement === 'absolute' || placement === 'fixed') && rect && right(rect) <= 0;
+    reach.push(isPutAway ? false : (reach[parent] ?? runsLeft));
+  }
+  return reach;
+}
+
+function isLegible(rect: Rect | undefined, reachesLeft = false): boolean {
+  if (!rect) return false;
+  return rect.width > 0 && rect.height > SPECK && (reachesLeft || right(rect) > 0) && bottom(rect) > 0;
 }
 
 function windowOf(
