@@ -11,6 +11,7 @@ import { launchUserBrowser } from '../../../harness/user-browser.ts';
 import { crawl, query } from '../../support/crawls.ts';
 import { serve } from '../../support/servers.ts';
 import { HOSTILE_ANCHOR, HOSTILE_TITLE, writeSite } from './site.ts';
+import { visitorOf } from './visitor.ts';
 
 const resources = new AsyncDisposableStack();
 const mishaps = [];
@@ -48,54 +49,21 @@ afterEach(() => expect(mishaps.splice(0)).toEqual([]));
 afterAll(() => resources.disposeAsync());
 
 const documentAt = (path) => documents.find(({ url }) => new URL(url).pathname === path);
-const pathOf = (path, view = 'areas') => `documents/${documentAt(path).doc_id}?view=${view}`;
+const pathOf = (path, view = 'areas') => `documents/${documentAt(path).doc_key}?view=${view}`;
 const sqlPath = (q, more) => `sql?${new URLSearchParams({ q, ...more })}`;
-const texts = (selector) =>
-  tab.$$eval(selector, (all) => all.map((one) => one.textContent.replace(/\s+/g, ' ').trim()));
-const content = async () => (await texts('main'))[0];
-const settled = () =>
-  tab.waitForFunction(
-    () =>
-      document.readyState === 'complete' && !document.querySelector('[data-load], meta[http-equiv=refresh]'),
-  );
-
-async function open(path) {
-  const response = await tab.goto(viewer.url + path);
-  await settled();
-  return response.status();
-}
-
-async function leadingOn(action) {
-  await Promise.all([tab.waitForNavigation(), action()]);
-  await settled();
-}
-
-const follow = (text) => leadingOn(() => tab.click(`main :is(a, button)::-p-text(${JSON.stringify(text)})`));
-
-async function tabTo(text) {
-  for (let presses = 0; presses < 40; presses++) {
-    await tab.keyboard.press('Tab');
-    if (
-      await tab.evaluate(
-        (wanted) => (document.activeElement.name || document.activeElement.textContent).includes(wanted),
-        text,
-      )
-    )
-      return;
-  }
-  throw new Error(`The Tab key does not reach ${text}`);
-}
+const { texts, content, open, leadingOn, follow, tabTo } = visitorOf(() => ({ tab, viewer }));
 
 describe('the overview', () => {
   test("counts each site's outcomes, leads to their URLs, and has the report's plots", async () => {
     await open('');
-    expect(await texts('td .legend li')).toEqual(['65 ok', '2 stylesheet', '1 http_error']);
+    expect(await texts('td .legend li a')).toEqual(['68 ok', '2 stylesheet', '1 http_error']);
     expect(await texts('figure:has(svg circle) figcaption')).toEqual([
       'Page size',
       'Site size',
       'In-degree',
       'Out-degree',
     ]);
+    expect(await texts('td .legend small')).toContain('The server answered with an error status');
     await follow('1 http_error');
     expect(await texts('td')).toEqual([expect.stringMatching(/gone\.html$/), '404', expect.anything()]);
   });
@@ -113,6 +81,9 @@ describe('the list of documents', () => {
     ['q="the+spotted+cat"', ['Field guide']],
     ['q="spotted+the+cat"', []],
     ['q=東京', ['天気']],
+    ['q=ＧＥＡＲＢＯＸ', ['Jaguar, the car']],
+    ['q=ガイド+abc', ['天気']],
+    ["q=keeper's", ['Jaguar, the cat']],
     ['q=gearbox&in=names', []],
     ['q=cat.html&in=names', ['Jaguar, the cat']],
     ['language=ja', ['天気']],
@@ -123,6 +94,25 @@ describe('the list of documents', () => {
   ])('finds by %s', async (parameters, titles) => {
     expect(await open(`documents?${parameters}`)).toBe(200);
     expect(await texts('td a')).toEqual(titles);
+  });
+
+  test.each([
+    ['/cat.html#habitat', /Fetched.*Its document: Jaguar, the cat.*Linked from 3 pages/],
+    ['/gone.html', /error status \(HTTP 404.*Linked from 1 page.*Field guide.*gone/],
+  ])('says what happened to the pasted URL %s', async (path, answer) => {
+    await open('documents');
+    await tab.$eval('[name=q]', (input, url) => (input.value = url), new URL(documents[0].url).origin + path);
+    await follow('Search');
+    expect(await content()).toMatch(answer);
+  });
+
+  test('keeps the form after an input error, and restores it on Back', async () => {
+    expect(await open(`documents?q=${'a+'.repeat(13)}`)).toBe(400);
+    expect(await tab.$eval('[name=q]', ({ value }) => value)).toBe('a '.repeat(13));
+    await tab.type('[name=q]', 'later ');
+    await follow('Search');
+    await tab.goBack();
+    expect(await tab.$eval('[name=q]', ({ value }) => value)).toBe('a '.repeat(13));
   });
 
   test('gives every document once over its pages, and the first page for one past the end', async () => {
@@ -150,11 +140,12 @@ describe('a document', () => {
 
   test('shows its in- and out-links with their anchors', async () => {
     await open(pathOf('/cat.html', 'in'));
-    expect(await texts('td:first-child')).toEqual(expect.arrayContaining(['the spotted cat', 'Wild cats']));
+    expect(await texts('td:nth-child(2)')).toEqual(expect.arrayContaining(['its picture · the spotted cat', 'Wild cats']));
+    expect(await texts('.note')).toEqual([`${documentAt('/cat.html').in_degree} in-links`]);
     await follow('Field guide');
     await follow('Out-links');
     expect(await texts('tbody tr')).toContainEqual(
-      expect.stringMatching(/^elsewhereNot in the collection.*nofollow$/),
+      expect.stringMatching(/^Not fetched: every link to it says nofollow.*elsewhere.*nofollow$/),
     );
   });
 
@@ -190,6 +181,42 @@ describe('a document', () => {
     expect(await texts('rect.marked')).toEqual(['footer']);
   });
 
+  test('brings the text of a tapped area into view on a phone', async () => {
+    await tab.setViewport({ width: 360, height: 700 });
+    await open(pathOf('/car.html'));
+    await tab.$eval('rect.role-footer', (rect) => rect.dispatchEvent(new Event('click', { bubbles: true })));
+    const box = await tab.$eval('li.marked', (item) => item.getBoundingClientRect().toJSON());
+    expect([box.top >= 0, box.bottom <= 701]).toEqual([true, true]);
+    await tab.setViewport({ width: 800, height: 600 });
+  });
+
+  test.each(['/rtl.html', '/vertical.html'])('%s has its picture under its frames, to the last', async (path) => {
+    await open(pathOf(path));
+    const colours = await tab.$eval('.picture', async (picture) => {
+      const image = picture.querySelector('img');
+      await image.decode();
+      const whole = image.getBoundingClientRect();
+      const scale = image.naturalWidth / whole.width;
+      return ['title', 'footer'].map((role) => {
+        const { x, y, width, height } = picture.querySelector(`rect.role-${role}`).getBoundingClientRect();
+        const canvas = new OffscreenCanvas(1, 1).getContext('2d');
+        canvas.drawImage(image, (whole.x - x - width / 2) * scale, (whole.y - y - height / 2) * scale);
+        return [...canvas.getImageData(0, 0, 1, 1).data].join();
+      });
+    });
+    expect(colours).toEqual(['255,0,0,255', '0,0,255,255']);
+    const [{ text }] = await query(out, `FROM cooked WHERE doc_id = '${documentAt(path).doc_id}'`);
+    expect(text).toContain('The end');
+    expect((await texts('.pane li')).join()).not.toContain('Skip');
+  });
+
+  test('says that its picture is cut, or that there is none', async () => {
+    await open(pathOf('/long.html'));
+    expect(await content()).toContain('The picture is cut at 1,280 by 12,000 pixels');
+    await tab.$eval('.picture img', (image) => (image.src = '/_/pictures/none'));
+    await tab.waitForSelector('::-p-text(The page has no picture: This collection has no document none)');
+  });
+
   test.each(['documents/0000009_0000009', 'documents/%27%3Cb%3E', 'nothing'])(
     'that is missing, as %s is, gives 404',
     async (path) => {
@@ -215,53 +242,6 @@ describe('templates', () => {
   });
 });
 
-describe('discovery', () => {
-  async function createProfile(name, profession) {
-    await open('discovery?q=jaguar');
-    await tab.click('summary::-p-text(New profile)');
-    await tab.type('details[open] [name=profile]', name);
-    await follow('Create profile');
-    await tab.type('[name=profession]', profession);
-    await follow('Save profile');
-  }
-
-  test('ranks one query differently for two profiles', async () => {
-    await createProfile('zoo', 'zoologist');
-    expect(await texts('.results a')).toEqual(['Jaguar, the cat', 'Jaguar, the car']);
-    await createProfile('<b>"garage', 'mechanic');
-    expect(await texts('.results a')).toEqual(['Jaguar, the car', 'Jaguar, the cat']);
-  });
-
-  test('records a click, and learns from it', async () => {
-    await open('discovery?q=jaguar&profile=learner');
-    const [, second] = await texts('.results a');
-    await follow(second);
-    expect(await texts('h1')).toEqual([second]);
-    await open('discovery?q=jaguar&profile=learner');
-    expect(await texts('[aria-label="Recent clicks"] a')).toEqual([second]);
-    expect((await texts('.results a'))[0]).toBe(second);
-  });
-
-  test('keeps bookmarks and saved results for a later viewer, until they are removed', async () => {
-    await open('discovery?in=all-forms&profile=keeper');
-    expect(await content()).toMatch(/GET http:\S+\/find · fields: q/);
-    await follow('Bookmark');
-    await tab.type('[name=label]', 'my forms');
-    await follow('Save results');
-    await using later = await startViewer(out, { port: 0 });
-    expect(await (await fetch(`${later.url}discovery?profile=keeper`)).text()).toMatch(
-      /Field guide.*my forms/s,
-    );
-
-    await open('discovery?profile=keeper');
-    await follow('my forms');
-    expect(await texts('.results a')).toEqual(['Field guide']);
-    await follow('Remove bookmark');
-    await follow('Remove');
-    expect(await texts('.shelf')).toEqual([]);
-  });
-});
-
 describe('the SQL box', () => {
   test('runs a query by keyboard alone', async () => {
     await open('');
@@ -275,7 +255,7 @@ describe('the SQL box', () => {
     await tab.keyboard.down('Control');
     await leadingOn(() => tab.keyboard.press('Enter'));
     await tab.keyboard.up('Control');
-    expect(await texts('th, td')).toEqual(['n', '65']);
+    expect(await texts('th, td')).toEqual(['n', '68']);
   });
 
   test('shows the first rows, and downloads all', async () => {
@@ -303,6 +283,12 @@ describe('the SQL box', () => {
     expect(parse(await response.text())).toEqual([['anchor'], [`'${HOSTILE_ANCHOR}`]]);
   });
 
+  test('opens a long cell', async () => {
+    await open(sqlPath("SELECT repeat('long ', 500) || 'end'"));
+    await tab.click('td summary');
+    expect(await tab.$eval('td', ({ innerText }) => innerText)).toMatch(/long end$/);
+  });
+
   test('keeps a faulty query for mending, beside the reason', async () => {
     const sql = '\nSELECT "</textarea><b>" FROM documents';
     expect(await open(sqlPath(sql, { format: 'csv' }))).toBe(400);
@@ -328,6 +314,7 @@ describe('every screen, at phone width', () => {
     ]),
     ['in-links', () => pathOf('/hostile.html', 'in'), HOSTILE_ANCHOR],
     ['out-links', () => pathOf('/hostile.html', 'out'), HOSTILE_ANCHOR],
+    ['a URL', () => `documents?${new URLSearchParams({ q: documentAt('/hostile.html').url })}`, hostile],
     ['templates', () => 'templates', 'Founded by'],
     ['discovery', () => 'discovery?q=hostile', hostile],
     [
@@ -360,7 +347,7 @@ describe('a page of another origin', () => {
       response
         .writeHead(200, { 'content-type': 'text/html' })
         .end(`<a href="${viewer.url}sql?q=SELECT+1">link</a>
-        <form method="post" action="${viewer.url}_/discovery/profile"><button name="profile" value="planted">post</button></form>`),
+        <form method="post" action="${viewer.url}_/discovery/create"><button name="name" value="planted">post</button></form>`),
     );
     await using visitor = await browser.newPage();
     for (const control of ['a', 'button']) {

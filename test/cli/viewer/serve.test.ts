@@ -115,12 +115,21 @@ test('a running crawl is followed until it is published, and again when it is re
   await shows(/Crawling[\s\S]*Queued/);
   expect(await statusOf(`${viewer.url}documents`)).toBe(503);
 
+  const other = await startViewer(out, { port: 0 });
+  await tab.goto(other.url);
+  await other[Symbol.asyncDispose]();
+  await shows(/^(?![\s\S]*Crawling)[\s\S]*The viewer has stopped/);
+  await tab.goto(viewer.url);
+
   released.resolve();
   await crawling;
   await shows(/Documents2Sites/);
+  const { url: second } = await fetch(`${viewer.url}documents/0000001_0000002`);
   await crawl([`${origin}/`], { maxPages: 3 }, { out });
   await shows(/Documents3Sites/);
   expect(await (await fetch(`${viewer.url}documents?q=last&in=names`)).text()).toContain('Page last');
+  expect(await (await fetch(`${viewer.url}documents/0000001_0000002`)).text()).toContain('Page last');
+  expect(await (await fetch(second)).text()).toContain('Page slow');
 });
 
 test("a template's audits are shown", async () => {

@@ -94,6 +94,9 @@ test('bookmarks and saved results outlast the process, and go with their profile
   const { profiles } = await open(options);
   expect(profiles.bookmarks('me')).toMatchObject([{ url: results[1].url }]);
   expect(profiles.saved('me')).toMatchObject([{ label: 'big cats', query: 'jaguar', results }]);
+  const later = await first.search({ query: 'gearbox', profile: 'me' });
+  expect(profiles.save(later.id, 'big cats')).toBe('big cats (2)');
+  expect(profiles.saved('me').map(({ query }) => query)).toEqual(['gearbox', 'jaguar']);
   profiles.remove('me');
   expect([profiles.bookmarks('me'), profiles.saved('me'), profiles.history('me')]).toEqual([[], [], []]);
 });
