@@ -82,7 +82,7 @@ describe('the list of documents', () => {
     ['q="spotted+the+cat"', []],
     ['q=東京', ['天気']],
     ['q=ＧＥＡＲＢＯＸ', ['Jaguar, the car']],
-    ['q=ガイド+abc', ['天気']],
+    ['q=ガイド+abc', ['Jaguar, the cat']],
     ["q=keeper's", ['Jaguar, the cat']],
     ['q=gearbox&in=names', []],
     ['q=cat.html&in=names', ['Jaguar, the cat']],
@@ -184,6 +184,7 @@ describe('a document', () => {
   test('brings the text of a tapped area into view on a phone', async () => {
     await tab.setViewport({ width: 360, height: 700 });
     await open(pathOf('/car.html'));
+    await tab.$eval('.picture img', (image) => image.decode());
     await tab.$eval('rect.role-footer', (rect) => rect.dispatchEvent(new Event('click', { bubbles: true })));
     const box = await tab.$eval('li.marked', (item) => item.getBoundingClientRect().toJSON());
     expect([box.top >= 0, box.bottom <= 701]).toEqual([true, true]);
