@@ -92,7 +92,9 @@ async function printSearch({ results, pages, total = 0 }: PastSearch, format: Ro
   if (results.length === 0)
     console.error(pages ? 'No page matches.' : 'No search form matches. --pages searches the documents.');
   if (total > results.length)
-    console.error(`The first ${results.length} of ${total.toLocaleString('en')} results; --limit gives more.`);
+    console.error(
+      `The first ${results.length} of ${total.toLocaleString('en')} results; --limit gives more.`,
+    );
 }
 
 async function actOnResults(
@@ -152,11 +154,13 @@ function plannedRemovals(collection: CollectionSearch, flags: SearchFlags): (() 
     });
   }
   if (unclick !== undefined) {
-    const clicks = profiles.history(profile, { clickedOnly: true, limit: Number.MAX_SAFE_INTEGER }).flatMap((search) =>
-      search.clicked
-        .filter((rank) => isAt(resultAt(search, rank), unclick))
-        .map((rank) => () => collection.unclick(search.id, rank)),
-    );
+    const clicks = profiles
+      .history(profile, { clickedOnly: true, limit: Number.MAX_SAFE_INTEGER })
+      .flatMap((search) =>
+        search.clicked
+          .filter((rank) => isAt(resultAt(search, rank), unclick))
+          .map((rank) => () => collection.unclick(search.id, rank)),
+      );
     if (clicks.length === 0) throw new InputError(`The profile ${profile} has no click on ${unclick}.`);
     removals.push(...clicks);
   }

@@ -17,7 +17,10 @@ export function describeUrl({ fates, document, linkedFrom, linkingPages, similar
     ['Document', document ? `${document.doc_id} ${document.title}` : undefined],
     ...similar.map((url): [string, string] => ['Similar', url]),
     ['Linked from', `${counted(linkingPages, 'page')}${shown}`],
-    ...linkedFrom.map(({ url, anchors: [anchor] }): [string, string] => ['', anchor ? `${url} "${anchor}"` : url]),
+    ...linkedFrom.map(({ url, anchors: [anchor] }): [string, string] => [
+      '',
+      anchor ? `${url} "${anchor}"` : url,
+    ]),
   ];
   // A control character in crawled text would be a command to the terminal.
   return labelled(lines.map(([label, value]) => [label, value?.replace(/\p{Cc}/gu, ' ')]));

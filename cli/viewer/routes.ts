@@ -5,9 +5,9 @@ import { html } from 'hono/html';
 import { HTTPException } from 'hono/http-exception';
 import { InputError, messageOf } from '../../shared/errors.ts';
 import { areasView } from './areas/areas-view.ts';
+import { regionOf } from './areas/regions.ts';
 import { ACTIONS, type Action } from './discovery/actions.ts';
 import { awaitSearch, openResult, showDiscovery, submitForm } from './discovery/handlers.ts';
-import { regionOf } from './areas/regions.ts';
 import { documentScreen, pathOfUrl, readDocument } from './documents/document.ts';
 import { documentsScreen } from './documents/documents.ts';
 import { ownOriginOnly, protectiveHeaders } from './guards.ts';
@@ -89,7 +89,10 @@ export function createRoutes(folder: ServedFolder): Hono {
     context.redirect(await pathOfUrl(collection, await openResult(search(), context))),
   );
   for (const action of Object.keys(ACTIONS) as Action[]) {
-    app.post(`/_/discovery/${action}`, published(({ search }, _, context) => submitForm(search(), action, context)));
+    app.post(
+      `/_/discovery/${action}`,
+      published(({ search }, _, context) => submitForm(search(), action, context)),
+    );
   }
   app.get('/_/progress', async (context) => context.html(await progress(folder)));
   for (const [name, type, text] of ASSETS) {

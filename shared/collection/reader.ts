@@ -14,6 +14,11 @@ import { createTempFolder } from '../storage/temp-folders.ts';
 import { openDatabase, sqlColumns, sqlPath, sqlText } from './database.ts';
 import { plainValue } from './sql-values.ts';
 
+const COMMENT = /--.*|\/\*[\s\S]*?(?:\*\/|$)/g;
+const WRITING =
+  /^[\s;]*(?:insert|update|delete|merge|truncate|create|alter|drop)\b|\)\s*(?:insert\s+into|delete\s+from|update\s+\w+\s+set)\b/i;
+const READ_ONLY = 'A collection is read-only: give a SELECT, DESCRIBE, SHOW or SUMMARIZE statement.';
+
 export type Row = Record<string, unknown>;
 export type SqlParameter = string | number | boolean | null;
 
@@ -145,15 +150,19 @@ async function execute(
   query: string,
   parameters: SqlParameter[],
 ): Promise<DuckDBResult> {
-  if (/^[\s;]*$/.test(query)) throw new InputError('The query is empty.');
+  const code = query.replace(COMMENT, ' ');
+  if (/^[\s;]*$/.test(code)) throw new InputError('The query is empty.');
   const statements = await connection.extractStatements(query);
   if (statements.count !== 1) throw new InputError('Give one SQL statement at a time.');
-  const statement = await statements.prepare(0);
+  // The tables are views, so a statement that writes to one fails before its type is known.
+  const statement = await statements.prepare(0).catch((error) => {
+    throw WRITING.test(code) ? new InputError(READ_ONLY) : error;
+  });
   if (statement.statementType !== StatementType.SELECT) {
     // DuckDB finds a pivot's columns by creating a type.
     if (/\bpivot\b/i.test(query))
       throw new InputError("PIVOT needs its values, as in ON language IN ('en', 'ja').");
-    throw new InputError('A collection is read-only: give a SELECT, DESCRIBE, SHOW or SUMMARIZE statement.');
+    throw new InputError(READ_ONLY);
   }
   if (parameters.length > 0) statement.bind(parameters);
   return statement.stream();

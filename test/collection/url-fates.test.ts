@@ -11,7 +11,15 @@ const redirect = (location) => (_, response) => response.writeHead(301, { locati
 
 test('any URL gets its document or its outcome in words, with the pages that link to it', async () => {
   const japanese = encodeURI('/天気');
-  const home = page('home', ['/index.html', '/old', '/loop', japanese, '/private', '/gone', 'http://other.localhost/']);
+  const home = page('home', [
+    '/index.html',
+    '/old',
+    '/loop',
+    japanese,
+    '/private',
+    '/gone',
+    'http://other.localhost/',
+  ]);
   const { origin } = await servePages({
     '/': home,
     '/index.html': home,
@@ -52,5 +60,6 @@ test('a URL that a limit left waiting says so', async () => {
 });
 
 test('every outcome is explained without the names of columns', () => {
-  for (const outcome of Object.keys(OUTCOMES)) expect(meaningOf(outcome)).not.toMatch(/`|target_url|\bdetail\b/);
+  for (const outcome of Object.keys(OUTCOMES))
+    expect(meaningOf(outcome)).not.toMatch(/`|target_url|\bdetail\b/);
 });

@@ -21,7 +21,10 @@ export const ACTIONS = {
     return { ...RANK_AGAIN, profile, done: `Created the profile “${profile}”.` };
   },
   profile({ profiles }, { profile, profession, interests }): Change {
-    const { name } = profiles.set(existing(profiles, profile), { profession, interests: interests?.split(/[,;、，]/) });
+    const { name } = profiles.set(existing(profiles, profile), {
+      profession,
+      interests: interests?.split(/[,;、，]/),
+    });
     return { ...RANK_AGAIN, done: `Saved the profile “${name}”.` };
   },
   delete({ profiles }, { profile = '' }): Change {

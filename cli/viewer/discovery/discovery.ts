@@ -1,5 +1,9 @@
 import { html } from 'hono/html';
-import { DEFAULT_PROFILE, type PastSearch, type ProfileStore } from '../../../shared/discovery/search/profile-store.ts';
+import {
+  DEFAULT_PROFILE,
+  type PastSearch,
+  type ProfileStore,
+} from '../../../shared/discovery/search/profile-store.ts';
 import type { Screen } from '../parts/frame.ts';
 import { alert, type Content, choice, type Markup, type Query } from '../parts/markup.ts';
 import { actionForm } from './actions.ts';
@@ -28,8 +32,13 @@ export function discoveryScreen(profiles: ProfileStore, { query, found, done, re
     ${done && html`<p class="done" role="status">${done}</p>`}${refusal && alert(refusal.message)}`;
   const { profile = DEFAULT_PROFILE } = query;
   if (!profiles.has(profile)) {
-    const create = actionForm('create', { ...query, name: profile }, html`<button>Create profile “${profile}”</button>`);
-    const missing = !refusal && alert(`There is no profile named “${profile}”. Choose another above, or create it.`);
+    const create = actionForm(
+      'create',
+      { ...query, name: profile },
+      html`<button>Create profile “${profile}”</button>`,
+    );
+    const missing =
+      !refusal && alert(`There is no profile named “${profile}”. Choose another above, or create it.`);
     return { title: 'Discovery', status: 404, body: [top, missing, create] };
   }
   const typed = refusal?.typed ?? {};

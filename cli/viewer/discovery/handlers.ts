@@ -3,7 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import { html } from 'hono/html';
-import { DEFAULT_PROFILE, type PastSearch, type ProfileStore } from '../../../shared/discovery/search/profile-store.ts';
+import {
+  DEFAULT_PROFILE,
+  type PastSearch,
+  type ProfileStore,
+} from '../../../shared/discovery/search/profile-store.ts';
 import { type CollectionSearch, MAX_RESULTS } from '../../../shared/discovery/search/search.ts';
 import { InputError } from '../../../shared/errors.ts';
 import type { Screen } from '../parts/frame.ts';
@@ -14,13 +18,22 @@ import { type Discovery, discoveryScreen } from './discovery.ts';
 import { PER_PAGE } from './results.ts';
 
 const PATIENCE_MS = 600;
-const INTRODUCTION = 'Pages are ranked by their titles, text and anchors. The profile settles what the words leave open.';
+const INTRODUCTION =
+  'Pages are ranked by their titles, text and anchors. The profile settles what the words leave open.';
 
 /** A new search is recorded and gets an address of its own, so that Back and paging show the same ranking. */
-export async function showDiscovery(search: CollectionSearch, hasTopic: boolean, context: Context): Promise<Screen | Response> {
+export async function showDiscovery(
+  search: CollectionSearch,
+  hasTopic: boolean,
+  context: Context,
+): Promise<Screen | Response> {
   const { profiles } = search;
   const { done, ...given } = context.req.query();
-  const state = await recordedState(search, { in: hasTopic ? 'forms' : 'pages', ...given, profile: given.profile || lastProfile(profiles, context) });
+  const state = await recordedState(search, {
+    in: hasTopic ? 'forms' : 'pages',
+    ...given,
+    profile: given.profile || lastProfile(profiles, context),
+  });
   const { query } = state;
   const screen = (found = state.found): Screen => discoveryScreen(profiles, { query, found, done });
   context.header('cache-control', 'no-store');
@@ -43,7 +56,9 @@ export async function showDiscovery(search: CollectionSearch, hasTopic: boolean,
 
 export async function awaitSearch(search: CollectionSearch, context: Context): Promise<Response> {
   const query = context.req.query();
-  const found = search.profiles.has(query.profile ?? DEFAULT_PROFILE) ? await runSearch(search, query) : undefined;
+  const found = search.profiles.has(query.profile ?? DEFAULT_PROFILE)
+    ? await runSearch(search, query)
+    : undefined;
   return context.redirect(address('/discovery', { ...query, search: found?.id }));
 }
 
@@ -55,7 +70,11 @@ export async function openResult(search: CollectionSearch, context: Context): Pr
   return url;
 }
 
-export async function submitForm(search: CollectionSearch, action: Action, context: Context): Promise<Screen | Response> {
+export async function submitForm(
+  search: CollectionSearch,
+  action: Action,
+  context: Context,
+): Promise<Screen | Response> {
   const typed = Object.fromEntries(new URLSearchParams(await context.req.text()));
   try {
     return context.redirect(await act(search, action, typed), 303);
@@ -67,14 +86,21 @@ export async function submitForm(search: CollectionSearch, action: Action, conte
 }
 
 /** The ranking that an address names, as far as its page. One that is no longer kept is dropped from the address. */
-async function recordedState(search: CollectionSearch, given: Query): Promise<Pick<Discovery, 'query' | 'found'>> {
+async function recordedState(
+  search: CollectionSearch,
+  given: Query,
+): Promise<Pick<Discovery, 'query' | 'found'>> {
   const { profiles } = search;
   const past = profiles.findSearch(Number(given.search) || 0);
   if (!past) {
     const query = { q: given.q, in: given.in, profile: profiles.get(given.profile || DEFAULT_PROFILE).name };
-    return { query, found: { instead: note(given.search ? 'That search is no longer kept.' : INTRODUCTION) } };
+    return {
+      query,
+      found: { instead: note(given.search ? 'That search is no longer kept.' : INTRODUCTION) },
+    };
   }
-  const isThere = (pageNumber(given) - 1) * PER_PAGE < Math.min(past.total ?? past.results.length, MAX_RESULTS);
+  const isThere =
+    (pageNumber(given) - 1) * PER_PAGE < Math.min(past.total ?? past.results.length, MAX_RESULTS);
   const page = isThere && pageNumber(given) > 1 ? given.page : undefined;
   const scope = past.pages ? 'pages' : past.offTopic ? 'all-forms' : 'forms';
   const query = { q: past.query, in: scope, profile: past.profile, search: String(past.id), page };
@@ -82,7 +108,13 @@ async function recordedState(search: CollectionSearch, given: Query): Promise<Pi
 }
 
 function runSearch(search: CollectionSearch, { q = '', profile, in: scope }: Query): Promise<PastSearch> {
-  return search.search({ query: q, profile, pages: scope === 'pages', offTopic: scope === 'all-forms', limit: PER_PAGE });
+  return search.search({
+    query: q,
+    profile,
+    pages: scope === 'pages',
+    offTopic: scope === 'all-forms',
+    limit: PER_PAGE,
+  });
 }
 
 function lastProfile(profiles: ProfileStore, context: Context): string {

@@ -27,10 +27,16 @@ export function profilePanel(profiles: ProfileStore, query: Query, typed: Query,
 function shelves(profiles: ProfileStore, name: string, query: Query): Markup[] {
   const bookmarks = profiles
     .bookmarks(name)
-    .map((item) => html`${itemLink(item)} ${actionButton('unbookmark', 'Remove', { ...query, key: keyOf(item) })}`);
+    .map(
+      (item) =>
+        html`${itemLink(item)} ${actionButton('unbookmark', 'Remove', { ...query, key: keyOf(item) })}`,
+    );
   const saved = profiles
     .saved(name)
-    .map(({ id, label }) => html`<a href="${address('/discovery', { search: id })}">${label}</a> ${actionButton('unsave', 'Remove', { ...query, label })}`);
+    .map(
+      ({ id, label }) =>
+        html`<a href="${address('/discovery', { search: id })}">${label}</a> ${actionButton('unsave', 'Remove', { ...query, label })}`,
+    );
   const clicks = profiles.history(name, { clickedOnly: true }).flatMap((search) =>
     search.clicked.toReversed().map((rank) => {
       const click = { ...query, clicked: String(search.id), clickedRank: String(rank) };

@@ -2,7 +2,18 @@ import { html } from 'hono/html';
 import { type Item, keyOf, type Result } from '../../../shared/discovery/search/items.ts';
 import type { PastSearch, ProfileStore } from '../../../shared/discovery/search/profile-store.ts';
 import { MAX_RESULTS } from '../../../shared/discovery/search/search.ts';
-import { address, type Content, crawled, type Markup, moment, note, percent, plural, type Query, urlText } from '../parts/markup.ts';
+import {
+  address,
+  type Content,
+  crawled,
+  type Markup,
+  moment,
+  note,
+  percent,
+  plural,
+  type Query,
+  urlText,
+} from '../parts/markup.ts';
 import { pageNumber, pagerOf } from '../parts/paging.ts';
 import { actionButton, actionForm } from './actions.ts';
 
@@ -12,7 +23,11 @@ export const PER_PAGE = 30;
 export function resultList(profiles: ProfileStore, search: PastSearch, query: Query, typed: Query): Content {
   const { id, profile, results, total = results.length } = search;
   if (results.length === 0) {
-    return note(query.in === 'forms' ? 'No search form on the topic matches. Try all search forms, or pages.' : 'Nothing matches.');
+    return note(
+      query.in === 'forms'
+        ? 'No search form on the topic matches. Try all search forms, or pages.'
+        : 'Nothing matches.',
+    );
   }
   const bookmarked = new Set(profiles.bookmarks(profile).map(keyOf));
   const item = (result: Result): Markup => {
@@ -22,7 +37,11 @@ export function resultList(profiles: ProfileStore, search: PastSearch, query: Qu
       ? actionButton('unbookmark', 'Remove bookmark', { ...here, key: keyOf(result) })
       : actionButton('bookmark', 'Bookmark', here);
     const isOpened = search.clicked.includes(rank);
-    const forget = actionButton('unclick', 'Forget the click', { ...here, clicked: String(id), clickedRank: here.rank });
+    const forget = actionButton('unclick', 'Forget the click', {
+      ...here,
+      clicked: String(id),
+      clickedRank: here.rank,
+    });
     return html`<li id="result-${rank}" value="${rank}">
       <a href="${address('/_/discovery/open', { search: id, rank })}">${titleOf(result)}</a>
       ${isOpened && html`<small>opened</small>`}${urlText(url)}

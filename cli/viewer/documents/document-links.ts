@@ -1,7 +1,19 @@
 import { html } from 'hono/html';
 import type { Collection } from '../../../shared/collection/reader.ts';
 import { fatesOf } from '../../../shared/collection/url-fates.ts';
-import { type Content, crawled, documentLink, documentPath, note, number, plural, type Query, table, urlPath, urlText } from '../parts/markup.ts';
+import {
+  type Content,
+  crawled,
+  documentLink,
+  documentPath,
+  note,
+  number,
+  plural,
+  type Query,
+  table,
+  urlPath,
+  urlText,
+} from '../parts/markup.ts';
 import { readPage } from '../parts/paging.ts';
 
 /** The document at the link's other end, which an out-link may lack. */
@@ -38,7 +50,10 @@ export async function linksView(
       parameters: [document.doc_id],
     },
   );
-  const fates = await fatesOf(collection, rows.flatMap(({ doc_key, url }) => (doc_key ? [] : url)));
+  const fates = await fatesOf(
+    collection,
+    rows.flatMap(({ doc_key, url }) => (doc_key ? [] : url)),
+  );
   const otherEnd = ({ doc_key, title, url }: LinkRow): Content => {
     if (doc_key) return documentLink({ doc_key, title: title ?? '', url });
     const reasons = fates.get(url)?.map(({ reason }) => reason) ?? [];
@@ -50,7 +65,9 @@ export async function linksView(
     { heading: 'Type', cell: ({ type, nofollow }) => (nofollow ? `${type}, nofollow` : type) },
   ]);
   const within =
-    direction === 'out' && total > document.out_degree && `, ${number(document.out_degree)} within the collection`;
+    direction === 'out' &&
+    total > document.out_degree &&
+    `, ${number(document.out_degree)} within the collection`;
   return [note([plural(total, `${direction}-link`), within]), total > 0 && list, pager];
 }
 

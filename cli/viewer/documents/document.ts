@@ -14,10 +14,10 @@ import {
   moment,
   note,
   type Query,
+  readableUrl,
   size,
   tabs,
   urlPath,
-  readableUrl,
 } from '../parts/markup.ts';
 import { linksView } from './document-links.ts';
 import { cookedView, normalizedView, rawView, tokenizedView } from './variants.ts';
@@ -87,7 +87,8 @@ function describe(document: DocumentRow, original: DocumentRow | undefined): Mar
     ['Template', template && html`<a href="${address('/documents', { site, template })}">${template}</a>`],
     [
       'Repeats',
-      original && html`<a href="${documentPath(original.doc_key)}">${original.doc_id}</a> (${document.duplicate_kind})`,
+      original &&
+        html`<a href="${documentPath(original.doc_key)}">${original.doc_id}</a> (${document.duplicate_kind})`,
     ],
     ['Truncated', document.truncated],
     ['Opts out', [document.opt_outs].flat().join(', ')],

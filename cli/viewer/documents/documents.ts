@@ -37,7 +37,9 @@ export async function documentsScreen(collection: Collection, query: Query): Pro
   const top = html`<h1>Documents</h1>${await searchForm(collection, query)}`;
   const { q = '' } = query;
   try {
-    const found = (await isUrl(collection, q)) ? await urlAnswer(collection, query) : await documentList(collection, query);
+    const found = (await isUrl(collection, q))
+      ? await urlAnswer(collection, query)
+      : await documentList(collection, query);
     return { title: 'Documents', body: [top, found] };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -50,7 +52,10 @@ async function urlAnswer(collection: Collection, query: Query): Promise<Content>
   const { q = '' } = query;
   const report = await reportUrl(collection, q);
   const search = address('/documents', { ...query, q: `"${q.trim().replaceAll('"', '')}"`, page: '' });
-  return [urlView(report), html`<p><a href="${search}">Find the documents whose URL or text contains it</a></p>`];
+  return [
+    urlView(report),
+    html`<p><a href="${search}">Find the documents whose URL or text contains it</a></p>`,
+  ];
 }
 
 async function documentList(collection: Collection, query: Query): Promise<Content> {
@@ -78,7 +83,10 @@ function statementOf(query: Query): { select: string; order: string; parameters:
   const conditions = Object.entries(FILTERS).flatMap(([name, column]) =>
     query[name] ? `${column} = ${bind(query[name])}` : [],
   );
-  const words = wordsOf(query.q ?? '').map((word) => ({ text: bind(textPattern(word)), url: bind(urlPattern(word)) }));
+  const words = wordsOf(query.q ?? '').map((word) => ({
+    text: bind(textPattern(word)),
+    url: bind(urlPattern(word)),
+  }));
   const has = (column: string, pattern: string): string => `regexp_matches(${column}, ${pattern}, 'i')`;
   const inText = words.length > 0 && query.in !== 'names';
   const found = words.map(
@@ -93,7 +101,8 @@ function statementOf(query: Query): { select: string; order: string; parameters:
 }
 
 function wordsOf(text: string): string[] {
-  if (text.length > MOST_CHARACTERS) throw new InputError(`Search for at most ${MOST_CHARACTERS} characters.`);
+  if (text.length > MOST_CHARACTERS)
+    throw new InputError(`Search for at most ${MOST_CHARACTERS} characters.`);
   const words = [...text.matchAll(/["“]([^"”]+)["”]|[^\s"“”]+/g)].map(([word, phrase]) => phrase ?? word);
   if (words.length > MOST_WORDS)
     throw new InputError(`Search for at most ${MOST_WORDS} words or quoted phrases.`);

@@ -1,6 +1,19 @@
 import { html } from 'hono/html';
 import type { Fate, UrlReport } from '../../../shared/collection/url-fates.ts';
-import { type Content, crawled, documentLink, documentPath, type Markup, note, number, plural, readableUrl, table, urlPath, urlText } from '../parts/markup.ts';
+import {
+  type Content,
+  crawled,
+  documentLink,
+  documentPath,
+  type Markup,
+  note,
+  number,
+  plural,
+  readableUrl,
+  table,
+  urlPath,
+  urlText,
+} from '../parts/markup.ts';
 import { toneOf } from '../parts/outcomes.ts';
 import { anchorList } from './document-links.ts';
 
@@ -11,7 +24,8 @@ export function urlView({ url, fates, document, linkedFrom, linkingPages, simila
     { heading: 'From', kind: 'wide', cell: documentLink },
     { heading: 'Anchors', kind: 'wide', cell: ({ anchors }) => anchorList(anchors) },
   ]);
-  const all = document?.url === url && html` <a href="${documentPath(document.doc_key)}?view=in">Show all in-links</a>`;
+  const all =
+    document?.url === url && html` <a href="${documentPath(document.doc_key)}?view=in">Show all in-links</a>`;
   return html`<h2>What happened to this URL</h2>
     <div class="card"><ol class="fates">${fates.map(step)}</ol>
       ${document && html`<p class="found">Its document: <a href="${documentPath(document.doc_key)}">${crawled(document.title.trim() || 'Untitled', 200)}</a></p>`}

@@ -15,7 +15,9 @@ const OTHER_WIDTHS = Map.groupBy(
 export function textPattern(word: string): string {
   return Array.from(foldWidth(word).replace(/\s+/g, ' '), (character) => {
     if (character === ' ') return '[\\s\\p{Zs}]+';
-    const forms = APOSTROPHES.includes(character) ? APOSTROPHES : [character, ...(OTHER_WIDTHS.get(character) ?? [])];
+    const forms = APOSTROPHES.includes(character)
+      ? APOSTROPHES
+      : [character, ...(OTHER_WIDTHS.get(character) ?? [])];
     return `(?:${forms.map(literal).join('|')})`;
   }).join('');
 }

@@ -104,7 +104,8 @@ function start(): void {
   for (const type of ['pointermove', 'click', 'focusin']) document.addEventListener(type, tieAreas);
   document.addEventListener('keydown', submitOnControlEnter);
   addEventListener('pageshow', refreshOnReturn);
-  const onError = ({ target }: Event): unknown => target instanceof HTMLImageElement && explainPicture(target);
+  const onError = ({ target }: Event): unknown =>
+    target instanceof HTMLImageElement && explainPicture(target);
   document.addEventListener('error', onError, true);
   for (const image of document.querySelectorAll<HTMLImageElement>('.picture img'))
     if (image.complete && image.currentSrc && image.naturalWidth === 0) void explainPicture(image);
@@ -113,6 +114,18 @@ function start(): void {
   void followProgress();
 }
 
-const FUNCTIONS = [loadParts, widenPictures, explainPicture, fetchPart, followProgress, tieAreas, reveal, refreshOnReturn, prepareDiscovery, submitOnControlEnter, start];
+const FUNCTIONS = [
+  loadParts,
+  widenPictures,
+  explainPicture,
+  fetchPart,
+  followProgress,
+  tieAreas,
+  reveal,
+  refreshOnReturn,
+  prepareDiscovery,
+  submitOnControlEnter,
+  start,
+];
 
 export const SCRIPT = `${FUNCTIONS.join('\n')}\nstart();\n`;

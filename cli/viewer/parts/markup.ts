@@ -74,7 +74,15 @@ export function documentPath(key: string): string {
   return `/documents/${encodeURIComponent(key)}`;
 }
 
-export function documentLink({ doc_key, title, url }: { doc_key: string; title: string; url: string }): Markup {
+export function documentLink({
+  doc_key,
+  title,
+  url,
+}: {
+  doc_key: string;
+  title: string;
+  url: string;
+}): Markup {
   return html`<a href="${documentPath(doc_key)}">${crawled(title.trim() || 'Untitled', 200)}</a>${urlText(url)}`;
 }
 

@@ -114,7 +114,9 @@ async function firstRows(collection: Collection, sql: string, signal: AbortSigna
 
 /** By ID, for the cells that name a document. */
 async function documentKeys(collection: Collection, rows: Row[]): Promise<Map<string, string>> {
-  const ids = rows.flatMap(Object.values).filter((value) => typeof value === 'string' && DOCUMENT_ID.test(value));
+  const ids = rows
+    .flatMap(Object.values)
+    .filter((value) => typeof value === 'string' && DOCUMENT_ID.test(value));
   const found = await collection.rows<{ doc_id: string; doc_key: string }>(
     "SELECT doc_id, doc_key FROM documents WHERE doc_id IN (SELECT unnest(string_split(?, ' ')))",
     [ids.join(' ')],
@@ -128,7 +130,8 @@ function cell(value: unknown, keys: Map<string, string>, mostLength: number): Ma
   const key = keys.get(text);
   if (key) return html`<a href="${documentPath(key)}">${text}</a>`;
   if (text.length <= SHORT_CELL) return crawled(text);
-  const rest = text.length > mostLength && note('The rest is in the CSV, and is shown for a query of fewer rows.');
+  const rest =
+    text.length > mostLength && note('The rest is in the CSV, and is shown for a query of fewer rows.');
   return html`<details class="cell"><summary>${crawled(text, SHORT_CELL / 2)} <small>${plural(text.length, 'character')}</small></summary>
     <pre>${shorten(text, mostLength)}</pre>${rest}</details>`;
 }

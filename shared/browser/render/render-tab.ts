@@ -97,7 +97,13 @@ export class RenderTab {
       const { result } = await this.#session.send('Runtime.evaluate', { expression: LEFT_OF_SCREEN });
       const { data } = await this.#session.send('Page.captureScreenshot', {
         captureBeyondViewport: true,
-        clip: { x: x + result.value, y, width, height: Math.min(Math.ceil(page.height) - y, height), scale: 1 },
+        clip: {
+          x: x + result.value,
+          y,
+          width,
+          height: Math.min(Math.ceil(page.height) - y, height),
+          scale: 1,
+        },
       });
       return Buffer.from(data, 'base64');
     });

@@ -109,7 +109,10 @@ export class ProfileStore {
     return search;
   }
 
-  record(name: string, search: Pick<PastSearch, 'query' | 'pages' | 'offTopic' | 'total' | 'results'>): PastSearch {
+  record(
+    name: string,
+    search: Pick<PastSearch, 'query' | 'pages' | 'offTopic' | 'total' | 'results'>,
+  ): PastSearch {
     const profile = this.set(name).name;
     const value = { ...search, profile, at: new Date().toISOString(), clicked: [], concepts: [] };
     const { lastInsertRowid } = this.#database
@@ -125,7 +128,12 @@ export class ProfileStore {
 
   update({ id, ...value }: PastSearch): void {
     const isClicked = Number(value.clicked.length > 0);
-    this.#run('UPDATE searches SET is_clicked = ?, value = ? WHERE id = ?', isClicked, JSON.stringify(value), id);
+    this.#run(
+      'UPDATE searches SET is_clicked = ?, value = ? WHERE id = ?',
+      isClicked,
+      JSON.stringify(value),
+      id,
+    );
   }
 
   /** Oldest first. */
@@ -151,18 +159,31 @@ export class ProfileStore {
   save(searchId: number, label: string): string | undefined {
     const [{ profile }, wanted] = [this.pastSearch(searchId), checkedName(label)];
     const spare = this.freeLabel(profile, wanted);
-    const isTaken = this.#run('UPDATE saved SET label = ? WHERE profile = ? AND label = ?', spare, profile, wanted);
+    const isTaken = this.#run(
+      'UPDATE saved SET label = ? WHERE profile = ? AND label = ?',
+      spare,
+      profile,
+      wanted,
+    );
     this.#run('INSERT INTO saved VALUES (?, ?, ?)', profile, wanted, searchId);
     return isTaken ? spare : undefined;
   }
 
   /** The text as a label that the profile does not use yet: "stars", then "stars (2)". */
   freeLabel(name: string, text: string): string {
-    const stem = text.replace(/[\s\p{Cc}]+/gu, ' ').normalize('NFC').trim() || 'Results';
+    const stem =
+      text
+        .replace(/[\s\p{Cc}]+/gu, ' ')
+        .normalize('NFC')
+        .trim() || 'Results';
     const isUsed = this.#database.prepare('SELECT 1 FROM saved WHERE profile = ? AND label = ?');
     for (let count = 1; ; count++) {
       const ending = count > 1 ? ` (${count})` : '';
-      const label = stem.slice(0, MAX_NAME_LENGTH - ending.length).toWellFormed().trim() + ending;
+      const label =
+        stem
+          .slice(0, MAX_NAME_LENGTH - ending.length)
+          .toWellFormed()
+          .trim() + ending;
       if (!isUsed.get(checkedName(name), label)) return label;
     }
   }

@@ -13,11 +13,11 @@ const TITLE_CANDIDATES = 200;
 const PAGERANK_POWER = 0.15;
 
 /** The most that each kind of evidence multiplies a score by is e to its power. */
-const POWERS = { phrase: 0.7, overlap: 1.5, naming: 2, stated: 1.2, learned: 1.2 };
+const POWERS = { phrase: 0.7, overlap: 1.5, naming: 2, stated: 2, learned: 1.2 };
 /** For each time that a result was opened after the same query. */
 const REOPENING_POWER = 0.8;
 /** The sums of matching words at which a profile has half of its power. */
-const HALF_LIKING = { stated: 0.3, learned: 1 };
+const HALF_LIKING = { stated: 0.5, learned: 1 };
 
 export interface Ranked {
   item: Item;
@@ -142,7 +142,8 @@ function likings(index: TextIndex, candidates: number[], weights: Weights, asked
     const { rarity, strengths } = index.match(word, candidates);
     const worth = (weight * rarity) / index.rarityOf(1);
     // Squared, a page about a word counts for much more than one that mentions it.
-    for (const [entry, strength] of strengths) sums.set(entry, (sums.get(entry) ?? 0) + worth * strength ** 2);
+    for (const [entry, strength] of strengths)
+      sums.set(entry, (sums.get(entry) ?? 0) + worth * strength ** 2);
   }
   return sums;
 }

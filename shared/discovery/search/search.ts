@@ -105,7 +105,13 @@ export class CollectionSearch {
 
   #rank(
     index: TextIndex,
-    { query, profile, pages, offTopic, results: shown }: Omit<PastSearch, 'id' | 'at' | 'clicked' | 'concepts'>,
+    {
+      query,
+      profile,
+      pages,
+      offTopic,
+      results: shown,
+    }: Omit<PastSearch, 'id' | 'at' | 'clicked' | 'concepts'>,
     limit: number,
   ): Pick<PastSearch, 'results' | 'total'> {
     const history = this.profiles.history(profile, { clickedOnly: true });

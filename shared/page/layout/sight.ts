@@ -38,7 +38,8 @@ export function sightsOf({ boxes, styles }: BoxTree): Sight[] {
     const outer = box.parent < 0 || style?.placement === 'fixed' ? EVERYWHERE : windows[box.parent];
     const background = style?.background ?? sights[box.parent]?.background ?? PAPER;
     const isContent = box.name === TEXT || box.replaced === true;
-    isShown[index] = isContent && outer !== null && style?.visible === true && isLegible(rect, reachesLeft[index]);
+    isShown[index] =
+      isContent && outer !== null && style?.visible === true && isLegible(rect, reachesLeft[index]);
     isLaidOut[index] = rect !== undefined;
     hasText[index] = box.name === TEXT;
     windows[index] = windowOf(box, style, outer === EVERYWHERE && reachesLeft[index] ? BOTH_WAYS : outer);

@@ -140,7 +140,9 @@ describe('a document', () => {
 
   test('shows its in- and out-links with their anchors', async () => {
     await open(pathOf('/cat.html', 'in'));
-    expect(await texts('td:nth-child(2)')).toEqual(expect.arrayContaining(['its picture · the spotted cat', 'Wild cats']));
+    expect(await texts('td:nth-child(2)')).toEqual(
+      expect.arrayContaining(['its picture · the spotted cat', 'Wild cats']),
+    );
     expect(await texts('.note')).toEqual([`${documentAt('/cat.html').in_degree} in-links`]);
     await follow('Field guide');
     await follow('Out-links');
@@ -191,25 +193,28 @@ describe('a document', () => {
     await tab.setViewport({ width: 800, height: 600 });
   });
 
-  test.each(['/rtl.html', '/vertical.html'])('%s has its picture under its frames, to the last', async (path) => {
-    await open(pathOf(path));
-    const colours = await tab.$eval('.picture', async (picture) => {
-      const image = picture.querySelector('img');
-      await image.decode();
-      const whole = image.getBoundingClientRect();
-      const scale = image.naturalWidth / whole.width;
-      return ['title', 'footer'].map((role) => {
-        const { x, y, width, height } = picture.querySelector(`rect.role-${role}`).getBoundingClientRect();
-        const canvas = new OffscreenCanvas(1, 1).getContext('2d');
-        canvas.drawImage(image, (whole.x - x - width / 2) * scale, (whole.y - y - height / 2) * scale);
-        return [...canvas.getImageData(0, 0, 1, 1).data].join();
+  test.each(['/rtl.html', '/vertical.html'])(
+    '%s has its picture under its frames, to the last',
+    async (path) => {
+      await open(pathOf(path));
+      const colours = await tab.$eval('.picture', async (picture) => {
+        const image = picture.querySelector('img');
+        await image.decode();
+        const whole = image.getBoundingClientRect();
+        const scale = image.naturalWidth / whole.width;
+        return ['title', 'footer'].map((role) => {
+          const { x, y, width, height } = picture.querySelector(`rect.role-${role}`).getBoundingClientRect();
+          const canvas = new OffscreenCanvas(1, 1).getContext('2d');
+          canvas.drawImage(image, (whole.x - x - width / 2) * scale, (whole.y - y - height / 2) * scale);
+          return [...canvas.getImageData(0, 0, 1, 1).data].join();
+        });
       });
-    });
-    expect(colours).toEqual(['255,0,0,255', '0,0,255,255']);
-    const [{ text }] = await query(out, `FROM cooked WHERE doc_id = '${documentAt(path).doc_id}'`);
-    expect(text).toContain('The end');
-    expect((await texts('.pane li')).join()).not.toContain('Skip');
-  });
+      expect(colours).toEqual(['255,0,0,255', '0,0,255,255']);
+      const [{ text }] = await query(out, `FROM cooked WHERE doc_id = '${documentAt(path).doc_id}'`);
+      expect(text).toContain('The end');
+      expect((await texts('.pane li')).join()).not.toContain('Skip');
+    },
+  );
 
   test('says that its picture is cut, or that there is none', async () => {
     await open(pathOf('/long.html'));
@@ -284,10 +289,22 @@ describe('the SQL box', () => {
     expect(parse(await response.text())).toEqual([['anchor'], [`'${HOSTILE_ANCHOR}`]]);
   });
 
+  test.each([
+    ['-- only a comment', 'The query is empty.'],
+    ['/* one */ ; -- two', 'The query is empty.'],
+    ['DELETE FROM documents', 'read-only'],
+    ["-- why not\nupdate documents SET title = ''", 'read-only'],
+    ['WITH one AS (SELECT 1) DELETE FROM documents', 'read-only'],
+    ['DROP TABLE documents', 'read-only'],
+  ])('explains why it refuses %s', async (sql, reason) => {
+    expect(await open(sqlPath(sql))).toBe(400);
+    expect(await texts('[role=alert]')).toEqual([expect.stringContaining(reason)]);
+  });
+
   test('opens a long cell', async () => {
     await open(sqlPath("SELECT repeat('long ', 500) || 'end'"));
     await tab.click('td summary');
-    expect(await tab.$eval('td', ({ innerText }) => innerText)).toMatch(/long end$/);
+    expect(await texts('td [open] pre')).toEqual([expect.stringMatching(/long end$/)]);
   });
 
   test('keeps a faulty query for mending, beside the reason', async () => {

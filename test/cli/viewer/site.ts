@@ -9,14 +9,21 @@ const HOSTILE_PATH = "/hostile.html?a='onmouseover='alert(4)'&lt;b={x}";
 
 const escaped = (text) => text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
-const article = (title, paragraphs) => `<!doctype html><html lang="en"><meta charset="utf-8"><title>${title}</title>
+const article = (
+  title,
+  paragraphs,
+) => `<!doctype html><html lang="en"><meta charset="utf-8"><title>${title}</title>
   <link rel="stylesheet" href="/site.css">
   <nav><a href="/">Home</a> <a href="/cat.html">Wild cats</a> <a href="/car.html">Fast cars</a></nav>
   <main><h1>${title}</h1>${paragraphs.map((text) => `<p>${text}</p>`).join('')}</main>
   <footer>Copyright the field guide</footer>`;
 
 /** Its title is a red patch and its footer a blue one. The link for screen readers widens the page to the left. */
-const runningLeft = (title, style, paragraph) => `<!doctype html><html style="${style}"><meta charset="utf-8"><title>${title}</title>
+const runningLeft = (
+  title,
+  style,
+  paragraph,
+) => `<!doctype html><html style="${style}"><meta charset="utf-8"><title>${title}</title>
   <a href="/" style="position: absolute; left: -9999px">Skip</a>
   <main><h1><span style="color: red; background: red">${title}</span></h1>${`<p>${paragraph}</p>`.repeat(60)}</main>
   <footer><span style="color: blue; background: blue">The end</span></footer>`;
@@ -41,8 +48,13 @@ export function writeSite(root, outside) {
       Array(30).fill('The jaguar has an engine and a gearbox, which a mechanic can mend in the garage.'),
     ),
     'rtl.html': runningLeft('دليل الحقل', 'direction: rtl', 'يعيش النمر في الغابة المطيرة ويصطاد في الليل.'),
-    'vertical.html': runningLeft('Columns', 'writing-mode: vertical-rl', 'These lines stand upright, and follow each other to the left.'),
-    'long.html': '<!doctype html><title>Long</title><table><tr><td height="13000">Middle<tr><td>Bottom</table>',
+    'vertical.html': runningLeft(
+      'Columns',
+      'writing-mode: vertical-rl',
+      'These lines stand upright, and follow each other to the left.',
+    ),
+    'long.html':
+      '<!doctype html><title>Long</title><table><tr><td height="13000">Middle<tr><td>Bottom</table>',
     'ja.html':
       '<!doctype html><meta charset="utf-8"><title>天気</title><p>今日は東京で雨が降っています。明日は晴れるでしょう。</p>',
     'hostile.html': `<!doctype html><meta charset="utf-8"><title>${escaped(HOSTILE_TITLE)}</title>

@@ -4,7 +4,9 @@ export function visitorOf(current) {
     current().tab.$$eval(selector, (all) => all.map((one) => one.textContent.replace(/\s+/g, ' ').trim()));
   const settled = () =>
     current().tab.waitForFunction(
-      () => document.readyState === 'complete' && !document.querySelector('[data-load], meta[http-equiv=refresh]'),
+      () =>
+        document.readyState === 'complete' &&
+        !document.querySelector('[data-load], meta[http-equiv=refresh]'),
     );
 
   async function open(path) {
@@ -22,7 +24,8 @@ export function visitorOf(current) {
   /** Gives the number of presses. */
   async function tabTo(text) {
     const { tab } = current();
-    const isThere = (wanted) => (document.activeElement.name || document.activeElement.textContent).includes(wanted);
+    const isThere = (wanted) =>
+      (document.activeElement.name || document.activeElement.textContent).includes(wanted);
     for (let presses = 1; presses <= 40; presses++) {
       await tab.keyboard.press('Tab');
       if (await tab.evaluate(isThere, text)) return presses;
@@ -36,6 +39,7 @@ export function visitorOf(current) {
     leadingOn,
     tabTo,
     content: async () => (await texts('main'))[0],
-    follow: (text) => leadingOn(() => current().tab.click(`main :is(a, button)::-p-text(${JSON.stringify(text)})`)),
+    follow: (text) =>
+      leadingOn(() => current().tab.click(`main :is(a, button)::-p-text(${JSON.stringify(text)})`)),
   };
 }

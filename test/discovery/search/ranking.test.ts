@@ -30,7 +30,13 @@ const folder = await mkdtempDisposable(join(tmpdir(), 'sitefold-test-'));
 const index = await TextIndex.build(
   join(folder.path, 'index'),
   '',
-  PAGES.map(({ title, text }) => ({ item: { id: title, url: title, title }, title, text, anchors: '', excerpt: text })),
+  PAGES.map(({ title, text }) => ({
+    item: { id: title, url: title, title },
+    title,
+    text,
+    anchors: '',
+    excerpt: text,
+  })),
 );
 afterAll(() => {
   index.close();
@@ -46,7 +52,12 @@ const first = (...given) => ranked(...given)[0].item.title;
 
 function clickOn(query, title) {
   const { text } = PAGES.find((page) => page.title === title);
-  return { query, results: [{ rank: 1, url: title }], clicked: [1], concepts: lessonOf(index, query, [text], []) };
+  return {
+    query,
+    results: [{ rank: 1, url: title }],
+    clicked: [1],
+    concepts: lessonOf(index, query, [text], []),
+  };
 }
 
 test('a page is first for its title, also after a profession and ten unrelated clicks', () => {
@@ -70,7 +81,9 @@ test('an ambiguous query follows the profile, the more so with more clicks and c
   expect(first('trigger', { profession: 'python developer' })).toContain('python');
   const lift = (history) => ranked('trigger', { history })[0].score / ranked('trigger')[0].score;
   const click = (query) => clickOn(query, 'copy table for xml — The Manual');
-  const [far, twice, near] = [[click('copy')], [click('copy'), click('table')], [click('copy trigger')]].map(lift);
+  const [far, twice, near] = [[click('copy')], [click('copy'), click('table')], [click('copy trigger')]].map(
+    lift,
+  );
   expect(far).toBeLessThan(1.2);
   expect([twice > far, near > far]).toEqual([true, true]);
 });

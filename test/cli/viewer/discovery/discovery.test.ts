@@ -13,8 +13,9 @@ import { visitorOf } from '../visitor.ts';
 const resources = new AsyncDisposableStack();
 let viewer, tab, profiles;
 const { texts, content, open, leadingOn, follow, tabTo } = visitorOf(() => ({ tab, viewer }));
-const valueOf = (name) => tab.$eval(`[name=${name}]:not([type=hidden])`, ({ value }) => value);
-const fill = (name, text) => tab.$eval(`[name=${name}]:not([type=hidden])`, (input, text) => (input.value = text), text);
+const typedIn = (name) => tab.$eval(`[name=${name}]:not([type=hidden])`, ({ value }) => value);
+const fill = (name, text) =>
+  tab.$eval(`[name=${name}]:not([type=hidden])`, (input, text) => (input.value = text), text);
 
 beforeAll(async () => {
   const { path } = resources.use(await mkdtempDisposable(join(tmpdir(), 'sitefold-test-')));
@@ -74,7 +75,7 @@ test('a click shows on Back, stays with its profile, teaches it, and can be forg
   expect(await texts('.results a')).toEqual([second, first]);
   await follow('Forget');
   await open('discovery?q=jaguar');
-  expect([await valueOf('profile'), ...(await texts('.results a'))]).toEqual(['learner', first, second]);
+  expect([await typedIn('profile'), ...(await texts('.results a'))]).toEqual(['learner', first, second]);
 });
 
 test('results saved twice are both kept, and Back shows the earlier words with their results', async () => {
@@ -86,7 +87,7 @@ test('results saved twice are both kept, and Back shows the earlier words with t
   await follow('Search');
   await tab.goBack();
   await tab.waitForSelector('#result-2');
-  expect(await valueOf('q')).toBe('jaguar');
+  expect(await typedIn('q')).toBe('jaguar');
 });
 
 test('bookmarks and saved results of search forms are kept until they are removed', async () => {
@@ -119,7 +120,7 @@ test('a refused form keeps what was typed', async () => {
   await fill('interests', 'x'.repeat(2001));
   await follow('Save profile');
   expect(await texts('[role=alert]')).toEqual([expect.stringContaining('2000 characters')]);
-  expect([await valueOf('q'), await valueOf('interests')]).toEqual(['jaguar', 'x'.repeat(2001)]);
+  expect([await typedIn('q'), await typedIn('interests')]).toEqual(['jaguar', 'x'.repeat(2001)]);
 });
 
 test('the profile is a few keys away, and on the first screen of a phone with the results', async () => {
