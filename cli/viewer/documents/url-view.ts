@@ -20,7 +20,7 @@ import { anchorList } from './document-links.ts';
 export function urlView({ url, fates, document, linkedFrom, linkingPages, similar }: UrlReport): Content {
   const step = ({ url, outcome, reason }: Fate): Markup =>
     html`<li class="${toneOf(outcome ?? '')}">${crawled(reason, 1000)} ${outcome && html`<code>${outcome}</code>`}${urlText(url)}</li>`;
-  const links = table('Pages that link to it', linkedFrom, [
+  const links = table<UrlReport['linkedFrom'][number]>('Pages that link to it', linkedFrom, [
     { heading: 'From', kind: 'wide', cell: documentLink },
     { heading: 'Anchors', kind: 'wide', cell: ({ anchors }) => anchorList(anchors) },
   ]);
