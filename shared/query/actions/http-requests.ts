@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { unescape as percentDecode } from 'node:querystring';
 import OAuth from 'oauth-1.0a';
 import type { CookieJar } from 'tough-cookie';
+import { FORM_TYPE } from '../../page/forms/form-request.ts';
 import { decodeBody, type Exchange, header, redirectTarget } from '../../web/http/exchange.ts';
 import { basicAuthorization } from '../../web/http/secrets.ts';
 import { MAX_URL_LENGTH, normalizeUrl, siteOf } from '../../web/urls.ts';
@@ -11,8 +12,6 @@ import { literalOf } from '../plan/plan-walks.ts';
 import type { Page } from '../values/documents.ts';
 import { toList, toText } from '../values/values.ts';
 import { type Activity, MAX_REDIRECTS, type PoliteClient } from './polite-client.ts';
-
-export const FORM_TYPE = 'application/x-www-form-urlencoded';
 
 export interface HttpRequest {
   url: string;

@@ -6,7 +6,6 @@ import { digestOf, type Page } from '../values/documents.ts';
 import { MarkupNode } from '../values/markup-node.ts';
 import { contentSignature } from '../values/repeats.ts';
 import { type PageNode, toText } from '../values/values.ts';
-import { formRequest } from './form-submission.ts';
 import type { HttpRequest } from './http-requests.ts';
 import type { Session } from './session.ts';
 import { send } from './web-actions.ts';
@@ -109,7 +108,7 @@ function nextRequest(root: PageNode, selector: string): HttpRequest | undefined 
   if (url) return /^https?:/.test(url) ? { url } : undefined;
   const isControl =
     next instanceof MarkupNode && /^(form|button|input)$/.test('name' in next.node ? next.node.name : '');
-  return isControl ? formRequest(next, {}) : undefined;
+  return isControl ? next.formRequest({}) : undefined;
 }
 
 export async function loadMore(action: ActionOf<'loadMore'>, session: Session): Promise<void> {

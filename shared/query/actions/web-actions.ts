@@ -7,7 +7,6 @@ import type { ActionOf, Json } from '../plan/plan.ts';
 import { literalOf } from '../plan/plan-walks.ts';
 import { formatOfPage, type Page } from '../values/documents.ts';
 import { MarkupNode } from '../values/markup-node.ts';
-import { formRequest } from './form-submission.ts';
 import { type HttpPage, type HttpRequest, requestOf, requestPage, statusError } from './http-requests.ts';
 import type { Session } from './session.ts';
 
@@ -108,7 +107,7 @@ export async function submitForm(
   const form = find(action.selector);
   const button =
     action.button === undefined ? undefined : (form.findAll(action.button)[0] ?? find(action.button));
-  return send(formRequest(form, literalOf(action.fields) as Record<string, Json>, button), session, signal);
+  return send(form.formRequest(literalOf(action.fields) as Record<string, Json>, button), session, signal);
 }
 
 export async function runCustom(

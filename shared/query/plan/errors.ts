@@ -1,4 +1,5 @@
 import { NoElementError } from '../../browser/actions/action-targets.ts';
+import { FormError } from '../../page/forms/form-request.ts';
 
 /** A query failed in a way that running it again at once will not mend. The message names the clause. */
 export class QueryError extends Error {
@@ -27,5 +28,6 @@ export class ActionError extends Error {
 
 export function faultOf(error: unknown): Fault {
   if (error instanceof ActionError) return error.fault;
+  if (error instanceof FormError) return 'permanent';
   return error instanceof NoElementError ? 'unmet' : 'transient';
 }

@@ -2,13 +2,14 @@ import { filter, select } from 'cheerio-select';
 import { render } from 'dom-serializer';
 import { type AnyNode, type Document, type Element, hasChildren, isCDATA, isTag, isText } from 'domhandler';
 import { baseUrl, foldSpace, parseHtml, textOf, walk } from '../../page/dom/dom.ts';
+import { type FormRequest, formRequest } from '../../page/forms/form-request.ts';
 import { domAreas } from '../../page/layout/dom-areas.ts';
 import { cookPage } from '../../page/main-text/cook.ts';
 import { finishPage } from '../../page/main-text/main-text.ts';
 import { withEncodedQuery } from '../../page/metadata/links.ts';
 import { resultSelectors } from '../../page/results/result-selectors.ts';
 import type { Json } from '../plan/plan.ts';
-import { PageNode, type PageOrigin, type Pivot } from './values.ts';
+import { PageNode, type PageOrigin, type Pivot, toText } from './values.ts';
 
 type Pseudos = Record<string, (element: Element) => boolean>;
 
@@ -156,6 +157,16 @@ export class MarkupNode extends PageNode {
     const isWhole = this.node === this.markup.dom && !this.markup.isXml;
     const dom = isWhole ? this.markup.dom : parseHtml(this.code() ?? '');
     return finishPage(cookPage(dom, domAreas(dom), this.page.uri)).mainText;
+  }
+
+  /** What sending this element's form would ask for. */
+  formRequest(given: Record<string, Json>, button?: MarkupNode): FormRequest {
+    const { dom, charset, page } = this.markup;
+    const fields = Object.entries(given).map(([name, value]) => [
+      name,
+      value === null || typeof value === 'boolean' ? value : Array.isArray(value) ? value.map(toText) : toText(value),
+    ]);
+    return formRequest({ dom, url: page.uri, charset }, this.node, Object.fromEntries(fields), button?.node);
   }
 
   toJson(): Json {

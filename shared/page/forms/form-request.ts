@@ -3,13 +3,32 @@ import { labelToName } from '@exodus/bytes/encoding.js';
 import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
 import { isTag } from 'domhandler';
 import { findAll, textContent } from 'domutils';
-import { type AnyNode, type Element, textOf } from '../../page/dom/dom.ts';
-import { BUTTON_TYPES, type Control, readFormMarkup } from '../../page/forms/form-markup.ts';
-import { ActionError } from '../plan/errors.ts';
-import type { Json } from '../plan/plan.ts';
-import type { Markup, MarkupNode } from '../values/markup-node.ts';
-import { toList, toText } from '../values/values.ts';
-import { FORM_TYPE, type HttpRequest } from './http-requests.ts';
+import { type AnyNode, baseUrl, type Document, type Element, textOf } from '../dom/dom.ts';
+import { withEncodedQuery } from '../metadata/links.ts';
+import { BUTTON_TYPES, type Control, readFormMarkup } from './form-markup.ts';
+
+export const FORM_TYPE = 'application/x-www-form-urlencoded';
+
+/** The form cannot be sent with these fields, however often it is tried. */
+export class FormError extends Error {
+  override readonly name: string = 'FormError';
+}
+
+export interface FormPage {
+  dom: Document;
+  url: string;
+  charset: string;
+}
+
+/** Texts to type or choices to make, by the field's name. A boolean ticks or clears a box, and null leaves it. */
+export type FormFields = Record<string, string | string[] | boolean | null>;
+
+export interface FormRequest {
+  url: string;
+  method?: 'POST';
+  headers: Record<string, string>;
+  body?: Uint8Array;
+}
 
 type Entry = [name: string, value: string, isFile?: boolean];
 
@@ -18,36 +37,30 @@ const FORM_ESCAPES = ' !"#$%&\'()+,/:;<=>?@[\\]^`{|}~';
 
 /**
  * The request that a browser would send, after the HTML standard's "constructing the entry list".
- * `target` is the form, one of its controls, or something around it.
+ * `node` is the form, one of its controls, or something around it.
  */
-export function formRequest(
-  target: MarkupNode,
-  fields: Record<string, Json>,
-  button?: MarkupNode,
-): HttpRequest {
-  const { markup, node } = target;
-  const forms = readFormMarkup(markup.dom);
+export function formRequest(page: FormPage, node: AnyNode, fields: FormFields, button?: AnyNode): FormRequest {
+  const forms = readFormMarkup(page.dom);
   const form =
     forms.find(
       ({ element, controls }) => element === node || controls.some((each) => each.element === node),
     ) ?? forms.find(({ element }) => ancestorsOf(element).includes(node));
-  if (!form) throw new ActionError('permanent', 'the element is no form, and is in none');
+  if (!form) throw new FormError('the element is no form, and is in none');
   const controls = form.controls.filter(({ element }) => !isDisabled(element));
   const buttons = controls.filter(({ type }) => type === 'submit' || type === 'image');
-  const pressed = buttons.find(({ element }) => element === (button?.node ?? node));
+  const pressed = buttons.find(({ element }) => element === (button ?? node));
   if (button && !pressed)
-    throw new ActionError('permanent', 'the button is no enabled submit button of the form');
+    throw new FormError('the button is no enabled submit button of the form');
   const submitter = pressed ?? buttons.find(({ element }) => isGiven(element, fields)) ?? buttons[0];
 
   const setting = (name: string): string =>
     submitter?.element.attribs[`form${name}`] ?? form.element.attribs[name] ?? '';
-  const charset = charsetOf(form.element, markup);
+  const charset = charsetOf(form.element, page);
   const entries = entriesOf(controls, submitter, fields, charset);
-  const url = URL.parse(
-    setting('action').trim() ? (markup.resolve(setting('action')) ?? '') : markup.page.uri,
-  );
-  if (!url) throw new ActionError('permanent', "the form's action is no URL");
-  const from = new URL(markup.page.uri);
+  const action = withEncodedQuery(setting('action').trim(), page.charset);
+  const url = action ? URL.parse(action, baseUrl(page.dom, page.url)) : URL.parse(page.url);
+  if (!url) throw new FormError("the form's action is no URL");
+  const from = new URL(page.url);
   const headers = { referer: url.origin === from.origin ? from.href : `${from.origin}/` };
   if (setting('method').trim().toLowerCase() !== 'post') {
     url.search = `?${urlEncoded(entries, charset)}`;
@@ -62,7 +75,7 @@ export function formRequest(
   };
 }
 
-function isGiven({ attribs }: Element, fields: Record<string, Json>): boolean {
+function isGiven({ attribs }: Element, fields: FormFields): boolean {
   return attribs.name !== undefined && fields[attribs.name] === attribs.value;
 }
 
@@ -78,16 +91,16 @@ function isDisabled(element: Element): boolean {
   return 'disabled' in element.attribs || ancestorsOf(element).some(disables);
 }
 
-function charsetOf(form: Element, markup: Markup): string {
+function charsetOf(form: Element, page: FormPage): string {
   const labels = form.attribs['accept-charset']?.split(/[\s,]+/) ?? [];
-  const charset = labels.map((label) => labelToName(label)).find(Boolean) ?? markup.charset;
+  const charset = labels.map((label) => labelToName(label)).find(Boolean) ?? page.charset;
   return /^(utf-16|replacement)/i.test(charset) ? 'UTF-8' : charset;
 }
 
 function entriesOf(
   controls: Control[],
   submitter: Control | undefined,
-  fields: Record<string, Json>,
+  fields: FormFields,
   charset: string,
 ): Entry[] {
   const byName = Map.groupBy(controls, ({ element }) => element.attribs.name ?? '');
@@ -96,7 +109,7 @@ function entriesOf(
     const group = byName.get(name);
     if (!group) {
       const names = [...byName.keys()].filter(Boolean).join(', ');
-      throw new ActionError('permanent', `the form has no enabled field ${name}; it has: ${names}`);
+      throw new FormError(`the form has no enabled field ${name}; it has: ${names}`);
     }
     if (value !== null) for (const [control, values] of fill(group, name, value)) given.set(control, values);
   }
@@ -124,16 +137,14 @@ function optionsOf({ element }: Control): Element[] {
 }
 
 /** A choice is named by its value or its label. True and false tick and clear a box. */
-function fill(group: Control[], name: string, value: Json): [Control, string[]][] {
-  const wanted = toList(value).map(toText);
+function fill(group: Control[], name: string, value: string | string[] | boolean): [Control, string[]][] {
+  const wanted = [value].flat().map(String);
   const choose = (choices: [value: string, label: string][]): string[] =>
     wanted.map((text) => {
       const choice = choices.find(([each]) => each === text) ?? choices.find(([, label]) => label === text);
       if (choice) return choice[0];
       const offered = choices.slice(0, 20).map(([each]) => JSON.stringify(each));
-      throw new ActionError(
-        'permanent',
-        `${name} offers no ${JSON.stringify(text)}, only ${offered.join(', ')}`,
+      throw new FormError(`${name} offers no ${JSON.stringify(text)}, only ${offered.join(', ')}`,
       );
     });
   const toggles = group.filter(isToggle);
