@@ -39,7 +39,12 @@ const FORM_ESCAPES = ' !"#$%&\'()+,/:;<=>?@[\\]^`{|}~';
  * The request that a browser would send, after the HTML standard's "constructing the entry list".
  * `node` is the form, one of its controls, or something around it.
  */
-export function formRequest(page: FormPage, node: AnyNode, fields: FormFields, button?: AnyNode): FormRequest {
+export function formRequest(
+  page: FormPage,
+  node: AnyNode,
+  fields: FormFields,
+  button?: AnyNode,
+): FormRequest {
   const forms = readFormMarkup(page.dom);
   const form =
     forms.find(
@@ -49,8 +54,7 @@ export function formRequest(page: FormPage, node: AnyNode, fields: FormFields, b
   const controls = form.controls.filter(({ element }) => !isDisabled(element));
   const buttons = controls.filter(({ type }) => type === 'submit' || type === 'image');
   const pressed = buttons.find(({ element }) => element === (button ?? node));
-  if (button && !pressed)
-    throw new FormError('the button is no enabled submit button of the form');
+  if (button && !pressed) throw new FormError('the button is no enabled submit button of the form');
   const submitter = pressed ?? buttons.find(({ element }) => isGiven(element, fields)) ?? buttons[0];
 
   const setting = (name: string): string =>
@@ -144,8 +148,7 @@ function fill(group: Control[], name: string, value: string | string[] | boolean
       const choice = choices.find(([each]) => each === text) ?? choices.find(([, label]) => label === text);
       if (choice) return choice[0];
       const offered = choices.slice(0, 20).map(([each]) => JSON.stringify(each));
-      throw new FormError(`${name} offers no ${JSON.stringify(text)}, only ${offered.join(', ')}`,
-      );
+      throw new FormError(`${name} offers no ${JSON.stringify(text)}, only ${offered.join(', ')}`);
     });
   const toggles = group.filter(isToggle);
   if (toggles.length > 0) {

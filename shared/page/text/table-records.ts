@@ -63,7 +63,9 @@ function spanOf(value: string | undefined): number {
 
 /** The leading rows of `th` cells or in `thead`, or else a first row that is all in bold. */
 function headOf(rows: Slots[]): Slots[] {
-  const inHead = rows.filter((row) => row.every((cell) => (cell?.parent?.parent as Element).name === 'thead'));
+  const inHead = rows.filter((row) =>
+    row.every((cell) => (cell?.parent?.parent as Element | undefined)?.name === 'thead'),
+  );
   if (inHead.length > 0) return rows.slice(0, inHead.length);
   const count = rows.findIndex((row) => !isHeader(row));
   if (count !== 0) return rows.slice(0, count < 0 ? 1 : count);

@@ -164,7 +164,11 @@ export class MarkupNode extends PageNode {
     const { dom, charset, page } = this.markup;
     const fields = Object.entries(given).map(([name, value]) => [
       name,
-      value === null || typeof value === 'boolean' ? value : Array.isArray(value) ? value.map(toText) : toText(value),
+      value === null || typeof value === 'boolean'
+        ? value
+        : Array.isArray(value)
+          ? value.map(toText)
+          : toText(value),
     ]);
     return formRequest({ dom, url: page.uri, charset }, this.node, Object.fromEntries(fields), button?.node);
   }
