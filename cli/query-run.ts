@@ -5,7 +5,15 @@ import { InputError } from '../shared/errors.ts';
 import { type RunOptions, runQuery } from '../shared/hosts/local/local-query.ts';
 import { loadExtensions } from '../shared/hosts/local/user-module.ts';
 import { type Metrics, noMetrics } from '../shared/query/actions/host.ts';
-import { type FileFormat, formatByName, replaceFile, writeRowFile } from '../shared/query/io/row-files.ts';
+import { lossesSince } from '../shared/query/checks/changes.ts';
+import { resultError } from '../shared/query/checks/result-check.ts';
+import {
+  type FileFormat,
+  formatByName,
+  profileOfFile,
+  replaceFile,
+  writeRowFile,
+} from '../shared/query/io/row-files.ts';
 import { assumedColumns, checkPlan } from '../shared/query/language/plan-check.ts';
 import { extensionsOf } from '../shared/query/plan/extensions.ts';
 import { parsePlan, type QueryPlan, type Row } from '../shared/query/plan/plan.ts';
@@ -15,8 +23,10 @@ import { networkSettings, validate } from '../shared/schema/settings.ts';
 import { secretsSchema } from '../shared/web/http/secrets.ts';
 import { catchInterruption } from './interruption.ts';
 import { loadPlan } from './query-file.ts';
+import { reportLines, summaryOf } from './query-summary.ts';
 import { writeRows } from './row-output.ts';
 import { givenSettings } from './setting-flags.ts';
+import type { QuerySubmission } from './stack/stack-query.ts';
 
 export type QueryFlags = Omit<RunOptions, 'extensions'> & {
   format?: FileFormat | 'table';
@@ -51,32 +61,44 @@ export async function runQueryFile(file: string, flags: QueryFlags): Promise<voi
         2,
       ),
     );
-  const { stack } = flags;
-  if (!stack)
-    return runHere(plan, { ...flags, extensions, baseDir: dirname(file) }, (run) =>
-      deliver(run, format, flags.out),
-    );
+  const { stack, out } = flags;
+  const replaces = out === undefined || format === 'table' ? undefined : { path: out, format };
+  if (!stack) {
+    const options = { ...flags, extensions, replaces, baseDir: dirname(file) };
+    return runHere(plan, options, (run) => deliver(run, format, out));
+  }
   const sent = checked(plan, extensions, (name) => process.env[name]);
-  await deliver(
-    async () => {
-      const { openStack } = await import('./stack/stack.ts');
-      const namedSecrets = Object.fromEntries(
-        secretNames(sent).map((name) => [name, process.env[name] ?? '']),
-      );
-      const network = givenSettings(flags, networkSettings);
-      const result = await (await openStack(stack)).submitQuery({
-        plan: sent,
-        network,
-        secrets,
-        namedSecrets,
-      });
-      const metrics = { ...noMetrics(), ...result.metrics };
-      console.error(`${summaryOf(metrics)} The table in Athena is ${result.table}.`);
-      return { columns: result.columns, rows: unlessAllRefused(result.rows, metrics) };
-    },
-    format,
-    flags.out,
+  const namedSecrets = Object.fromEntries(secretNames(sent).map((name) => [name, process.env[name] ?? '']));
+  const submission = { plan: sent, network: givenSettings(flags, networkSettings), secrets, namedSecrets };
+  await deliver(() => runOnStack(stack, submission, replaces), format, out);
+}
+
+/** The stack holds a result to its last good run. Only this machine has the file that the rows replace. */
+async function runOnStack(
+  name: string,
+  submission: QuerySubmission,
+  replaces: RunOptions['replaces'],
+): Promise<Result> {
+  const { openStack } = await import('./stack/stack.ts');
+  const {
+    table,
+    columns,
+    rows,
+    report,
+    metrics: counts,
+  } = await (await openStack(name)).submitQuery(submission);
+  const metrics = { ...noMetrics(), ...counts };
+  for (const warning of report.warnings) console.error(`sitefold: ${warning.replace(/\p{Cc}/gu, ' ')}`);
+  console.error(
+    [`${summaryOf(metrics)} The table in Athena is ${table}.`, ...reportLines(report)].join('\n'),
   );
+  const { plan } = submission;
+  const earlier =
+    replaces && !plan.settings.acceptChange && (await profileOfFile(replaces.path, replaces.format));
+  const isLimited = plan.clauses.some((clause) => clause.clause === 'limit' && clause.count === report.rows);
+  const losses = earlier ? lossesSince(earlier, report, plan, isLimited) : [];
+  if (losses.length > 0) throw resultError(losses);
+  return { columns, rows: unlessAllRefused(rows, metrics) };
 }
 
 /** All the checks that need no source to be read. */
@@ -110,7 +132,7 @@ async function runHere(
     clearInterval(progress);
     await run.close();
   }
-  console.error(summaryOf(run.metrics));
+  console.error([summaryOf(run.metrics), ...(run.report ? reportLines(run.report) : [])].join('\n'));
 }
 
 /** Fails as the rows end, which is before they take the place of an earlier file. */
@@ -137,23 +159,4 @@ async function deliver(
     await writeRows(rows, columns, format, stream);
     await finished(stream.end());
   });
-}
-
-function summaryOf({
-  rows,
-  pagesFromWeb,
-  pagesFromCache,
-  failures,
-  refusals,
-  browsersStarted,
-}: Metrics): string {
-  const counted = (count: number, noun: string): string =>
-    `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-  const pages = `${counted(pagesFromWeb, 'page')} from the web and ${pagesFromCache.toLocaleString('en')} from the cache`;
-  const rest = [
-    counted(failures, 'failure'),
-    counted(refusals, 'refusal'),
-    `${counted(browsersStarted, 'browser')} started`,
-  ];
-  return `${counted(rows, 'row')}; ${pages}; ${rest.join(', ')}.`;
 }

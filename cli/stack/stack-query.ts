@@ -19,6 +19,7 @@ export interface SubmittedQuery {
   table: string;
   columns: string[];
   metrics: QueryResult['metrics'];
+  report: QueryResult['report'];
   rows: ReturnType<typeof readRows>;
 }
 
@@ -43,8 +44,8 @@ export async function submitQuery(
     await platform.clock.sleep(POLL_MS);
   }
   const output = platform.objects(`${FOLDERS.results}${id}/`);
-  const { table, columns, metrics }: QueryResult = JSON.parse(
+  const { table, columns, metrics, report }: QueryResult = JSON.parse(
     new TextDecoder().decode(await output.get(RESULT_KEY)),
   );
-  return { id, table, columns: columns.map(({ name }) => name), metrics, rows: readRows(output) };
+  return { id, table, columns: columns.map(({ name }) => name), metrics, report, rows: readRows(output) };
 }

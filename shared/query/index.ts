@@ -1,4 +1,5 @@
 export type { Metrics } from './actions/host.ts';
+export type { QueryReport } from './checks/findings.ts';
 export {
   type Actions,
   assert,
@@ -39,6 +40,6 @@ export {
   template,
 } from './language/expression-builders.ts';
 export type { Expr } from './language/expression-types.ts';
-export { from, fromCsv, fromJsonl, fromSql, type Query } from './language/query.ts';
+export { from, fromCollection, fromCsv, fromJsonl, fromSql, type Query } from './language/query.ts';
 export { QueryError } from './plan/errors.ts';
 export type { QueryPlan } from './plan/plan.ts';

@@ -6,6 +6,8 @@ import { from, secret } from '../../query.ts';
 import { readExamples, readTerms } from '../../shared/discovery/user-files.ts';
 import { InputError } from '../../shared/errors.ts';
 import { passivePortOf } from '../../shared/query/actions/ftp.ts';
+import { evaluate } from '../../shared/query/functions/evaluation.ts';
+import { interpolate } from '../../shared/query/functions/interpolation.ts';
 import { csvRows } from '../../shared/query/io/csv-source.ts';
 import { PageStore } from '../../shared/query/io/page-store.ts';
 import { Redaction } from '../../shared/query/io/redaction.ts';
@@ -14,8 +16,6 @@ import { expressionOf, urlExpressionOf } from '../../shared/query/language/expre
 import { extensionsOf } from '../../shared/query/plan/extensions.ts';
 import { querySettings } from '../../shared/query/plan/settings.ts';
 import { formatDate, parseDate, parseNumber } from '../../shared/query/values/conversions.ts';
-import { evaluate } from '../../shared/query/values/evaluation.ts';
-import { interpolate } from '../../shared/query/values/interpolation.ts';
 import { parseJson } from '../../shared/query/values/json-node.ts';
 import { tempFolder } from '../support/folders.ts';
 import { bytesOf, fuzzing, inPieces, soup } from '../web/wire.ts';

@@ -1,3 +1,4 @@
+import type { QueryReport } from '../../query/checks/findings.ts';
 import type { RecordStore, StoredRecord } from '../../storage/interfaces.ts';
 
 export const QUERIES = 'queries';
@@ -15,6 +16,7 @@ export interface QueryResult {
   rows: number;
   columns: { name: string; type: string }[];
   metrics: Record<string, number>;
+  report: QueryReport;
 }
 
 /** A query runs in slices, one at a time, each under a lease. */

@@ -85,9 +85,9 @@ async function attempt(
     });
     if (outcome.kind === 'paused')
       return { leasedUntil: 0, ...(outcome.progressed && { attempts: 0, error: undefined }) };
-    const { rows, columns, metrics } = outcome;
+    const { rows, columns, metrics, report } = outcome;
     const table = await registerResult(platform.resources, query, columns);
-    const result: QueryResult = { version: 1, table, rows, columns, metrics: { ...metrics } };
+    const result: QueryResult = { version: 1, table, rows, columns, metrics: { ...metrics }, report };
     await platform
       .objects(`${FOLDERS.results}${query}/`)
       .put(RESULT_KEY, Buffer.from(JSON.stringify(result, null, 2)));

@@ -47,7 +47,7 @@ export async function* collectionRows(folder: string, query: string): AsyncItera
 export async function sourceStamp(source: Source, folder: string): Promise<unknown> {
   if (source.source === 'rows' || ('location' in source && /^s3n?:/i.test(source.location))) return null;
   const path =
-    source.source === 'sql'
+    'collection' in source
       ? resolve(folder, source.collection, 'manifest.json')
       : pathOf(source.location, folder);
   const { size, mtimeMs } = (await stat(path).catch(() => undefined)) ?? {};

@@ -5,11 +5,19 @@ import type { Chromium } from '../../browser/launch/chromium.ts';
 import { InputError, messageOf } from '../../errors.ts';
 import type { ChainReply, ChainRequest } from '../../query/actions/browser-call.ts';
 import { type Metrics, noMetrics, type QueryHost } from '../../query/actions/host.ts';
+import type { QueryReport } from '../../query/checks/findings.ts';
 import { accountOf } from '../../query/io/redaction.ts';
-import { type FileFormat, formatByName, replaceFile, writeRowFile } from '../../query/io/row-files.ts';
+import {
+  type FileFormat,
+  formatByName,
+  profileOfFile,
+  replaceFile,
+  writeRowFile,
+} from '../../query/io/row-files.ts';
 import { readRows } from '../../query/io/row-parts.ts';
 import type { Query } from '../../query/language/query.ts';
 import { statedSites } from '../../query/language/stated-sites.ts';
+import { QueryError } from '../../query/plan/errors.ts';
 import { extensionsOf } from '../../query/plan/extensions.ts';
 import { parsePlan, type QueryPlan, type Row } from '../../query/plan/plan.ts';
 import { type QuerySettings, querySettings } from '../../query/plan/settings.ts';
@@ -31,6 +39,8 @@ export interface RunOptions extends z.input<typeof networkSettings>, Partial<Que
   baseDir?: string;
   /** Starts again, where an unfinished run would be resumed. */
   restart?: boolean;
+  /** A file of earlier rows, which the result must not fall far short of. `writeTo` sets it. */
+  replaces?: { path: string; format: FileFormat };
   /** Values for `secret(name)`, ahead of the environment. */
   secrets?: Record<string, string>;
   /** A module, or any object, that holds the functions and actions that a JSON plan names. */
@@ -47,6 +57,8 @@ export interface RunOptions extends z.input<typeof networkSettings>, Partial<Que
 export interface QueryRun<T> extends AsyncIterable<T> {
   /** Kept up to date while the query runs. */
   readonly metrics: Metrics;
+  /** How full each column is, and what could not be converted. It is there once the rows have ended. */
+  readonly report: QueryReport | undefined;
   /** Reads the source and checks the plan, and makes no request. */
   columns(): Promise<string[]>;
   /** The format is by default that of the file's extension. */
@@ -58,9 +70,13 @@ export interface QueryRun<T> extends AsyncIterable<T> {
 const RESUMABLE_MS = 7 * 86_400_000;
 
 /** Runs a query on this machine. A run that was killed is resumed, and gives all its rows from the first. */
-export function runQuery<T = Row>(query: Query<T> | QueryPlan, options: RunOptions = {}): QueryRun<T> {
+export function runQuery<T = Row>(query: Query<T> | QueryPlan, given: RunOptions = {}): QueryRun<T> {
+  const options = { ...given };
   const metrics = options.metrics ?? noMetrics();
-  const items = columnsThenRows('plan' in query ? query.plan : query, options, metrics);
+  let report: QueryReport | undefined;
+  const items = columnsThenRows('plan' in query ? query.plan : query, options, metrics, (last) => {
+    report = last;
+  });
   let names: Promise<string[]> | undefined;
   const columns = (): Promise<string[]> => {
     names ??= items.next().then(({ value }) => value as string[]);
@@ -73,10 +89,17 @@ export function runQuery<T = Row>(query: Query<T> | QueryPlan, options: RunOptio
   const close = async (): Promise<void> => void (await items.return(undefined));
   return {
     metrics,
+    get report(): QueryReport | undefined {
+      return report;
+    },
     columns,
     close,
-    writeTo: async (path, format = formatByName(path)) =>
-      replaceFile(path, async (draft) => writeRowFile(rows(), await columns(), draft, format)).finally(close),
+    async writeTo(path: string, format = formatByName(path)): Promise<void> {
+      options.replaces = { path, format };
+      await replaceFile(path, async (draft) => writeRowFile(rows(), await columns(), draft, format)).finally(
+        close,
+      );
+    },
     [Symbol.asyncIterator]: () => rows() as AsyncGenerator<T>,
   };
 }
@@ -85,6 +108,7 @@ async function* columnsThenRows(
   given: QueryPlan,
   options: RunOptions,
   total: Metrics,
+  onReport: (report: QueryReport) => void,
 ): AsyncGenerator<string[] | Row[]> {
   const { cacheDir = '.sitefold', baseDir = '.', restart } = options;
   const settings = { ...given.settings, ...pick(options, querySettings) };
@@ -94,7 +118,12 @@ async function* columnsThenRows(
     ...extensions.functions.values(),
     ...[...extensions.actions.values()].map((action) => action.code),
   ].map(String);
-  const { concurrency: _concurrency, retries: _retries, ...decisive } = plan.settings;
+  const {
+    concurrency: _concurrency,
+    retries: _retries,
+    acceptChange: _acceptChange,
+    ...decisive
+  } = plan.settings;
   const identity = [
     plan.from,
     plan.clauses,
@@ -108,6 +137,8 @@ async function* columnsThenRows(
   ];
   await using state = await claimRun(resolve(cacheDir, 'runs'), digestOf(JSON.stringify(identity)), restart);
   await using host = localHost(plan, { ...options, cacheDir, baseDir }, state.folder, extensions);
+  host.replacedProfile = async () =>
+    options.replaces && profileOfFile(options.replaces.path, options.replaces.format);
 
   let own = noMetrics();
   const counted = noMetrics();
@@ -120,7 +151,8 @@ async function* columnsThenRows(
       count();
       if (event.kind === 'rows') yield event.rows;
       else if (event.kind === 'paused') options.signal?.throwIfAborted();
-      else if (event.kind === 'start') {
+      else if (event.kind === 'done') onReport(event.report);
+      else {
         own = event.metrics;
         if (own.rows + own.pagesFromWeb > 0) host.notify?.(`resuming after ${own.rows} rows`);
         yield event.columns;
@@ -128,7 +160,7 @@ async function* columnsThenRows(
       }
     }
   } catch (error) {
-    state.isKept = !(error instanceof InputError);
+    state.isKept = error instanceof QueryError ? error.isResumable : !(error instanceof InputError);
     throw error;
   } finally {
     count();

@@ -1,4 +1,5 @@
 import { isTag, isText } from 'domhandler';
+import { existsOne } from 'domutils';
 import { type Document, type Element, walk } from '../dom/dom.ts';
 import { shortText } from '../forms/form-markup.ts';
 
@@ -28,7 +29,7 @@ export function findNextPage(dom: Document): Element | undefined {
     ({ attribs }) => /\bnext\b/i.test(attribs.rel ?? ''),
     (element, label) => wordings(element, label).some((text) => NEXT_WORDS.test(text)),
     (element, label) => label.length < 20 && isNamedNext(element),
-    (_, label) => /^[>›→＞]$/.test(label),
+    (element, label) => /^[>›→＞]$/.test(label) && !sendsAChoice(element),
   ];
   for (const sign of signs) {
     const control = controls.findLast(({ element, label }) => sign(element, label));
@@ -36,6 +37,15 @@ export function findNextPage(dom: Document): Element | undefined {
   }
   // A double arrow means "last" beside numbers, and "next" without them.
   return nextNumber(steps) ?? controls.findLast(({ label }) => /^(»|>>)$/.test(label))?.element;
+}
+
+/** An arrow beside a menu or a search box means "go". */
+function sendsAChoice(control: Element): boolean {
+  let form = control.name === 'a' || 'name' in control.attribs ? null : control.parent;
+  while (form && !(isTag(form) && form.name === 'form')) form = form.parent;
+  const isChoice = ({ name, attribs }: Element): boolean =>
+    name === 'select' || (name === 'input' && /^(text|search|number|email|)$/i.test(attribs.type ?? ''));
+  return form !== null && existsOne(isChoice, form.children);
 }
 
 /** The page's usable links and buttons, and the text between them. */

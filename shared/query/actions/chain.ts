@@ -1,9 +1,9 @@
 import { messageOf } from '../../errors.ts';
+import { checkScheme } from '../functions/interpolation.ts';
 import { ActionError, type Fault, faultOf, mayPass } from '../plan/errors.ts';
 import type { Action, ActionOf } from '../plan/plan.ts';
 import { actionsIn, literalOf } from '../plan/plan-walks.ts';
 import type { Page } from '../values/documents.ts';
-import { checkScheme } from '../values/interpolation.ts';
 import { holds, toText } from '../values/values.ts';
 import { LOOP_LIMIT, loadMore, paginate } from './pagination.ts';
 import type { Evidence, Session } from './session.ts';

@@ -1,6 +1,7 @@
 import type { NetworkSettings } from '../../schema/settings.ts';
 import type { Clock, ObjectStore } from '../../storage/interfaces.ts';
 import type { DialOptions } from '../../web/http/dialer.ts';
+import type { Profile } from '../checks/findings.ts';
 import type { Extensions } from '../plan/extensions.ts';
 import type { ChainReply, ChainRequest } from './browser-call.ts';
 
@@ -24,6 +25,8 @@ export interface QueryHost {
   sql(collection: string, query: string): AsyncIterable<Record<string, unknown>>;
   extensions: Extensions;
   secret(name: string): string | undefined;
+  /** Of the file that the rows are going to replace, if there is one. */
+  replacedProfile?(): Promise<Profile | undefined>;
   notify?(message: string): void;
   /** Asks the run to write a checkpoint and return. */
   signal?: AbortSignal;

@@ -1,10 +1,10 @@
 import { CookieJar } from 'tough-cookie';
 import type { ChainTab } from '../../browser/actions/chain-tab.ts';
+import { evaluate } from '../functions/evaluation.ts';
 import { ActionError } from '../plan/errors.ts';
 import type { Extensions } from '../plan/extensions.ts';
 import type { Expression } from '../plan/plan.ts';
 import { type Page, parsePage } from '../values/documents.ts';
-import { evaluate } from '../values/evaluation.ts';
 import { holds, type PageNode, type Value } from '../values/values.ts';
 import type { QueryHost } from './host.ts';
 import type { HttpRequest, Requester } from './http-requests.ts';

@@ -115,7 +115,7 @@ export class PageStore {
     if (known) return known;
     const page = await this.page(ref);
     const node = await parsePage(page, ref);
-    if (node.page.error && !page.error) this.#host.notify?.(this.#redaction.hide(node.page.error));
+    if (node.page.error && !page.error) this.#host.notify?.(node.page.error);
     this.#parsed.set(name, node, { size: weightOf([page], PARSED_BYTES) });
     return node;
   }
@@ -139,6 +139,13 @@ export class PageStore {
 function withBytes(page: Page, change: (bytes: Uint8Array) => Uint8Array): Page {
   const base = page.base && Buffer.from(change(Buffer.from(page.base))).toString();
   return { ...page, base, body: change(page.body) };
+}
+
+/** Stores pages that no chain fetched with the run's own state, and gives their key. */
+export async function putWithRun(work: ObjectStore, pages: Page[], redaction: Redaction): Promise<string> {
+  const key = `${UNCACHED}source/${randomUUID()}.gz`;
+  await work.put(key, encode(pages.map((page) => withBytes(page, (bytes) => redaction.strip(bytes)))));
+  return key;
 }
 
 function refusalOf(digest: string): string {

@@ -6,6 +6,7 @@ import { csvLine } from '../../collection/csv.ts';
 import { openDatabase, sqlPath, sqlText } from '../../collection/database.ts';
 import { InputError, messageOf } from '../../errors.ts';
 import { createTempFolder } from '../../storage/temp-folders.ts';
+import type { Profile } from '../checks/findings.ts';
 import { type ColumnType, columnsOf, noteTypes, type SeenType } from '../plan/column-types.ts';
 import type { Row } from '../plan/plan.ts';
 
@@ -96,6 +97,33 @@ async function writeParquet(rows: AsyncIterable<Row>, names: string[], path: str
     );
     connection.closeSync();
   } finally {
+    database.closeSync();
+  }
+}
+
+/** How full an earlier result is. Nothing for a file that is missing or holds no rows that can be read. */
+export async function profileOfFile(path: string, format: FileFormat): Promise<Profile | undefined> {
+  const file = await stat(path).catch(() => undefined);
+  if (!file?.isFile() || file.size === 0) return undefined;
+  const scans = {
+    csv: `read_csv(${sqlPath(path)}, header = true, all_varchar = true, delim = ',', quote = '"', escape = '"', max_line_size = 33554432)`,
+    jsonl: `read_json(${sqlPath(path)}, format = 'newline_delimited', maximum_depth = 1)`,
+    parquet: `read_parquet(${sqlPath(path)})`,
+  };
+  using scratch = createTempFolder('rows');
+  const database = await openDatabase(scratch.path, { threads: '1' });
+  const connection = await database.connect();
+  try {
+    const result = await connection.runAndReadAll(
+      `SELECT count(*), count_if(COLUMNS(*)::VARCHAR NOT IN ('', '""', '[]', 'null')) FROM ${scans[format]}`,
+    );
+    const [rows = 0, ...counts] = result.getRows()[0]?.map(Number) ?? [];
+    const names = result.columnNames().slice(1);
+    return { rows, filled: Object.fromEntries(names.map((name, at) => [name, counts[at] ?? 0])) };
+  } catch {
+    return undefined;
+  } finally {
+    connection.closeSync();
     database.closeSync();
   }
 }

@@ -4,7 +4,9 @@ import { assumedColumns } from '../language/plan-check.ts';
 import { rowOf } from '../language/query.ts';
 import type { Json, QueryPlan, Row } from '../plan/plan.ts';
 import { parseJson } from '../values/json-node.ts';
+import { collectionPages, type SourceRow } from './collection-source.ts';
 import { csvRows } from './csv-source.ts';
+import type { Redaction } from './redaction.ts';
 import { userLines } from './user-lines.ts';
 
 /** A source's rows. `columns` gets their names, also when there is a header and no row. */
@@ -12,8 +14,13 @@ export async function* sourceRows(
   plan: QueryPlan,
   host: QueryHost,
   columns: Set<string>,
-): AsyncIterable<Row> {
+  redaction: Redaction,
+): AsyncIterable<SourceRow> {
   const source = plan.from;
+  if (source.source === 'collection') {
+    columns.add('doc_id').add('url');
+    return yield* collectionPages(source, host, redaction);
+  }
   const read = (location: string): AsyncIterable<string> =>
     userLines(host.readLocation(location.replace(/^s3n:/i, 's3:')), location);
   let rows: Iterable<Row> | AsyncIterable<Row>;
@@ -24,7 +31,7 @@ export async function* sourceRows(
   else rows = sqlRows(host.sql(source.collection, source.query));
   for await (const row of rows) {
     for (const name of Object.keys(row)) columns.add(name);
-    yield row;
+    yield { values: row, pages: [] };
   }
 }
 

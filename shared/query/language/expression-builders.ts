@@ -1,7 +1,8 @@
 import { InputError } from '../../errors.ts';
+import type { Builtin } from '../functions/builtin.ts';
+import { BUILTINS } from '../functions/functions.ts';
 import { DEFINITION, type Definition } from '../plan/extensions.ts';
 import type { Expression, Json } from '../plan/plan.ts';
-import { BUILTINS, type Builtin } from '../values/functions.ts';
 import type { Expr, Given, Node, Selectable, Typed } from './expression-types.ts';
 
 const EXPRESSION = Symbol.for('sitefold.query.expression');
@@ -28,7 +29,8 @@ for (const [name, builtin] of Object.entries(BUILTINS)) {
 function argumentsOf({ takes }: Builtin, args: unknown[]): Expression[] {
   const [pattern, ...rest] = args;
   const given = takes === 'pattern' ? [...patternOf(pattern), ...rest] : args;
-  return given.filter((arg) => arg !== undefined).map((arg) => expressionOf(arg, false));
+  const count = given.findLastIndex((arg) => arg !== undefined) + 1;
+  return given.slice(0, count).map((arg) => expressionOf(arg === undefined ? '' : arg, false));
 }
 
 /** As in JavaScript's own `split` and `replaceAll`, a string stands for itself. */
@@ -66,6 +68,7 @@ function parseTemplate(text: string): Expression {
   let literal = '';
   let end = 0;
   for (const { 0: match, 1: name, index } of text.matchAll(PLACEHOLDER)) {
+    if (name && isGraphQlSelection(text, index)) continue;
     // Two closing braces end nested JSON more often than they escape one.
     const isEscape = match === '{{' || text.includes('{{');
     literal += text.slice(end, index) + (name ? '' : isEscape ? match[0] : match);
@@ -77,6 +80,15 @@ function parseTemplate(text: string): Expression {
   }
   const last: Expression = { op: 'value', value: literal + text.slice(end) };
   return args.length === 0 ? last : { op: 'template', args: last.value ? [...args, last] : args };
+}
+
+/** In `{products(id: {id}){id}}` the last braces choose a field. GraphQL has none such in its arguments. */
+function isGraphQlSelection(text: string, index: number): boolean {
+  const before = text.slice(0, index);
+  const count = (character: string): number => before.split(character).length;
+  const isGraphQl = /\{(?:\s|\\[nt])*(?:[A-Za-z_#]|\.\.\.)[^{}]*\{/.test(text) && !text.includes('{{');
+  const isNamedOperation = /^\s*(?:query|mutation) [A-Z]\w* *$/.test(before);
+  return (isGraphQl || isNamedOperation) && count('(') === count(')') && /[\w)]\s*$/.test(before);
 }
 
 /** What a template puts after a `?` is percent-encoded, so that a term cannot add a parameter. */

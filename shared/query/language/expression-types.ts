@@ -7,6 +7,9 @@ export interface Node {
   readonly [TYPE]: 'node';
 }
 
+/** A column that is given a table's row holds its cells' texts by header. */
+export type TableRecord = Record<string, string | null>;
+
 /** An expression that gives a `T`, or null. */
 export interface Typed<T> {
   readonly [TYPE]: () => T;
@@ -37,6 +40,10 @@ interface Traversal {
   readonly status: Expr<number>;
   readonly contentType: Expr<string>;
   readonly fetchedAt: Expr<string>;
+  /** A header of the response, other than `Set-Cookie`. */
+  header(name: string): Expr<string>;
+  /** The URL that the `Link` header gives for a relation such as `next`. */
+  link(relation: string): Expr<string>;
   /** Why an error page stands in for the page. */
   readonly error: Expr<string>;
   readonly code: Expr<string>;
@@ -53,6 +60,8 @@ interface Traversal {
   readonly srcs: Expr<(string | null)[]>;
   /** The main text. */
   readonly boilerpipe: Expr<string>;
+  /** The rows of a table. Their selectors are its headers. */
+  readonly records: Expr<TableRecord[]>;
   /** A JSON value with its own type. */
   readonly value: Expr<Json>;
 }
@@ -74,11 +83,14 @@ interface TextFunctions<T> {
   extractAll(pattern: Pattern): Each<T, string[]>;
   replaceAll(pattern: Pattern, replacement: Given<string>): Each<T, string>;
   parseJson(): Each<T, Json>;
+  parseHtml(): Each<T, Node>;
 }
 
 interface NumberFunctions<T> {
-  /** The first number in the text, as in "$1,299.00". */
-  toNumber(decimalMark?: '.' | ','): Each<T, number>;
+  /** The one number in a text such as "$1,299.00". Takes a locale such as `de`, or a decimal mark. */
+  toNumber(localeOrMark?: Given<string>): Each<T, number>;
+  /** The ISO 4217 code of the currency that the text names. */
+  toCurrency(locale?: Given<string>): Each<T, string>;
   plus(other: Given<number>): Each<T, number>;
   minus(other: Given<number>): Each<T, number>;
   times(other: Given<number>): Each<T, number>;
@@ -90,15 +102,15 @@ interface NumberFunctions<T> {
   round(digits?: number): Each<T, number>;
 }
 
-/** Dates are ISO 8601 text. Formats are made of YYYY, MM and DD. */
+/** Dates are ISO 8601 text. Formats are made of tokens such as YYYY, MMMM and DD. */
 interface DateFunctions<T> {
-  toDate(format?: string): Each<T, string>;
+  toDate(format?: string, locale?: Given<string>): Each<T, string>;
   readonly year: Each<T, number>;
   readonly month: Each<T, number>;
   readonly day: Each<T, number>;
   addDays(days: Given<number>): Each<T, string>;
   daysSince(earlier: Given<string>): Each<T, number>;
-  formatDate(format: string): Each<T, string>;
+  formatDate(format: string, locale?: string): Each<T, string>;
 }
 
 interface ListFunctions<T> {

@@ -1,5 +1,6 @@
 import { Script } from 'node:vm';
 import { InputError, messageOf } from '../../errors.ts';
+import { checkScheme, needsBrowser } from '../functions/interpolation.ts';
 import type { Extensions } from '../plan/extensions.ts';
 import {
   type Action,
@@ -17,8 +18,7 @@ import {
   partsOf,
   ROW_PARAMETERS,
 } from '../plan/plan-walks.ts';
-import { checkScheme, needsBrowser } from '../values/interpolation.ts';
-import { checkCall, checkSelection } from './call-check.ts';
+import { checkCall, checkCondition, checkSelection } from './call-check.ts';
 
 /** What is known of the rows between two clauses. */
 export interface Shape {
@@ -46,9 +46,11 @@ export function checkPlan(
   sourceColumns: readonly string[],
   context: CheckContext,
 ): CheckedPlan {
-  const isCrawled = plan.from.source === 'sql';
+  const { source } = plan.from;
+  const isCrawled = source === 'sql' || source === 'collection';
+  const aliases = source === 'collection' ? new Set<string>() : undefined;
   const checker = new Checker(
-    { columns: new Map(sourceColumns.map((name) => [name, { isCrawled }])) },
+    { columns: new Map(sourceColumns.map((name) => [name, { isCrawled }])), aliases },
     context,
   );
   const shapes = plan.clauses.map((clause, index) => {
@@ -115,6 +117,10 @@ class Checker {
         break;
       case 'filter':
         this.#expression(clause.condition);
+        checkCondition(clause.condition);
+        break;
+      case 'expect':
+        for (const name of [...(clause.required ?? []), ...(clause.unique ?? [])]) this.#column(name);
         break;
       case 'distinctBy':
         for (const key of clause.keys) this.#expression(key);
@@ -201,7 +207,10 @@ class Checker {
 
   #action(action: Action): void {
     for (const [, expression] of parametersOf(action, ROW_PARAMETERS)) this.#expression(expression, 'action');
-    for (const [, expression] of parametersOf(action, PAGE_PARAMETERS)) this.#expression(expression, 'page');
+    for (const [key, expression] of parametersOf(action, PAGE_PARAMETERS)) {
+      this.#expression(expression, 'page');
+      if (key !== 'total') checkCondition(expression);
+    }
     for (const [key, value] of Object.entries(action)) {
       // A JSON page may be paged too, and its fields can have any name.
       if (['selector', 'button', 'handle', 'items'].includes(key))

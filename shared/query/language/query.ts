@@ -38,6 +38,13 @@ type Selected<Row, C, Given> = With<
 >;
 type None = Record<never, never>;
 
+interface Expectations<Name> {
+  required?: Name | Name[];
+  minRows?: number;
+  /** The columns that together tell a row from all others. */
+  unique?: Name | Name[];
+}
+
 /** A source and the clauses that follow it. Each clause gives a new query. */
 export class Query<Row = Record<string, Json>> {
   readonly plan: QueryPlan;
@@ -169,6 +176,14 @@ export class Query<Row = Record<string, Json>> {
     }));
   }
 
+  /** Fails the query unless the rows are as stated: with values in `required`, enough, and of a `unique` key. */
+  expect(expectations: Expectations<keyof Row & string>): Query<Row> {
+    return this.#add('expect', () => {
+      const { required, unique } = expectations ?? {};
+      return { ...expectations, required: required && [required].flat(), unique: unique && [unique].flat() };
+    });
+  }
+
   limit(count: number): Query<Row> {
     return this.#add('limit', () => ({ count }));
   }
@@ -241,7 +256,7 @@ export function rowOf(item: Json): Record<string, Json> {
 /** Rows of text from a path or an s3:// URL. `columns` names those of a file that has no header. */
 export function fromCsv<Row = Record<string, string | null>>(
   location: string,
-  options?: { separator?: string; columns?: string[] },
+  options?: Omit<Source & { source: 'csv' }, 'source' | 'location'>,
 ): Query<Row> {
   return start({ source: 'csv', location, ...options });
 }
@@ -253,4 +268,12 @@ export function fromJsonl<Row = Record<string, Json>>(location: string): Query<R
 /** The result of SQL over a collection: a folder on one machine, a crawl's ID on AWS. */
 export function fromSql<Row = Record<string, Json>>(collection: string, query: string): Query<Row> {
   return start({ source: 'sql', collection, query });
+}
+
+/** A row for each document of a collection, with its stored page. `where` is SQL over the table `documents`. */
+export function fromCollection(
+  collection: string,
+  options?: { where?: string },
+): Query<{ doc_id: string; url: string }> {
+  return start({ source: 'collection', collection, ...options });
 }

@@ -1,9 +1,9 @@
 import { messageOf } from '../../errors.ts';
+import { evaluate } from '../functions/evaluation.ts';
+import { checkScheme } from '../functions/interpolation.ts';
 import type { Extensions } from '../plan/extensions.ts';
 import { clauseLabel, type QueryPlan, type Row } from '../plan/plan.ts';
 import { partsOf } from '../plan/plan-walks.ts';
-import { evaluate } from '../values/evaluation.ts';
-import { checkScheme } from '../values/interpolation.ts';
 import { toText } from '../values/values.ts';
 
 /**
@@ -15,7 +15,7 @@ export function rowChecker(
   extensions: Extensions,
 ): (values: Row, number: number) => string | undefined {
   const [first] = clauses;
-  const isSure = from.source !== 'sql' && !clauses.some(({ clause }) => clause === 'limit');
+  const isSure = !('collection' in from) && !clauses.some(({ clause }) => clause === 'limit');
   const actions = (isSure && first?.clause === 'fetch' ? first.chains : []).flatMap(([action]) =>
     action && 'url' in action && partsOf(action.url).every(({ op }) => op !== 'custom') ? [action] : [],
   );

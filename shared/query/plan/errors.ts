@@ -4,6 +4,13 @@ import { FormError } from '../../page/forms/form-request.ts';
 /** A query failed in a way that running it again at once will not mend. The message names the clause. */
 export class QueryError extends Error {
   override readonly name: string = 'QueryError';
+  /** False where the fault lies in pages that the run already has, so that only a new run can mend it. */
+  readonly isResumable: boolean;
+
+  constructor(message: string, isResumable = false) {
+    super(message);
+    this.isResumable = isResumable;
+  }
 }
 
 /**

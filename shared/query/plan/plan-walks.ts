@@ -69,3 +69,11 @@ export function secretNames(plan: QueryPlan): string[] {
   const parts = chainsIn(plan).flatMap(expressionsIn).flatMap(partsOf);
   return [...new Set(parts.flatMap((part) => (part.op === 'secret' ? [part.name] : [])))];
 }
+
+/** The columns that a function of a later clause is called on, or that another column is made from. */
+export function columnsRead({ clauses }: QueryPlan): Set<string> {
+  const expressions = clauses.flatMap((clause) =>
+    'columns' in clause ? Object.values(clause.columns) : 'condition' in clause ? [clause.condition] : [],
+  );
+  return new Set(expressions.flatMap(partsOf).flatMap((part) => (part.op === 'column' ? [part.name] : [])));
+}

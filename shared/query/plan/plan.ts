@@ -160,6 +160,12 @@ const clause = z.discriminatedUnion('clause', [
     .omit({ as: true, flattenPages: true, flattenPagesPattern: true, flattenPagesOrdinalKey: true }),
   z.strictObject({ clause: z.literal('filter'), condition: expression }),
   z.strictObject({ clause: z.literal('distinctBy'), keys: z.array(expression).min(1) }),
+  z.strictObject({
+    clause: z.literal('expect'),
+    required: z.array(name).optional(),
+    minRows: count.optional(),
+    unique: z.array(name).min(1).optional(),
+  }),
   z.strictObject({ clause: z.literal('limit'), count }),
   z.strictObject({ clause: z.literal('savePages'), name: expression.optional(), pathKey: name.optional() }),
 ]);
@@ -174,6 +180,11 @@ const source = z.discriminatedUnion('source', [
   }),
   z.strictObject({ source: z.literal('jsonl'), location: z.string().min(1) }),
   z.strictObject({ source: z.literal('sql'), collection: z.string().min(1), query: z.string().min(1) }),
+  z.strictObject({
+    source: z.literal('collection'),
+    collection: z.string().min(1),
+    where: z.string().min(1).optional(),
+  }),
 ]);
 
 const planSchema = z.strictObject({

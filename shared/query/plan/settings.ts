@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { knownLocale } from '../../page/language/locales.ts';
 
 /** What a plan may say about how it is run. Where it may connect is never the plan's to say. */
 export const querySettings = z.strictObject({
@@ -12,6 +13,21 @@ export const querySettings = z.strictObject({
       unit: 'date',
       description: 'Read the cache as it was then, and make no request',
     }),
+  locale: z
+    .string()
+    .refine((tag) => knownLocale(tag), 'expected a locale such as de or en-GB')
+    .optional()
+    .meta({
+      type: 'string',
+      unit: 'locale',
+      description: "How numbers and dates are written, whatever a page's language",
+    }),
+  acceptChange: z
+    .boolean()
+    .default(false)
+    .describe(
+      'Take a result that has lost rows or a column since the last good run, or whose join matched nothing',
+    ),
   optimizer: z
     .enum(['wide', 'narrow'])
     .default('wide')

@@ -6,6 +6,7 @@ import type { Metrics, QueryHost } from '../actions/host.ts';
 import type { PoliteClient, PolitenessRules } from '../actions/polite-client.ts';
 import { backoffMs, type Evidence, Session } from '../actions/session.ts';
 import { isLocal } from '../actions/web-actions.ts';
+import { needsBrowser, plainUrlOf } from '../functions/interpolation.ts';
 import type { PageStore } from '../io/page-store.ts';
 import type { Redaction } from '../io/redaction.ts';
 import { extensionFor } from '../io/saved-pages.ts';
@@ -14,7 +15,6 @@ import { ActionError, mayPass } from '../plan/errors.ts';
 import type { Action } from '../plan/plan.ts';
 import { actionsIn, literalOf } from '../plan/plan-walks.ts';
 import { digestOf } from '../values/documents.ts';
-import { needsBrowser, plainUrlOf } from '../values/interpolation.ts';
 import { type PageRef, toText } from '../values/values.ts';
 
 const BROWSERS_AT_ONCE = 4;
@@ -73,7 +73,7 @@ export class ChainService {
   }
 
   notify(message: string): void {
-    this.#parts.host.notify?.(this.#parts.redaction.hide(message));
+    this.#parts.host.notify?.(message);
   }
 
   /** Waits for writes under way. None starts once the client is closed, so nothing writes after the slice. */

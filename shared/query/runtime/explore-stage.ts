@@ -1,10 +1,11 @@
+import { noteMatch } from '../checks/findings.ts';
+import type { Scope } from '../functions/evaluation.ts';
 import { type QueueState, SpillQueue } from '../io/spill.ts';
 import type { Shape } from '../language/plan-check.ts';
 import { ActionError } from '../plan/errors.ts';
 import type { Action, ClauseOf } from '../plan/plan.ts';
 import { actionsIn } from '../plan/plan-walks.ts';
 import { digestOf } from '../values/documents.ts';
-import type { Scope } from '../values/evaluation.ts';
 import { contentSignature, withoutNumbers } from '../values/repeats.ts';
 import type { PageRef, Pivot } from '../values/values.ts';
 import { chainMaker, FetchWindow } from './fetch-window.ts';
@@ -59,7 +60,6 @@ export function exploreStage(
   clause: Explore,
   shape: Shape,
   run: QueryRun,
-  index: number,
   saved: ExploreState | undefined,
 ): ClauseRunner {
   const context = {
@@ -79,7 +79,7 @@ export function exploreStage(
         const start = await input.shift();
         hasMoved = true;
         if (start.pages.length === 0 && clause.joinType === 'inner') continue;
-        explorations.push(new Exploration(context, { id: `${index} ${started++}`, start }));
+        explorations.push(new Exploration(context, { id: `${run.clause.index} ${started++}`, start }));
       }
       const share = Math.ceil(size / explorations.length);
       for (const [place, exploration] of explorations.entries()) {
@@ -99,6 +99,7 @@ export function exploreStage(
     get isBusy(): boolean {
       return explorations.length > 0;
     },
+    fetches: true,
     save: (): ExploreState => ({ started, explorations: explorations.map((each) => each.save()) }),
   };
 }
@@ -220,6 +221,7 @@ class Exploration {
       valueIn(await scopeOf(this.#rowAt(from, depth, path)), clause.over),
       clause.maxOrdinal,
     );
+    noteMatch(run.findings, run.clause.index, items.length > 0);
     for (const [ordinal, item] of items.entries()) {
       const link = {
         from,
@@ -246,7 +248,7 @@ class Exploration {
       ...(depthKey && { [depthKey]: depth }),
       ...(ordinalKey && { [ordinalKey]: path }),
     };
-    return { values, pages };
+    return { values, pages, origins: this.#start.origins };
   }
 
   #isFirst(kind: 'asked' | 'seen', key: string): boolean {

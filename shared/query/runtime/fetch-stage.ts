@@ -1,3 +1,4 @@
+import { noteMatch } from '../checks/findings.ts';
 import type { Shape } from '../language/plan-check.ts';
 import type { ClauseOf } from '../plan/plan.ts';
 import type { PageRef } from '../values/values.ts';
@@ -20,6 +21,8 @@ export function fetchStage(
       while (output.length < room) {
         const done = window.take();
         if (!done) break;
+        if (clause.clause === 'fetch')
+          noteMatch(run.findings, run.clause.index, done.pages.length > clause.chains.length);
         for (const row of joined(done.item, done.pages, clause)) await output.push(row);
         hasMoved = true;
       }
@@ -28,6 +31,7 @@ export function fetchStage(
     get isBusy(): boolean {
       return window.length > 0;
     },
+    fetches: true,
     save: () => window.save(),
   };
 }

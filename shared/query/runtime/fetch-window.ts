@@ -1,8 +1,8 @@
+import { completed, interpolate } from '../functions/interpolation.ts';
 import { isCrawled, type Shape } from '../language/plan-check.ts';
 import { ActionError } from '../plan/errors.ts';
 import type { Action, ClauseOf } from '../plan/plan.ts';
 import { actionsIn, PAGE_PARAMETERS, parametersOf, partsOf, ROW_PARAMETERS } from '../plan/plan-walks.ts';
-import { completed, interpolate } from '../values/interpolation.ts';
 import type { PageRef } from '../values/values.ts';
 import { blamingQuery, type QueryRun, scopeLoader, type WorkRow } from './stage.ts';
 

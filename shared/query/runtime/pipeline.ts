@@ -7,6 +7,7 @@ import { fetchStage } from './fetch-stage.ts';
 import {
   BATCH,
   distinctStage,
+  expectStage,
   filterStage,
   flattenStage,
   limitStage,
@@ -30,14 +31,14 @@ interface Step {
 
 type StageMaker = (saved: never) => ClauseRunner;
 
-function stagesOf(clause: Clause, shape: Shape, run: QueryRun, index: number): StageMaker[] {
+function stagesOf(clause: Clause, shape: Shape, run: QueryRun): StageMaker[] {
   switch (clause.clause) {
     case 'fetch':
       return [(saved) => fetchStage(clause, shape, run, saved)];
     case 'join':
       return [() => flattenStage(clause, run), (saved) => fetchStage(clause, shape, run, saved)];
     case 'explore':
-      return [(saved) => exploreStage(clause, shape, run, index, saved)];
+      return [(saved) => exploreStage(clause, shape, run, saved)];
     case 'flatten':
       return [() => flattenStage(clause, run)];
     case 'flatSelect':
@@ -49,7 +50,9 @@ function stagesOf(clause: Clause, shape: Shape, run: QueryRun, index: number): S
     case 'filter':
       return [() => filterStage(clause, run)];
     case 'distinctBy':
-      return [() => distinctStage(clause, run, index)];
+      return [() => distinctStage(clause, run)];
+    case 'expect':
+      return [(saved) => expectStage(clause, run, saved)];
     case 'limit':
       return [(saved) => limitStage(clause, saved)];
     case 'savePages':
@@ -63,13 +66,17 @@ export class Pipeline {
   readonly #steps: Step[];
   #failure?: { place: number; error: unknown };
 
-  constructor(clauses: readonly Clause[], shapes: Shape[], run: QueryRun, saved: PipelineState) {
-    const makers = clauses.flatMap((clause, index) =>
-      stagesOf(clause, shapes[index] as Shape, run, index).map((make) => ({
-        make,
-        label: clauseLabel(index, clause.clause),
-      })),
-    );
+  constructor(
+    clauses: readonly Clause[],
+    shapes: Shape[],
+    run: Omit<QueryRun, 'clause'>,
+    saved: PipelineState,
+  ) {
+    const makers = clauses.flatMap((clause, index) => {
+      const label = clauseLabel(index, clause.clause);
+      const stages = stagesOf(clause, shapes[index] as Shape, { ...run, clause: { index, label } });
+      return stages.map((make) => ({ make, label }));
+    });
     this.#steps = makers.map(({ make, label }, place) => ({
       label,
       stage: make((saved.stages[place] ?? undefined) as never),
@@ -88,7 +95,7 @@ export class Pipeline {
       } catch (error) {
         if (!(error instanceof ActionError)) throw error;
         const place = this.#steps.findIndex((step) => step.stage === stage);
-        this.#failure = { place, error: new QueryError(`${label}: ${error.message}`) };
+        this.#failure = { place, error: new QueryError(`${label}: ${error.message}`, stage.fetches) };
         return true;
       }
       if (stage.remaining === 0) break;
@@ -104,6 +111,15 @@ export class Pipeline {
       this.#live().every(({ stage, input }) => !stage.isBusy && input.length === 0);
     if (isEmpty && this.#failure && this.#failure.place > this.#lastFullLimit()) throw this.#failure.error;
     return isEmpty;
+  }
+
+  /** Whether a limit has been reached, so that the stages before it did not see all their rows. */
+  get isLimited(): boolean {
+    return this.#lastFullLimit() >= 0;
+  }
+
+  finish(): void {
+    for (const { stage } of this.#live()) stage.finish?.();
   }
 
   save(): PipelineState {

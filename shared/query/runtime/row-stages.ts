@@ -1,7 +1,9 @@
+import { isFilled, noteConversion, noteMatch } from '../checks/findings.ts';
+import { columnOf, originOf } from '../functions/evaluation.ts';
 import { safeName, withExtension } from '../io/saved-pages.ts';
+import { ActionError, QueryError } from '../plan/errors.ts';
 import type { ClauseOf, Json } from '../plan/plan.ts';
 import { digestOf } from '../values/documents.ts';
-import { columnOf } from '../values/evaluation.ts';
 import { holds, PageNode, type Pivot, toJson, toList, toText, type Value } from '../values/values.ts';
 import {
   type ClauseRunner,
@@ -37,11 +39,14 @@ export function selectStage(
     const values = { ...row.values };
     const scope = { ...(await scopeOf(row)), values };
     for (const [name, expression] of Object.entries(columns)) {
+      scope.onFailure = (kind, text): void => noteConversion(run.findings, name, kind, text);
       const value = toJson(valueIn(scope, expression));
+      if (run.readColumns.has(name))
+        scope.origins = { ...scope.origins, [name]: originOf(expression, scope) };
       values[name] =
         existing === 'append' ? ([...toList(columnOf(values, name)), ...toList(value)] as Json[]) : value;
     }
-    await output.push({ ...row, values });
+    await output.push({ ...row, values, origins: scope.origins });
   });
 }
 
@@ -68,13 +73,14 @@ export function flattenStage(
   const scopeOf = scopeLoader([over], run);
   return eachRow(async (row, output) => {
     const items = itemsOf(valueIn(await scopeOf(row), over), maxOrdinal);
+    noteMatch(run.findings, run.clause.index, items.length > 0);
     const emit = (item: Value, ordinal: number | null): Promise<void> => {
       const values = {
         ...row.values,
         ...(as && { [as]: toJson(item) }),
         ...(ordinalKey && { [ordinalKey]: ordinal }),
       };
-      return output.push({ values, pages: row.pages, pivot: pivotOf(item) });
+      return output.push({ ...row, values, pivot: pivotOf(item) });
     };
     for (const [ordinal, item] of items.entries()) await emit(item, ordinal);
     if (items.length === 0 && joinType !== 'inner') await emit(null, null);
@@ -86,12 +92,41 @@ export function filterStage({ condition }: ClauseOf<'filter'>, run: QueryRun): C
   return eachRow(async (row, output) => holds(valueIn(await scopeOf(row), condition)) && output.push(row));
 }
 
-export function distinctStage({ keys }: ClauseOf<'distinctBy'>, run: QueryRun, index: number): ClauseRunner {
+export function distinctStage({ keys }: ClauseOf<'distinctBy'>, run: QueryRun): ClauseRunner {
   const scopeOf = scopeLoader(keys, run);
   return eachRow(async (row, output) => {
     const key = JSON.stringify(toJson(valueIn(await scopeOf(row), { op: 'list', args: keys })));
-    if (run.memory.add(`${index} ${digestOf(key)}`)) await output.push(row);
+    if (run.memory.add(`${run.clause.index} ${digestOf(key)}`)) await output.push(row);
   });
+}
+
+export function expectStage(
+  { required = [], minRows = 0, unique }: ClauseOf<'expect'>,
+  run: QueryRun,
+  saved: number | undefined,
+): ClauseRunner {
+  let rows = saved ?? 0;
+  const stage = eachRow(async (row, output) => {
+    const broken = (fault: string): ActionError => {
+      const source = row.pages.at(-1)?.uri;
+      return new ActionError('permanent', `row ${rows + 1}${source ? `, from ${source},` : ''} ${fault}`);
+    };
+    const missing = required.filter((name) => !isFilled(columnOf(row.values, name)));
+    if (missing.length > 0) throw broken(`has no ${missing.join(' and no ')}`);
+    const key = unique?.map((name) => `${name} ${JSON.stringify(columnOf(row.values, name))}`).join(', ');
+    if (key && !run.memory.add(`${run.clause.index} ${digestOf(key)}`))
+      throw broken(`repeats ${key.slice(0, 200)}`);
+    rows++;
+    await output.push(row);
+  });
+  return {
+    ...stage,
+    finish(): void {
+      if (rows < minRows)
+        throw new QueryError(`${run.clause.label}: at least ${minRows} rows were expected, and ${rows} came`);
+    },
+    save: () => rows,
+  };
 }
 
 export function limitStage({ count }: ClauseOf<'limit'>, saved: number | undefined): ClauseRunner {

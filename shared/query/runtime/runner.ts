@@ -4,6 +4,9 @@ import { InputError } from '../../errors.ts';
 import { MissingObjectError } from '../../storage/interfaces.ts';
 import { type Metrics, noMetrics, type QueryHost } from '../actions/host.ts';
 import { PoliteClient, type PolitenessRules } from '../actions/polite-client.ts';
+import { type Findings, noFindings, noteRows, noteWarning, type QueryReport } from '../checks/findings.ts';
+import { checkResult } from '../checks/result-check.ts';
+import { columnOf } from '../functions/evaluation.ts';
 import { PageStore } from '../io/page-store.ts';
 import { Redaction } from '../io/redaction.ts';
 import { type PartsState, PartWriter } from '../io/row-parts.ts';
@@ -14,7 +17,7 @@ import { rowChecker } from '../language/source-check.ts';
 import type { Column } from '../plan/column-types.ts';
 import { QueryError } from '../plan/errors.ts';
 import { parsePlan, type QueryPlan, type Row } from '../plan/plan.ts';
-import { columnOf } from '../values/evaluation.ts';
+import { columnsRead } from '../plan/plan-walks.ts';
 import { ChainService } from './chain-service.ts';
 import { Pipeline, type PipelineState } from './pipeline.ts';
 import { BATCH } from './row-stages.ts';
@@ -29,6 +32,7 @@ export interface QueryResult {
   rows: number;
   columns: Column[];
   metrics: Metrics;
+  report: QueryReport;
 }
 
 /** A slice that has not `progressed` moved no row: a chain outlasts it. */
@@ -50,6 +54,7 @@ interface Checkpoint {
   paces: PolitenessRules['paces'];
   output: PartsState;
   metrics: Metrics;
+  findings: Findings;
   result?: QueryResult;
 }
 
@@ -61,11 +66,19 @@ export async function runPlan(plan: QueryPlan, host: QueryHost): Promise<SliceOu
 }
 
 /** Like `runPlan`, and gives the rows as they come. */
-export async function* runSlice(given: QueryPlan, host: QueryHost): AsyncGenerator<SliceEvent> {
+export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenerator<SliceEvent> {
   const plan = parsePlan(given);
-  const redaction = new Redaction(plan, host);
-  const spill = new Spill(host.work, redaction);
-  const state = (await lastCheckpoint(spill)) ?? (await firstCheckpoint(plan, host, spill));
+  const redaction = new Redaction(plan, place);
+  const spill = new Spill(place.work, redaction);
+  const state = (await lastCheckpoint(spill)) ?? (await firstCheckpoint(plan, place, spill, redaction));
+  const { findings } = state;
+  const host: QueryHost = {
+    ...place,
+    notify(message: string): void {
+      noteWarning(findings, redaction.hide(message));
+      place.notify?.(redaction.hide(message));
+    },
+  };
   const { shapes, columns } = checkPlan(plan, state.sourceColumns, host);
   const { metrics } = state;
   yield { kind: 'start', columns, parts: state.output.parts, metrics };
@@ -88,7 +101,17 @@ export async function* runSlice(given: QueryPlan, host: QueryHost): AsyncGenerat
   const pipeline = new Pipeline(
     plan.clauses,
     shapes,
-    { host, settings, store, chains, spill, memory, wake: alarm.ring },
+    {
+      host,
+      settings,
+      store,
+      chains,
+      spill,
+      memory,
+      findings,
+      readColumns: columnsRead(plan),
+      wake: alarm.ring,
+    },
     state.pipeline,
   );
   const writer = new PartWriter(host.output, columns, state.output);
@@ -117,6 +140,7 @@ export async function* runSlice(given: QueryPlan, host: QueryHost): AsyncGenerat
       const rows = await takeRows(pipeline.output, columns);
       for (const row of rows) await writer.add(row);
       metrics.rows += rows.length;
+      noteRows(findings, columns, rows);
       await memory.trim();
       if (rows.length > 0) yield { kind: 'rows', rows };
       const isMoving = hasMoved || rows.length > 0;
@@ -128,13 +152,23 @@ export async function* runSlice(given: QueryPlan, host: QueryHost): AsyncGenerat
       }
       await (isMoving ? nextTurn() : alarm.wait(CHECKPOINT_MS));
     }
-    const result: QueryResult = { kind: 'done', rows: metrics.rows, columns: await writer.finish(), metrics };
+    pipeline.finish();
+    noteRows(findings, columns, []);
+    await checkResult({ plan, findings, account: redaction.account, isLimited: pipeline.isLimited }, host);
+    const report = reportOf(findings, redaction);
+    const result: QueryResult = {
+      kind: 'done',
+      rows: metrics.rows,
+      columns: await writer.finish(),
+      metrics,
+      report,
+    };
     await spill.put(CHECKPOINT, { ...state, pipeline: { queues: [], stages: [] }, result });
     yield result;
   } catch (error) {
     if (!(error instanceof QueryError)) throw error;
     await checkpoint();
-    throw new QueryError(redaction.hide(error.message));
+    throw new QueryError(redaction.hide(error.message), error.isResumable);
   } finally {
     host.signal?.removeEventListener('abort', alarm.ring);
     await client.close();
@@ -143,10 +177,17 @@ export async function* runSlice(given: QueryPlan, host: QueryHost): AsyncGenerat
   }
 }
 
+function reportOf({ matched: _matched, ...report }: Findings, redaction: Redaction): QueryReport {
+  const conversions = report.conversions.map((each) => ({ ...each, example: redaction.hide(each.example) }));
+  return { ...report, conversions };
+}
+
 async function lastCheckpoint(spill: Spill): Promise<Checkpoint | undefined> {
   try {
     const state = await spill.get<Checkpoint>(CHECKPOINT);
-    return state.version === CHECKPOINT_VERSION ? state : undefined;
+    return state.version === CHECKPOINT_VERSION
+      ? { ...state, findings: state.findings ?? noFindings() }
+      : undefined;
   } catch (error) {
     if (error instanceof MissingObjectError) return undefined;
     throw error;
@@ -154,14 +195,19 @@ async function lastCheckpoint(spill: Spill): Promise<Checkpoint | undefined> {
 }
 
 /** The source is read to its end first, so that its mistakes and its columns are known before any request. */
-async function firstCheckpoint(plan: QueryPlan, host: QueryHost, spill: Spill): Promise<Checkpoint> {
+async function firstCheckpoint(
+  plan: QueryPlan,
+  host: QueryHost,
+  spill: Spill,
+  redaction: Redaction,
+): Promise<Checkpoint> {
   const queue = new SpillQueue<WorkRow>(spill);
   const columns = new Set<string>();
   const mistakeIn = rowChecker(plan, host.extensions);
   let mistake: string | undefined;
-  for await (const values of sourceRows(plan, host, columns)) {
-    await queue.push({ values, pages: [] });
-    mistake ??= mistakeIn(values, queue.length);
+  for await (const row of sourceRows(plan, host, columns, redaction)) {
+    await queue.push(row);
+    mistake ??= mistakeIn(row.values, queue.length);
   }
   const state: Checkpoint = {
     version: CHECKPOINT_VERSION,
@@ -174,6 +220,7 @@ async function firstCheckpoint(plan: QueryPlan, host: QueryHost, spill: Spill): 
     paces: [],
     output: { parts: 0, types: [] },
     metrics: noMetrics(),
+    findings: noFindings(queue.length),
   };
   checkPlan(plan, state.sourceColumns, host);
   if (mistake) throw new InputError(mistake);

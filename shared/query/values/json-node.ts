@@ -1,4 +1,5 @@
 import type { Json } from '../plan/plan.ts';
+import { selectJson } from './json-paths.ts';
 import { PageNode, type PageOrigin, type Pivot, toText } from './values.ts';
 
 /** Parses JSON. An integer too large for a double, such as a post's ID, stays text and so keeps its digits. */
@@ -11,7 +12,7 @@ export function parseJson(text: string): Json {
   );
 }
 
-/** A JSON value. Selectors are field names, and a field that holds an array stands for its items. */
+/** A JSON value. Selectors are field names and paths, and a field that holds an array stands for its items. */
 export class JsonNode extends PageNode {
   readonly page: Partial<PageOrigin>;
   readonly #value: Json;
@@ -31,8 +32,8 @@ export class JsonNode extends PageNode {
     }
   }
 
-  findAll(field: string): PageNode[] {
-    return this.#nodes(descendants(this.#value).flatMap(([key, value]) => (key === field ? value : [])));
+  findAll(selector: string): PageNode[] {
+    return this.#nodes(selectJson(this.#value, selector));
   }
 
   children(field?: string): PageNode[] {
@@ -69,6 +70,10 @@ export class JsonNode extends PageNode {
 
   boilerpipe(): null {
     return null;
+  }
+
+  language(): undefined {
+    return undefined;
   }
 
   toJson(): Json {

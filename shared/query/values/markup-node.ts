@@ -1,14 +1,19 @@
 import { filter, select } from 'cheerio-select';
 import { render } from 'dom-serializer';
 import { type AnyNode, type Document, type Element, hasChildren, isCDATA, isTag, isText } from 'domhandler';
+import { parseDocument } from 'htmlparser2';
+import { LRUCache } from 'lru-cache';
 import { baseUrl, foldSpace, parseHtml, textOf, walk } from '../../page/dom/dom.ts';
 import { type FormRequest, formRequest } from '../../page/forms/form-request.ts';
+import { knownLocale } from '../../page/language/locales.ts';
 import { domAreas } from '../../page/layout/dom-areas.ts';
 import { cookPage } from '../../page/main-text/cook.ts';
 import { finishPage } from '../../page/main-text/main-text.ts';
 import { withEncodedQuery } from '../../page/metadata/links.ts';
 import { resultSelectors } from '../../page/results/result-selectors.ts';
 import type { Json } from '../plan/plan.ts';
+import { isJsonPath } from './json-paths.ts';
+import { headerOf } from './response-headers.ts';
 import { PageNode, type PageOrigin, type Pivot, toText } from './values.ts';
 
 type Pseudos = Record<string, (element: Element) => boolean>;
@@ -42,6 +47,7 @@ export class Markup {
   readonly isXml: boolean;
   readonly pseudos: Pseudos;
   #base?: string;
+  #language?: string | null;
   #nodes?: AnyNode[];
   #places?: Map<AnyNode, number>;
 
@@ -58,6 +64,21 @@ export class Markup {
     this.#base ??= baseUrl(this.dom, this.page.base ?? this.page.uri);
     const encoded = withEncodedQuery(href, this.charset);
     return URL.parse(encoded, URL.canParse(this.#base) ? this.#base : undefined)?.href ?? null;
+  }
+
+  language(): string | undefined {
+    if (this.#language === undefined) {
+      const root = new MarkupNode(this);
+      const stated = (selector: string, name: string): string | undefined =>
+        knownLocale(root.findAll(selector)[0]?.attr(name));
+      const { lang, 'xml:lang': xmlLang } = this.dom.children.find(isTag)?.attribs ?? {};
+      this.#language =
+        knownLocale(lang ?? xmlLang) ??
+        knownLocale(headerOf(this.page, 'content-language')) ??
+        stated('meta[http-equiv=content-language i], meta[property="og:locale"]', 'content') ??
+        null;
+    }
+    return this.#language ?? undefined;
   }
 
   /** An element's place in document order, by which a spilled row finds it again. */
@@ -94,6 +115,8 @@ export class MarkupNode extends PageNode {
   // cheerio-select is typed against an older domhandler, whose nodes have the same shape.
   findAll(selector: string): MarkupNode[] {
     const { dom, isXml, pseudos } = this.markup;
+    // An error page stands in for JSON too, whose selectors are none of jQuery's.
+    if (dom.children.length === 0 || isJsonPath(selector)) return [];
     // A record that is a bare link is its own title.
     if (selector === ':record-title' && isTag(this.node) && pseudos['record-title']?.(this.node))
       return [this];
@@ -173,13 +196,22 @@ export class MarkupNode extends PageNode {
     return formRequest({ dom, url: page.uri, charset }, this.node, Object.fromEntries(fields), button?.node);
   }
 
+  language(): string | undefined {
+    for (let node: AnyNode | null = this.node; node && isTag(node); node = node.parent) {
+      const language = knownLocale(node.attribs.lang ?? node.attribs['xml:lang']);
+      if (language) return language;
+    }
+    return this.markup.language();
+  }
+
   toJson(): Json {
     return this.text();
   }
 
   toPivot(): Pivot {
     const { ref } = this.markup.page;
-    return ref ? { page: ref, node: this.markup.placeOf(this.node) } : { value: this.text() };
+    if (ref) return { page: ref, node: this.markup.placeOf(this.node) };
+    return { html: this.code() ?? '', uri: this.markup.resolve('') ?? '', language: this.language() };
   }
 
   #elements(): Element[] {
@@ -189,4 +221,23 @@ export class MarkupNode extends PageNode {
   #wrap(nodes: unknown[]): MarkupNode[] {
     return nodes.map((node) => new MarkupNode(this.markup, node as AnyNode));
   }
+}
+
+/** A row's columns are worked out one by one, and each may search the same HTML. */
+const parsed = new LRUCache<string, Document>({ max: 4 });
+
+/** The HTML that a column or a JSON value holds. A browser's parser would drop a row or a cell that has no table. */
+export function htmlNode(html: string, uri = 'about:blank'): MarkupNode {
+  const dom =
+    parsed.get(html) ?? (/^\s*<t([rdh]|body|head)\b/i.test(html) ? parseDocument(html) : parseHtml(html));
+  parsed.set(html, dom);
+  return new MarkupNode(new Markup({ uri }, dom, html));
+}
+
+/** The element that `toPivot` wrote out. */
+export function elementOf(html: string, uri: string, language: string | undefined): MarkupNode {
+  const dom = parseDocument(html);
+  const markup = new Markup({ uri, headers: language ? [['content-language', language]] : [] }, dom, html);
+  const [element, ...others] = dom.children;
+  return new MarkupNode(markup, element && isTag(element) && others.length === 0 ? element : dom);
 }

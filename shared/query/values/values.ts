@@ -1,7 +1,10 @@
 import type { Json } from '../plan/plan.ts';
 
-/** A row's `A`, as it is stored: an element of a stored page, or a value. */
-export type Pivot = { page: PageRef; node: number } | { value: Json; uri?: string; page?: PageRef };
+/** A row's `A`, as it is stored: an element or a table's record in a stored page, a value, or a part of a column's HTML. */
+export type Pivot =
+  | { page: PageRef; node: number; record?: number }
+  | { value: Json; uri?: string; page?: PageRef }
+  | { html: string; uri: string; language?: string };
 
 /** Where a row's page is stored, and what can be known without loading it. */
 export interface PageRef {
@@ -24,6 +27,7 @@ export interface PageOrigin {
   status?: number;
   contentType?: string;
   fetchedAt?: number;
+  headers?: [name: string, value: string][];
   error?: string;
 }
 
@@ -39,6 +43,8 @@ export abstract class PageNode {
   /** The attribute as an absolute URL. */
   abstract link(name: string): string | null;
   abstract boilerpipe(): string | null;
+  /** As a locale that `Intl` knows. */
+  abstract language(): string | undefined;
   abstract toJson(): Json;
   abstract toPivot(): Pivot;
 }

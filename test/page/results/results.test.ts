@@ -88,6 +88,8 @@ test.each([
   ['<li class="active"><a href="/no">1</a><li><a href="/yes">2</a>', '/yes'],
   ['<a href="/yes" aria-label="Next page"><svg></svg></a>', '/yes'],
   ['<form><button name="page" value="/yes">Next</button></form>', '/yes'],
+  ['<form><select name="do"><option>Tools</select><button value="/no">&gt;</button></form>', undefined],
+  ['<form><input type="hidden" name="page"><button value="/yes">&gt;</button></form>', '/yes'],
   ['<a href="/no">1</a> <b>2</b> <li class="next disabled"><a href="/no">Next</a>', undefined],
 ])('the next page of %s is %s', (html, target) => {
   const next = findNextPage(parseHtml(html));

@@ -1,7 +1,7 @@
 import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { A, allPages, column, defineFunction, from, S, template, wget } from '../../../query.ts';
-import { BUILTINS } from '../../../shared/query/values/functions.ts';
+import { BUILTINS } from '../../../shared/query/functions/functions.ts';
 import { rowsOf, site } from '../runs.ts';
 
 /** Each case is an expression and its value. */

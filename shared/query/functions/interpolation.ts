@@ -10,8 +10,8 @@ import {
   ROW_PARAMETERS,
   readsPages,
 } from '../plan/plan-walks.ts';
+import { toJson, toText } from '../values/values.ts';
 import { evaluate, type Scope } from './evaluation.ts';
-import { toJson, toText } from './values.ts';
 
 const WITHOUT_BROWSER = new Set(['wget', 'submitForm', 'delay', 'assert', 'paginate', 'loop', 'try', 'if']);
 const EXPORTING = new Set(['wget', 'submitForm', 'snapshot', 'screenshot', 'paginate']);

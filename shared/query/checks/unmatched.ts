@@ -1,0 +1,41 @@
+import { BUILTINS } from '../functions/functions.ts';
+import { type Clause, clauseLabel, type Expression, type QueryPlan } from '../plan/plan.ts';
+import { actionsIn, literalOf, partsOf } from '../plan/plan-walks.ts';
+import type { Findings } from './findings.ts';
+
+export interface Unmatched {
+  message: string;
+  /** A list of one page has no link to a next one, and a stated `joinType` says that a join may find nothing. */
+  isMistake: boolean;
+}
+
+/** The clauses whose selectors matched for no row. After a join that found nothing, later ones had no chance. */
+export function unmatchedClauses({ clauses }: QueryPlan, { matched }: Findings): Unmatched[] {
+  const all = clauses.flatMap((clause, index): Unmatched[] => {
+    const selectors = matched[index] === false ? selectorsOf(clause) : [];
+    if (selectors.length === 0) return [];
+    const isJoin = 'over' in clause && clause.clause !== 'explore';
+    const fault = isJoin ? 'matched nothing on any page' : 'led to no further page';
+    return [
+      {
+        message: `${clauseLabel(index, clause.clause)}: ${selectors.join(' > ')} ${fault}`,
+        isMistake: isJoin && (clause.joinType ?? 'inner') === 'inner',
+      },
+    ];
+  });
+  return all.slice(0, all.findIndex(({ isMistake }) => isMistake) + 1 || undefined);
+}
+
+function selectorsOf(clause: Clause): string[] {
+  if ('over' in clause) return partsOf(clause.over).reverse().flatMap(selectorOf);
+  const actions = 'chains' in clause ? clause.chains.flatMap(actionsIn) : [];
+  return actions
+    .flatMap((action) => (action.action === 'paginate' ? `paginate(${action.selector ?? ''})` : []))
+    .slice(0, 1);
+}
+
+function selectorOf(part: Expression): string[] {
+  if (part.op !== 'call') return [];
+  const selector = BUILTINS[part.name]?.takes === 'selector' ? literalOf(part.args[1]) : null;
+  return typeof selector === 'string' ? [selector] : part.name === 'records' ? [part.name] : [];
+}

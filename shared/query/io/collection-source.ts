@@ -1,0 +1,65 @@
+import type { QueryHost } from '../actions/host.ts';
+import type { Row, Source } from '../plan/plan.ts';
+import { digestOf, type Page } from '../values/documents.ts';
+import type { PageRef } from '../values/values.ts';
+import { putWithRun } from './page-store.ts';
+import type { Redaction } from './redaction.ts';
+
+/** Pages are stored many to an object, since a source is read within one slice. */
+const BATCH_BYTES = 1 << 19;
+
+export interface SourceRow {
+  values: Row;
+  pages: PageRef[];
+}
+
+interface StoredDocument {
+  doc_id: string;
+  url: string;
+  status: number;
+  fetched_at: string;
+  html: string | null;
+}
+
+/** A row for each document, in the order of their URLs, with the page that the collection holds. */
+export async function* collectionPages(
+  { collection, where = 'true' }: Source & { source: 'collection' },
+  host: QueryHost,
+  redaction: Redaction,
+): AsyncIterable<SourceRow> {
+  const sql = `SELECT d.doc_id, d.url, d.status, d.fetched_at, n.html
+    FROM (SELECT * FROM documents WHERE (${where}\n)) d JOIN normalized n ON n.doc_id = d.doc_id ORDER BY d.url`;
+  for await (const batch of batchesOf(
+    host.sql(collection, sql) as AsyncIterable<unknown> as AsyncIterable<StoredDocument>,
+  )) {
+    const key = await putWithRun(host.work, batch.map(pageOf), redaction);
+    yield* batch.map(({ doc_id, url }, index) => {
+      const id = digestOf(url);
+      return { values: { doc_id, url }, pages: [{ key, index, uri: url, id, asked: id }] };
+    });
+  }
+}
+
+async function* batchesOf(documents: AsyncIterable<StoredDocument>): AsyncIterable<StoredDocument[]> {
+  let [batch, size] = [[] as StoredDocument[], 0];
+  for await (const document of documents) {
+    batch.push(document);
+    size += document.html?.length ?? 0;
+    if (size < BATCH_BYTES) continue;
+    yield batch;
+    [batch, size] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+function pageOf({ url, status, fetched_at: time, html }: StoredDocument): Page {
+  // Athena writes a time with a space and no zone.
+  const fetchedAt =
+    Date.parse(
+      String(time)
+        .replace(' ', 'T')
+        .replace(/(?<=\d)$/, 'Z'),
+    ) || undefined;
+  const body = Buffer.from(html ?? '');
+  return { uri: url, status: Number(status), contentType: 'text/html; charset=utf-8', fetchedAt, body };
+}
