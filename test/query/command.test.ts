@@ -57,7 +57,8 @@ test('a query file runs from any folder, and so does the plan that --explain pri
     [0, 1].map((page) => ({ shop: origin, page, rank: 0, title: `Item ${page}`, price: `$${page}.50` })),
   );
   expect(stderr).toBe(
-    '2 rows; 4 pages from the web and 0 from the cache; 0 failures, 0 refusals, 0 browsers started.\n',
+    '2 rows; 4 pages from the web and 0 from the cache; 0 failures, 0 refusals, 0 browsers started.\n' +
+      'Filled: shop 100%, page 100%, rank 100%, title 100%, price 100%.\n',
   );
   expect(await query('plan.json', '--offline', '--out', 'new/rows.jsonl')).toMatchObject({
     code: 0,

@@ -26,7 +26,7 @@ export async function attempt(query, options = {}) {
   } catch (error) {
     result.error = error;
   }
-  return result;
+  return { ...result, report: run.report };
 }
 
 export async function rowsOf(query, options) {

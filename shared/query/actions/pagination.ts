@@ -1,7 +1,7 @@
 import { messageOf } from '../../errors.ts';
 import { ActionError, faultOf } from '../plan/errors.ts';
 import type { ActionOf } from '../plan/plan.ts';
-import { parseNumber } from '../values/conversions.ts';
+import { parseCount } from '../functions/numbers.ts';
 import { digestOf, type Page } from '../values/documents.ts';
 import { MarkupNode } from '../values/markup-node.ts';
 import { contentSignature } from '../values/repeats.ts';
@@ -19,7 +19,7 @@ type Paginate = ActionOf<'paginate'>;
 export async function paginate(action: Paginate, session: Session): Promise<void> {
   const { limit = LOOP_LIMIT, items } = action;
   const first = await session.currentPage();
-  const stated = action.total && parseNumber(toText(await session.evaluate(action.total, first)), '.');
+  const stated = action.total && parseCount(toText(await session.evaluate(action.total, first)));
   const seen = new Set<string>();
   let found = 0;
   // The action that fetched the first page has exported it already, unless it was told not to.

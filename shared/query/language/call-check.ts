@@ -40,7 +40,11 @@ export function checkCondition(condition: Expression): void {
 }
 
 export function checkSelection(selector: string, mayBeField: boolean): void {
-  if (mayBeField && isJsonPath(selector)) return checkJsonPath(selector);
+  if (mayBeField && isJsonPath(selector)) checkJsonPath(selector);
+  else checkFieldOrSelector(selector, mayBeField);
+}
+
+function checkFieldOrSelector(selector: string, mayBeField: boolean): void {
   try {
     checkSelector(selector);
   } catch (error) {

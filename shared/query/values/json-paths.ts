@@ -24,10 +24,14 @@ export function checkJsonPath(selector: string): void {
 
 /** What a field's name, a dotted path or a JSONPath finds. An array stands for its items. */
 export function selectJson(root: Json, selector: string): Json[] {
-  if (isJsonPath(selector)) return (query(root, selector) as Json[]).flatMap((value) => value);
+  if (isJsonPath(selector)) return itemsOf(query(root, selector) as Json[]);
   const named = nearestFields([root], selector);
   const found = named.length > 0 || !isDottedPath(selector) ? named : followPath(root, selector);
-  return found.flatMap((value) => value);
+  return itemsOf(found);
+}
+
+function itemsOf(values: Json[]): Json[] {
+  return (values as unknown[]).flat() as Json[];
 }
 
 /** After a dot comes a field of the value itself, and after a space the nearest one within it. */

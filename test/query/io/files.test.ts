@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { describe, expect, test } from 'vitest';
-import { column, from, fromCsv, fromJsonl, fromSql, runQuery, S } from '../../../query.ts';
+import { column, from, fromCollection, fromCsv, fromJsonl, fromSql, runQuery, S } from '../../../query.ts';
 import { crawl, page } from '../../support/crawls.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { attempt, rowsOf, site } from '../runs.ts';
@@ -85,9 +85,16 @@ test('JSONL may stand in a Markdown fence, and a JSON array over several lines i
   await expect(read(fromJsonl('in'), '[\n  {"a":1}\n]')).rejects.toThrow('in: line 1 is an array');
 });
 
-test('SQL over a collection is a source, and its values count as crawled', async () => {
-  const { origin } = await site({ '/': page('home', ['/a']), '/a': page('a') });
+test('a collection’s pages and SQL over it are sources, and their values count as crawled', async () => {
+  const { origin, asked } = await site({ '/': page('home', ['/a']), '/a': page('a') });
   const { out } = await crawl([`${origin}/`]);
+  asked.length = 0;
+  const pages = fromCollection(out, { where: "title LIKE '%home'" }).select({ link: S('a').href, at: S.fetchedAt });
+  expect(await rowsOf(pages)).toEqual([
+    { doc_id: expect.any(String), url: `${origin}/`, link: `${origin}/a`, at: expect.stringMatching(/^20.*Z$/) },
+  ]);
+  const markup = fromSql(out, 'SELECT html FROM normalized ORDER BY 1').select({ title: column('html').findAll('title').text });
+  expect([(await rowsOf(markup)).map(({ title }) => title), asked]).toEqual([['Page a', 'Page home'], []]);
   const query = fromSql(out, 'SELECT url, length(title) AS n FROM documents ORDER BY url').wget('{url}');
   expect(await rowsOf(query.select({ title: S('title').text }))).toEqual([
     { url: `${origin}/`, n: 9, title: 'Page home' },

@@ -110,7 +110,7 @@ describe('join types', () => {
 
   test('a page with no links keeps its row, unless the join is inner', async () => {
     const { origin } = await site(headings);
-    const start = from().wget(`${origin}/a`);
+    const start = from().wget(`${origin}/a`).configure({ acceptChange: true });
     expect(await rowsOf(start.wgetJoin(S('a'), { ordinalKey: 'n' }).select({ h: S('h1').text }))).toEqual([
       { n: null, h: null },
     ]);

@@ -93,7 +93,7 @@ test('JSON is read by field names', async () => {
     '{"@kind":"list","next":"?p=2","items":[{"id":12345678901234567890,"n":1,"by":{"n":2}},{"n":3,"dc:title":true}]}';
   const { origin, start } = await on({ type: 'application/json', body });
   await expectValues(start, [
-    [S('n'), [1, 2, 3]],
+    [S('n'), [1, 3]],
     [S.children('n'), []],
     [S.children('items').children('n').texts, ['1', '3']],
     [S('id').value, '12345678901234567890'],
@@ -151,11 +151,12 @@ const FUNCTION_CASES = [
   [value('a&b c').urlEncode(), 'a%26b%20c'],
   [value('http://x.test/?id=a+b').urlParameter('id'), 'a b'],
   [value('{"a":{"b":2}}').parseJson().findAll('b').value, 2],
+  [value('<b>x</b>').parseHtml().findAll('b').text, 'x'],
   [value('{oops').parseJson(), null],
   [value('Now $1,299.50!').toNumber(), 1299.5],
   [value('1.299,50 €').toNumber(','), 1299.5],
-  [value('12,50 €').toNumber(), null],
-  [value('1.299,50').toNumber(), null],
+  [value('12,50 €').toNumber('.'), null],
+  [value('12,50 €').toCurrency(), 'EUR'],
   [value('１ 234 567').toNumber(), 1234567],
   [value('−$3.5').toNumber(), -3.5],
   [value('SKU-12').toNumber(), 12],
@@ -190,8 +191,8 @@ const FUNCTION_CASES = [
     [14, 2, 10, 6, true],
   ],
   [
-    [value(10).gt(9), value(10).gt('9'), value(9).ge(9), value(9).le(8), value('x').lt(1)],
-    [true, false, true, false, null],
+    [value(10).gt(9), value(10).gt('9'), value(9).ge(9), value(9).le(8), value('').lt(1)],
+    [true, true, true, false, null],
   ],
   [
     [value(9).eq(9), none.eq(null), none.ne(0), none.gt(0)],
@@ -234,4 +235,77 @@ test('a function of the user’s own is in the plan by name', async () => {
     'clause 1 (select): no function is defined with the name initials',
   );
   expect(await rowsOf(plan, { extensions: { initials } })).toEqual(rows);
+});
+
+test('a JSON field is the nearest of its name, and paths reach the others', async () => {
+  const body = JSON.stringify({
+    items: [{ brand: { id: 901 }, id: 2, html: '<a href="x">link</a>' }, { id: 3 }],
+    meta: { page: { next: 'deep' }, next: 'own' },
+    'a.b': 1,
+  });
+  const headers = { 'x-total': '2', link: '<?p=1,2>; rel="prev first", <?p=3>; rel=next', 'set-cookie': 'a=b' };
+  const { origin, start } = await on({ type: 'application/json', body, headers });
+  await expectValues(start.flatten(S('items')), [
+    [A('id').value, 2],
+    [A('brand.id').value, 901],
+    [A('html').findAll('a').href, `${origin}/dir/x`],
+    ...['meta.next', 'meta next', '$.meta.next'].map((path) => [S(path).texts, ['own']]),
+    [S('meta.page.next').text, 'deep'],
+    [S('items.id'), [2, 3]],
+    [[S('items[1].id'), S('items.0.id'), S('items[-1].id')], [[3], [2], [3]]],
+    [S('$.items[?@.id > 2].id'), [3]],
+    [S('$..id').length, 3],
+    [S('a.b').value, 1],
+  ]);
+});
+
+test('numbers and dates are read in the language of their page, also by way of a column', async () => {
+  const { start } = await on(`<html lang="de"><p data-n="1.299">1.299 €</p><b lang="en">1.299</b>
+    <i>03/04/2026</i><s>€ 19<sup>99</sup></s><script>{"n":"1.299"}</script>`);
+  const rows = start.select({ raw: S('p').text.trim() });
+  await expectValues(rows, [
+    [S('p').text.toNumber(), 1299],
+    [column('raw').toNumber(), 1299],
+    [S('b').text.toNumber(), 1.299],
+    [S('b').text.toNumber('de'), 1299],
+    [S('s').text.toNumber(), 19.99],
+    [S('p').attr('data-n').toNumber(), null],
+    [S('script').ownText.parseJson().findAll('n').toNumber(), [1.299]],
+    [S('i').text.toDate(), '2026-04-03'],
+    [S('i').text.toDate(undefined, 'en-US'), '2026-03-04'],
+  ]);
+  await expectValues(from(['1.299']).configure({ locale: 'de' }), [[column('_').toNumber(), 1299]]);
+});
+
+test('a table gives records under its headers, with spans filled in', async () => {
+  const { origin, start } = await on(`<html lang="de"><table>
+    <tr><th rowspan=2>Port<th colspan=2>Tide (m)<tr><th>High<th>Low
+    <tr><td colspan=3>North coast
+    <tr><td rowspan=2><a href="/oban">Oban</a><td>4,125<td>1<tr><td colspan=2>3
+    <tfoot><tr><td>Mean<td>3,5<td>2</table>`);
+  const columns = { link: A('port').findAll('a').href, high: A('Tide (m) High').text.toNumber(), all: A.value };
+  const link = `${origin}/oban`;
+  expect(await rowsOf(start.flatSelect(S('table').records, columns))).toEqual([
+    { link, high: 4.125, all: { Port: 'Oban', 'Tide (m) High': '4,125', 'Tide (m) Low': '1' } },
+    { link, high: 3, all: { Port: 'Oban', 'Tide (m) High': '3', 'Tide (m) Low': '3' } },
+  ]);
+});
+
+test('selectors work on a column of HTML, whose links are relative to the column url', async () => {
+  const html = '<title>T</title><table><tr><td><a href="a">1</a><td>2</table>';
+  const query = from([{ url: 'http://shop.test/list/', html }])
+    .select({ title: column('html').findAll('title').text })
+    .flatSelect(column('html').findAll('tr'), { link: A('td a').href });
+  expect(await rowsOf(query)).toMatchObject([{ title: 'T', link: 'http://shop.test/list/a' }]);
+});
+
+test('the braces of GraphQL stay as written, and its arguments take columns', async () => {
+  const same = ['{products{id}}', 'query All { a { id } b {id} }', 'query Me {id}', '{"query":"{products{id}}"}'];
+  await expectValues(from([{ id: 7 }]), [
+    ...same.map((text) => [text, text]),
+    ['{product(id: {id}, q: "{id}"){id}}', '{product(id: 7, q: "7"){id}}'],
+    ['{"query":"{a{id}}","variables":{"n":{id}}}', '{"query":"{a{id}}","variables":{"n":7}}'],
+    ['query {id}', 'query 7'],
+    ['item{id}', 'item7'],
+  ]);
 });
