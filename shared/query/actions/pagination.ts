@@ -1,7 +1,7 @@
 import { messageOf } from '../../errors.ts';
+import { parseCount } from '../functions/numbers.ts';
 import { ActionError, faultOf } from '../plan/errors.ts';
 import type { ActionOf } from '../plan/plan.ts';
-import { parseCount } from '../functions/numbers.ts';
 import { digestOf, type Page } from '../values/documents.ts';
 import { MarkupNode } from '../values/markup-node.ts';
 import { contentSignature } from '../values/repeats.ts';

@@ -36,20 +36,23 @@ describe('against the last good run', () => {
     expect(await rowsOf(query, { cacheDir })).toHaveLength(state.count);
   });
 
-  test.each(['csv', 'jsonl', 'parquet'])('a good %s file stays, even when the cache is gone', async (format) => {
-    const { state, query } = await shop();
-    const folder = tempFolder();
-    const [path, cacheDir] = [join(folder, `prices.${format}`), join(folder, 'cache')];
-    const write = () => runQuery(query, { cacheDir, delay: 0 }).writeTo(path);
-    await write();
-    const good = readFileSync(path);
-    rmSync(cacheDir, { recursive: true });
-    state.name = 'cost';
-    await expect(write()).rejects.toThrow('the column price is empty');
-    expect(readFileSync(path)).toEqual(good);
-    state.name = 'price';
-    await write();
-  });
+  test.each(['csv', 'jsonl', 'parquet'])(
+    'a good %s file stays, even when the cache is gone',
+    async (format) => {
+      const { state, query } = await shop();
+      const folder = tempFolder();
+      const [path, cacheDir] = [join(folder, `prices.${format}`), join(folder, 'cache')];
+      const write = () => runQuery(query, { cacheDir, delay: 0 }).writeTo(path);
+      await write();
+      const good = readFileSync(path);
+      rmSync(cacheDir, { recursive: true });
+      state.name = 'cost';
+      await expect(write()).rejects.toThrow('the column price is empty');
+      expect(readFileSync(path)).toEqual(good);
+      state.name = 'price';
+      await write();
+    },
+  );
 
   test('a few rows fewer, or errors that are gone, are no change', async () => {
     const { state, query } = await shop();
@@ -59,7 +62,9 @@ describe('against the last good run', () => {
 
     let page;
     const { origin } = await site({ '/': () => page });
-    const errors = from().fetch(try_(wget(origin))).select({ error: S.error });
+    const errors = from()
+      .fetch(try_(wget(origin)))
+      .select({ error: S.error });
     await rowsOf(errors, { cacheDir });
     page = 'back';
     expect(await rowsOf(errors, { cacheDir })).toEqual([{ error: null }]);

@@ -70,8 +70,12 @@ test('a scale is part of the number', () => {
 });
 
 test('a text that states no single number gives none', () => {
-  const texts = '2 für 5,00 €|#DIV/0!|(12.50)|12.50-|10–20|1½|10³|1.2.3|99¢|2026-03-04|12:30|- 5|Free|12345678901234567891';
-  expectAll(numberIn, texts.split('|').map((text) => [text, null]));
+  const texts =
+    '2 für 5,00 €|#DIV/0!|(12.50)|12.50-|10–20|1½|10³|1.2.3|99¢|2026-03-04|12:30|- 5|Free|12345678901234567891';
+  expectAll(
+    numberIn,
+    texts.split('|').map((text) => [text, null]),
+  );
 });
 
 test('a count of results is not the range that the page shows', () => {
@@ -137,7 +141,9 @@ test('a format reads and writes names, short years and times', () => {
     ['Tue, Mar 3rd 2026 at 2:05 pm', 'ddd, MMM Do YYYY [at] h:mm A', '2026-03-03T14:05:00'],
     ['03/2026', 'MM/YYYY', '2026-03-01'],
   ]);
-  expect(formatDate('2026-03-03T14:05:00Z', 'dddd, D. MMMM YY HH:mm', 'de')).toBe('Dienstag, 3. März 26 14:05');
+  expect(formatDate('2026-03-03T14:05:00Z', 'dddd, D. MMMM YY HH:mm', 'de')).toBe(
+    'Dienstag, 3. März 26 14:05',
+  );
 });
 
 test.each([

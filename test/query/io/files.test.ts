@@ -89,11 +89,21 @@ test('a collection’s pages and SQL over it are sources, and their values count
   const { origin, asked } = await site({ '/': page('home', ['/a']), '/a': page('a') });
   const { out } = await crawl([`${origin}/`]);
   asked.length = 0;
-  const pages = fromCollection(out, { where: "title LIKE '%home'" }).select({ link: S('a').href, at: S.fetchedAt });
+  const pages = fromCollection(out, { where: "title LIKE '%home'" }).select({
+    link: S('a').href,
+    at: S.fetchedAt,
+  });
   expect(await rowsOf(pages)).toEqual([
-    { doc_id: expect.any(String), url: `${origin}/`, link: `${origin}/a`, at: expect.stringMatching(/^20.*Z$/) },
+    {
+      doc_id: expect.any(String),
+      url: `${origin}/`,
+      link: `${origin}/a`,
+      at: expect.stringMatching(/^20.*Z$/),
+    },
   ]);
-  const markup = fromSql(out, 'SELECT html FROM normalized ORDER BY 1').select({ title: column('html').findAll('title').text });
+  const markup = fromSql(out, 'SELECT html FROM normalized ORDER BY 1').select({
+    title: column('html').findAll('title').text,
+  });
   expect([(await rowsOf(markup)).map(({ title }) => title), asked]).toEqual([['Page a', 'Page home'], []]);
   const query = fromSql(out, 'SELECT url, length(title) AS n FROM documents ORDER BY url').wget('{url}');
   expect(await rowsOf(query.select({ title: S('title').text }))).toEqual([

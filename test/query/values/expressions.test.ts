@@ -243,7 +243,11 @@ test('a JSON field is the nearest of its name, and paths reach the others', asyn
     meta: { page: { next: 'deep' }, next: 'own' },
     'a.b': 1,
   });
-  const headers = { 'x-total': '2', link: '<?p=1,2>; rel="prev first", <?p=3>; rel=next', 'set-cookie': 'a=b' };
+  const headers = {
+    'x-total': '2',
+    link: '<?p=1,2>; rel="prev first", <?p=3>; rel=next',
+    'set-cookie': 'a=b',
+  };
   const { origin, start } = await on({ type: 'application/json', body, headers });
   await expectValues(start.flatten(S('items')), [
     [A('id').value, 2],
@@ -252,7 +256,10 @@ test('a JSON field is the nearest of its name, and paths reach the others', asyn
     ...['meta.next', 'meta next', '$.meta.next'].map((path) => [S(path).texts, ['own']]),
     [S('meta.page.next').text, 'deep'],
     [S('items.id'), [2, 3]],
-    [[S('items[1].id'), S('items.0.id'), S('items[-1].id')], [[3], [2], [3]]],
+    [
+      [S('items[1].id'), S('items.0.id'), S('items[-1].id')],
+      [[3], [2], [3]],
+    ],
     [S('$.items[?@.id > 2].id'), [3]],
     [S('$..id').length, 3],
     [S('a.b').value, 1],
@@ -261,7 +268,7 @@ test('a JSON field is the nearest of its name, and paths reach the others', asyn
 
 test('numbers and dates are read in the language of their page, also by way of a column', async () => {
   const { start } = await on(`<html lang="de"><p data-n="1.299">1.299 €</p><b lang="en">1.299</b>
-    <i>03/04/2026</i><s>€ 19<sup>99</sup></s><script>{"n":"1.299"}</script>`);
+    <i>03/04/2026</i><s>€ 19⁹⁹</s><script>{"n":"1.299"}</script>`);
   const rows = start.select({ raw: S('p').text.trim() });
   await expectValues(rows, [
     [S('p').text.toNumber(), 1299],
@@ -283,7 +290,11 @@ test('a table gives records under its headers, with spans filled in', async () =
     <tr><td colspan=3>North coast
     <tr><td rowspan=2><a href="/oban">Oban</a><td>4,125<td>1<tr><td colspan=2>3
     <tfoot><tr><td>Mean<td>3,5<td>2</table>`);
-  const columns = { link: A('port').findAll('a').href, high: A('Tide (m) High').text.toNumber(), all: A.value };
+  const columns = {
+    link: A('port').findAll('a').href,
+    high: A('Tide (m) High').text.toNumber(),
+    all: A.value,
+  };
   const link = `${origin}/oban`;
   expect(await rowsOf(start.flatSelect(S('table').records, columns))).toEqual([
     { link, high: 4.125, all: { Port: 'Oban', 'Tide (m) High': '4,125', 'Tide (m) Low': '1' } },
@@ -300,7 +311,12 @@ test('selectors work on a column of HTML, whose links are relative to the column
 });
 
 test('the braces of GraphQL stay as written, and its arguments take columns', async () => {
-  const same = ['{products{id}}', 'query All { a { id } b {id} }', 'query Me {id}', '{"query":"{products{id}}"}'];
+  const same = [
+    '{products{id}}',
+    'query All { a { id } b {id} }',
+    'query Me {id}',
+    '{"query":"{products{id}}"}',
+  ];
   await expectValues(from([{ id: 7 }]), [
     ...same.map((text) => [text, text]),
     ['{product(id: {id}, q: "{id}"){id}}', '{product(id: 7, q: "7"){id}}'],
