@@ -1,6 +1,6 @@
 import type { QueryPlan } from '../plan/plan.ts';
 import { partsOf } from '../plan/plan-walks.ts';
-import type { Profile } from './findings.ts';
+import type { Profile } from '../plan/profile.ts';
 
 /** A column with fewer values than this may well have none another time, unless most rows had one. */
 const FEW_VALUES = 5;

@@ -1,15 +1,6 @@
-import type { Json, Row } from '../plan/plan.ts';
+import type { Profile } from '../plan/profile.ts';
 
 const MAX_WARNINGS = 50;
-
-/** How full a result is. */
-export interface Profile {
-  rows: number;
-  /** The rows that have a value, by column. */
-  filled: Record<string, number>;
-  /** Unknown for a profile that was read from a file. */
-  sourceRows?: number;
-}
 
 /** Texts that one function could not read, for one column or clause. */
 export interface FailedConversions {
@@ -33,19 +24,6 @@ export interface Findings extends QueryReport {
 
 export function noFindings(sourceRows?: number): Findings {
   return { rows: 0, filled: {}, sourceRows, conversions: [], warnings: [], matched: {} };
-}
-
-export function isFilled(value: Json | undefined): boolean {
-  if (Array.isArray(value)) return value.some(isFilled);
-  return value !== null && value !== undefined && value !== '';
-}
-
-export function noteRows(profile: Profile, columns: string[], rows: Row[]): void {
-  profile.rows += rows.length;
-  for (const name of columns) {
-    const before = Object.hasOwn(profile.filled, name) ? (profile.filled[name] ?? 0) : 0;
-    profile.filled[name] = before + rows.filter((row) => isFilled(row[name])).length;
-  }
 }
 
 export function noteConversion({ conversions }: Findings, place: string, name: string, text: string): void {

@@ -4,7 +4,8 @@ import { QueryError } from '../plan/errors.ts';
 import type { QueryPlan } from '../plan/plan.ts';
 import { digestOf } from '../values/documents.ts';
 import { lossesSince } from './changes.ts';
-import type { Findings, Profile } from './findings.ts';
+import type { Findings } from './findings.ts';
+import type { Profile } from '../plan/profile.ts';
 import { unmatchedClauses } from './unmatched.ts';
 
 const PROFILE_VERSION = 1;

@@ -1,4 +1,5 @@
-import { isFilled, noteConversion, noteMatch } from '../checks/findings.ts';
+import { isFilled } from '../plan/profile.ts';
+import { noteConversion, noteMatch } from '../checks/findings.ts';
 import { columnOf, originOf } from '../functions/evaluation.ts';
 import { safeName, withExtension } from '../io/saved-pages.ts';
 import { ActionError, QueryError } from '../plan/errors.ts';
