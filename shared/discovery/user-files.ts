@@ -1,8 +1,8 @@
 /** The files that `discover` reads: a topic, labelled examples, and terms for a form. */
 
 import { InputError } from '../errors.ts';
+import { type CsvRow, csvRows } from '../inputs/csv-table.ts';
 import { parseSeed } from '../inputs/seed-urls.ts';
-import { csvRows } from '../query/io/csv-source.ts';
 import {
   type Example,
   MAX_EXAMPLE_LENGTH,
@@ -87,16 +87,10 @@ function linesOf(name: string, bytes: Uint8Array): string[] {
   return text.split(/\r\n?|\n/);
 }
 
-async function tableOf(
-  name: string,
-  lines: string[],
-): Promise<{ rows: Record<string, string | null>[]; columns: string[] }> {
-  async function* each(): AsyncGenerator<string> {
-    yield* lines;
-  }
+async function tableOf(name: string, lines: string[]): Promise<{ rows: CsvRow[]; columns: string[] }> {
   const columns = new Set<string>();
-  const rows = await Array.fromAsync(csvRows(each(), { source: 'csv', location: name }, columns));
-  return { rows: rows as Record<string, string | null>[], columns: [...columns] };
+  const rows = await Array.fromAsync(csvRows(lines, { location: name, everyRow: true }, columns));
+  return { rows, columns: [...columns] };
 }
 
 function folded(text: string): string {

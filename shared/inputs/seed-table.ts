@@ -1,12 +1,14 @@
-import { parse } from 'csv-parse/sync';
 import { InputError } from '../errors.ts';
+import {
+  csvRecords,
+  NO_SEPARATOR,
+  namedSeparator,
+  type CsvRecord as Row,
+  SAMPLE_LINES,
+  SEPARATORS,
+} from './csv.ts';
 import { LONGEST_LINE, linesOf } from './seed-limits.ts';
 import { hasScheme, parseSeed, type SeedEntry } from './seed-urls.ts';
-
-interface Row {
-  line: number;
-  cells: string[];
-}
 
 interface Column {
   index: number;
@@ -14,14 +16,8 @@ interface Column {
   headerLine: number;
 }
 
-const SEPARATORS = ['\t', ',', ';', '|'];
-/** Splits nothing: a list has one column, and its URLs may hold any of the separators. */
-const NO_SEPARATOR = '\0';
-const SAMPLE_LINES = 200;
-/** A table is parsed about this many characters at a time. A quote that stays open for longer never closes. */
-const BATCH_CHARACTERS = 200_000;
-/** A first cell of "#" or "#12" numbers rows, and is no comment. Excel may name its separator in a line. */
-const COMMENT = /^\s*"?(#(?!\d*"?[,;\t|])|sep=."?$)/;
+/** A first cell of "#" or "#12" numbers rows, and is no comment. */
+const COMMENT = /^\s*"?#(?!\d*"?[,;\t|])/;
 const OPENS_CELL = /(^|[\t,;|]) *"[^"]*$/;
 /** Names of the seed column, the surest first. */
 const HEADERS = [
@@ -54,7 +50,8 @@ function* withoutComments(text: string): Generator<string> {
   let isInCell = false;
   for (const line of linesOf(text)) {
     const bare = line.includes('"') ? line.replaceAll('""', '') : '';
-    const isComment = COMMENT.test(line) && !(isInCell && /^\s*#.*"/.test(bare));
+    const isComment =
+      (COMMENT.test(line) || namedSeparator(line) !== undefined) && !(isInCell && /^\s*#.*"/.test(bare));
     if (!isComment && bare.includes('"')) isInCell = OPENS_CELL.test(bare);
     yield isComment ? '' : line;
   }
@@ -77,7 +74,7 @@ function seedTexts(cell: string): string[] {
 }
 
 function* readRows(lines: Iterable<string>, separator: string): Generator<Row> {
-  for (const { line, cells } of separator === NO_SEPARATOR ? listRows(lines) : tableRows(lines, separator)) {
+  for (const { line, cells } of separator === NO_SEPARATOR ? listRows(lines) : csvRecords(lines, separator)) {
     const trimmed = cells.map((cell) => cell.replace(/\s#.*/s, '').trim());
     if (trimmed.some(Boolean)) yield { line, cells: trimmed };
   }
@@ -88,55 +85,13 @@ function* listRows(lines: Iterable<string>): Generator<Row> {
   for (const text of lines) yield { line: ++line, cells: [text.replace(/^\s*"(.*)"\s*$/, '$1')] };
 }
 
-function* tableRows(lines: Iterable<string>, separator: string): Generator<Row> {
-  let batch: string[] = [];
-  let [before, characters] = [0, 0];
-  function* empty(isLast: boolean): Generator<Row> {
-    const { rows, used } = parseRows(batch, separator, before);
-    yield* rows;
-    // The last record may go on in the next batch, unless it has had a whole one.
-    const end = isLast || used === 0 ? batch.length : used;
-    // After a quote that never closes, each line is reported as it stands instead of being swallowed.
-    for (let at = used; at < end; at++)
-      yield { line: before + at + 1, cells: (batch[at] ?? '').split(separator) };
-    [batch, before, characters] = [batch.slice(end), before + end, 0];
-  }
-  for (const line of lines) {
-    if (characters > BATCH_CHARACTERS) yield* empty(false);
-    batch.push(line);
-    characters += line.length + 1;
-  }
-  yield* empty(true);
-}
-
-/** The records that end within these lines, and how many lines they take. */
-function parseRows(lines: string[], separator: string, before: number): { rows: Row[]; used: number } {
-  const rows: Row[] = [];
-  let used = 0;
-  try {
-    parse(`${lines.join('\n')}\n`, {
-      delimiter: separator,
-      ltrim: true,
-      relax_column_count: true,
-      relax_quotes: true,
-      on_record(cells: string[], { lines: line }) {
-        rows.push({ line: before + used + 1, cells });
-        used = line;
-        return null;
-      },
-    });
-  } catch {
-    // A quote is still open.
-  }
-  return { rows, used };
-}
-
 function chooseSeparator(sample: string[], isTable: boolean): string {
   const list = [...readRows(sample, NO_SEPARATOR)];
   if (namedColumn(list)) return NO_SEPARATOR;
   const seedRows = (rows: Row[]): Row[] => rows.filter(({ cells }) => cells.some(parseSeed));
   const listed = seedRows(list).length;
-  const candidates = SEPARATORS.map((separator) => {
+  // Of two that do as well, a tab is the one that no URL holds.
+  const candidates = [...new Set(['\t', ...SEPARATORS])].map((separator) => {
     const rows = [...readRows(sample, separator)];
     const seeded = seedRows(rows);
     const split = seeded.filter(({ cells }) => cells.length > 1).length;

@@ -5,17 +5,18 @@ import { expect, test } from 'vitest';
 import { from, secret } from '../../query.ts';
 import { readExamples, readTerms } from '../../shared/discovery/user-files.ts';
 import { InputError } from '../../shared/errors.ts';
+import { csvRows } from '../../shared/inputs/csv-table.ts';
+import { userLines } from '../../shared/inputs/user-lines.ts';
 import { passivePortOf } from '../../shared/query/actions/ftp.ts';
+import { formatDate, parseDate } from '../../shared/query/functions/dates.ts';
 import { evaluate } from '../../shared/query/functions/evaluation.ts';
 import { interpolate } from '../../shared/query/functions/interpolation.ts';
-import { csvRows } from '../../shared/query/io/csv-source.ts';
+import { parseNumber } from '../../shared/query/functions/numbers.ts';
 import { PageStore } from '../../shared/query/io/page-store.ts';
 import { Redaction } from '../../shared/query/io/redaction.ts';
-import { userLines } from '../../shared/query/io/user-lines.ts';
 import { expressionOf, urlExpressionOf } from '../../shared/query/language/expression-builders.ts';
 import { extensionsOf } from '../../shared/query/plan/extensions.ts';
 import { querySettings } from '../../shared/query/plan/settings.ts';
-import { formatDate, parseDate, parseNumber } from '../../shared/query/values/conversions.ts';
 import { parseJson } from '../../shared/query/values/json-node.ts';
 import { tempFolder } from '../support/folders.ts';
 import { bytesOf, fuzzing, inPieces, soup } from '../web/wire.ts';
@@ -26,7 +27,7 @@ const anyText = fc.string({
   unit: fc.oneof(fc.constantFrom(...'{}&=?#%+/ "'), fc.string({ unit: 'grapheme', maxLength: 1 })),
 });
 const rowsOf = (text) =>
-  Array.fromAsync(csvRows(Readable.from(text.split('\n')), { source: 'csv', location: 'a.csv' }, new Set()));
+  Array.fromAsync(csvRows(Readable.from(text.split('\n')), { location: 'a.csv' }, new Set()));
 const refused = (error) => void expect(error).toBeInstanceOf(InputError);
 
 test("a template gives its own text with its braces doubled, and a row's value as it is", async () => {
@@ -77,8 +78,8 @@ test('a number is read as each locale writes it, and any text gives a finite num
   );
   const noise = fc.oneof(soup([..."0123.,' -e$", '000']), fc.stringMatching(/^-?\d(\.\d)?e-?\d{1,3}$/));
   const property = fc.property(fc.integer(), locale, noise, (cents, [name, mark], text) => {
-    expect(parseNumber(`Price: ${(cents / 100).toLocaleString(name)} each`, mark)).toBe(cents / 100);
-    expect(Number.isFinite(parseNumber(text, mark) ?? 0)).toBe(true);
+    expect(parseNumber(`Price: ${(cents / 100).toLocaleString(name)} each`, { mark })).toBe(cents / 100);
+    expect(Number.isFinite(parseNumber(text, { mark }) ?? 0)).toBe(true);
   });
   await fc.assert(property, fuzzing);
 });

@@ -1,8 +1,8 @@
 import type { NetworkSettings } from '../../schema/settings.ts';
 import type { Clock, ObjectStore } from '../../storage/interfaces.ts';
 import type { DialOptions } from '../../web/http/dialer.ts';
-import type { Profile } from '../plan/profile.ts';
 import type { Extensions } from '../plan/extensions.ts';
+import type { Profile } from '../plan/profile.ts';
 import type { ChainReply, ChainRequest } from './browser-call.ts';
 
 /** What a query needs from the place where it runs. */

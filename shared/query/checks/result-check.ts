@@ -2,10 +2,10 @@ import { MissingObjectError } from '../../storage/interfaces.ts';
 import type { QueryHost } from '../actions/host.ts';
 import { QueryError } from '../plan/errors.ts';
 import type { QueryPlan } from '../plan/plan.ts';
+import type { Profile } from '../plan/profile.ts';
 import { digestOf } from '../values/documents.ts';
 import { lossesSince } from './changes.ts';
 import type { Findings } from './findings.ts';
-import type { Profile } from '../plan/profile.ts';
 import { unmatchedClauses } from './unmatched.ts';
 
 const PROFILE_VERSION = 1;

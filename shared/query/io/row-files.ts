@@ -6,9 +6,9 @@ import { csvLine } from '../../collection/csv.ts';
 import { openDatabase, sqlPath, sqlText } from '../../collection/database.ts';
 import { InputError, messageOf } from '../../errors.ts';
 import { createTempFolder } from '../../storage/temp-folders.ts';
-import type { Profile } from '../plan/profile.ts';
 import { type ColumnType, columnsOf, noteTypes, type SeenType } from '../plan/column-types.ts';
 import type { Row } from '../plan/plan.ts';
+import type { Profile } from '../plan/profile.ts';
 
 export type FileFormat = 'csv' | 'jsonl' | 'parquet';
 

@@ -1,13 +1,13 @@
 import { InputError, messageOf } from '../../errors.ts';
+import { csvRows } from '../../inputs/csv-table.ts';
+import { userLines } from '../../inputs/user-lines.ts';
 import type { QueryHost } from '../actions/host.ts';
 import { assumedColumns } from '../language/plan-check.ts';
 import { rowOf } from '../language/query.ts';
 import type { Json, QueryPlan, Row } from '../plan/plan.ts';
 import { parseJson } from '../values/json-node.ts';
 import { collectionPages, type SourceRow } from './collection-source.ts';
-import { csvRows } from './csv-source.ts';
 import type { Redaction } from './redaction.ts';
-import { userLines } from './user-lines.ts';
 
 /** A source's rows. `columns` gets their names, also when there is a header and no row. */
 export async function* sourceRows(
@@ -21,12 +21,12 @@ export async function* sourceRows(
     columns.add('doc_id').add('url');
     return yield* collectionPages(source, host, redaction);
   }
-  const read = (location: string): AsyncIterable<string> =>
-    userLines(host.readLocation(location.replace(/^s3n:/i, 's3:')), location);
+  const read = (location: string, encoding?: string): AsyncIterable<string> =>
+    userLines(host.readLocation(location.replace(/^s3n:/i, 's3:')), location, encoding);
   let rows: Iterable<Row> | AsyncIterable<Row>;
   if (source.source === 'rows') rows = source.rows;
   else if (source.source === 'csv')
-    rows = csvRows(read(source.location), source, columns, assumedColumns(plan, host));
+    rows = csvRows(read(source.location, source.encoding), source, columns, assumedColumns(plan, host));
   else if (source.source === 'jsonl') rows = jsonlRows(read(source.location), source.location);
   else rows = sqlRows(host.sql(source.collection, source.query));
   for await (const row of rows) {

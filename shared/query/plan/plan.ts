@@ -1,3 +1,4 @@
+import { labelToName } from '@exodus/bytes/encoding.js';
 import { z } from 'zod';
 import { InputError } from '../../errors.ts';
 import { type QuerySettings, querySettings } from './settings.ts';
@@ -177,6 +178,11 @@ const source = z.discriminatedUnion('source', [
     location: z.string().min(1),
     separator: z.string().min(1).optional(),
     columns: z.array(name).min(1).optional(),
+    encoding: z
+      .string()
+      .refine(labelToName, 'expected an encoding such as windows-1252 or shift_jis')
+      .optional(),
+    everyRow: z.boolean().optional(),
   }),
   z.strictObject({ source: z.literal('jsonl'), location: z.string().min(1) }),
   z.strictObject({ source: z.literal('sql'), collection: z.string().min(1), query: z.string().min(1) }),

@@ -1,9 +1,9 @@
-import { isFilled } from '../plan/profile.ts';
 import { noteConversion, noteMatch } from '../checks/findings.ts';
 import { columnOf, originOf } from '../functions/evaluation.ts';
 import { safeName, withExtension } from '../io/saved-pages.ts';
 import { ActionError, QueryError } from '../plan/errors.ts';
 import type { ClauseOf, Json } from '../plan/plan.ts';
+import { isFilled } from '../plan/profile.ts';
 import { digestOf } from '../values/documents.ts';
 import { holds, PageNode, type Pivot, toJson, toList, toText, type Value } from '../values/values.ts';
 import {

@@ -45,6 +45,13 @@ describe('CSV', () => {
     expect(await read(query, 'Made,May\nterm,n\nash,1\n')).toEqual([{ term: 'ash', n: '1' }]);
   });
 
+  test('a stated encoding is read, as is a long cell, and everyRow takes a row of totals for data', async () => {
+    const long = 'line\n'.repeat(100_000).trim();
+    const content = Buffer.from(`name;n\nCafé;n/a\n"${long}";2\nTotal;3`, 'latin1');
+    const rows = await read(fromCsv('in', { encoding: 'windows-1252', everyRow: true }), content);
+    expect(rows.map(({ name }) => name)).toEqual(['Café', long, 'Total']);
+  });
+
   test('a list with one column is not split', async () => {
     expect(await read(fromCsv('in'), 'url\nhttp://a.test/?x=1,2\nhttp://b.test/a,b\n')).toEqual([
       { url: 'http://a.test/?x=1,2' },
@@ -60,8 +67,11 @@ describe('CSV', () => {
     ['http://a.test/\nhttp://b.test/', 'seems to have no header'],
     ['a,a\n1,2', 'names a twice'],
     ['a,b\n1,2\n1,2,3', 'line 3 has 3 cells under 2 columns'],
-    ['a,b\n1,"2', 'Quote Not Closed'],
-    [Buffer.from('a\né\n', 'latin1'), 'is not UTF-8 text'],
+    ['a,b\n1,"2', 'line 2 has a quote that is not closed'],
+    [Buffer.from('a\né\n', 'latin1'), 'is not UTF-8 text: line 2 has "\ufffd". Excel'],
+    ['item,price\n,EUR\nash,1\nelm,2', 'line 2, "EUR", looks like a row of units'],
+    ['item,price\nash,1\nelm,2\nTotal,3', 'line 4, "Total, 3", looks like a row of totals'],
+    ['item,price\nash,1\nelm,2\n,3', 'line 4, "3", looks like a row of totals'],
     ['', 'has no header'],
   ])('%j is refused with its cause', async (content, message) => {
     await expect(read(fromCsv('in'), content)).rejects.toMatchObject({

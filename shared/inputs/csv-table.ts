@@ -1,61 +1,83 @@
-import { pipeline } from 'node:stream';
-import { CsvError, type Options, parse } from 'csv-parse';
-import { parse as parseAll } from 'csv-parse/sync';
-import { InputError } from '../../errors.ts';
-import type { Row, Source } from '../plan/plan.ts';
+import { InputError } from '../errors.ts';
+import {
+  CsvReader,
+  type CsvRecord,
+  csvRecords,
+  NO_SEPARATOR,
+  namedSeparator,
+  SAMPLE_LINES,
+  SEPARATORS,
+} from './csv.ts';
+import { type NumberedRow, withoutFurniture } from './csv-furniture.ts';
 
-type CsvSource = Source & { source: 'csv' };
+const LONGEST_RECORD = 16 << 20;
 
-const SEPARATORS = [',', ';', '\t', '|'];
-const NO_SEPARATOR = '\0';
-const SAMPLE_LINES = 200;
-const READING: Options = {
-  relax_column_count: true,
-  relax_quotes: true,
-  trim: true,
-  max_record_size: 16 << 20,
-};
+export interface CsvSource {
+  /** For messages. */
+  location: string;
+  separator?: string;
+  /** The names of the columns, for a file that has no header. */
+  columns?: string[];
+  /** Reads rows that look like units or totals as data. */
+  everyRow?: boolean;
+}
 
-/** Rows of text under the file's header. Empty cells are null, and empty rows and a title above are passed over. */
+export type CsvRow = Record<string, string | null>;
+
+/**
+ * Rows of text under the file's header. Empty cells are null, and empty rows and a title above are passed over.
+ * `columns` gets the header's names, spelled as `wanted` has them.
+ */
 export async function* csvRows(
-  lines: AsyncIterable<string>,
+  lines: Iterable<string> | AsyncIterable<string>,
   source: CsvSource,
   columns: Set<string>,
   wanted: readonly string[] = [],
-): AsyncIterable<Row> {
-  const { location } = source;
-  const rest = lines[Symbol.asyncIterator]();
-  const sample: string[] = [];
-  for (let next = await rest.next(); !next.done; next = await rest.next()) {
-    if (sample.push(next.value) >= SAMPLE_LINES) break;
-  }
-  const { delimiter, titleLines } = layoutOf(sample, source, wanted);
-  async function* text(): AsyncIterable<string> {
-    // The title's lines are emptied, not removed, to keep the line numbers.
-    yield `${sample.fill('', 0, titleLines).join('\n')}\n`;
-    for await (const line of { [Symbol.asyncIterator]: () => rest }) yield `${line}\n`;
-  }
+): AsyncIterable<CsvRow> {
+  const rows = rowsUnderHeader(recordsIn(lines, source, wanted), source, columns, wanted);
+  for await (const { row } of source.everyRow ? rows : withoutFurniture(rows, source.location)) yield row;
+}
 
-  let header = source.columns;
-  let titles = header;
+async function* recordsIn(
+  lines: Iterable<string> | AsyncIterable<string>,
+  source: CsvSource,
+  wanted: readonly string[],
+): AsyncIterable<CsvRecord> {
+  const sample: string[] = [];
+  let reader: CsvReader | undefined;
+  function* begin(): Generator<CsvRecord, CsvReader> {
+    const { delimiter, titleLines } = layoutOf(sample, source, wanted);
+    const begun = new CsvReader(delimiter, LONGEST_RECORD);
+    // The title's lines are emptied, not removed, to keep the line numbers.
+    for (const line of sample.fill('', 0, titleLines)) yield* begun.push(line);
+    return begun;
+  }
+  for await (const line of lines) {
+    if (reader) for (const record of reader.push(line)) yield record;
+    else if (sample.push(line) === SAMPLE_LINES) reader = yield* begin();
+  }
+  yield* (reader ?? (yield* begin())).end();
+}
+
+async function* rowsUnderHeader(
+  records: AsyncIterable<CsvRecord>,
+  { location, columns: given }: CsvSource,
+  columns: Set<string>,
+  wanted: readonly string[],
+): AsyncIterable<NumberedRow> {
+  let [header, titles] = [given, given];
   for (const name of header ?? []) columns.add(name);
-  try {
-    for await (const { record, info } of pipeline(
-      text(),
-      parse({ ...READING, delimiter, info: true }),
-      () => {},
-    )) {
-      const cells = filledCells(record);
-      if (cells.length === 0 || /^```\w*$/.test(cells.join()) || repeatsHeader(cells, titles)) continue;
-      if (header) yield rowOf(header, cells, `${location}: line ${info.lines}`);
-      else {
-        titles = cells;
-        header = headerOf(cells, location).map((name) => spelledAs(wanted, name, cells));
-        for (const name of header) if (name) columns.add(name);
-      }
+  for await (const { line, cells: all, isBroken } of records) {
+    if (isBroken)
+      throw new InputError(`${location}: line ${line} has a quote that is not closed at the end of its cell`);
+    const cells = filledCells(all);
+    if (cells.length === 0 || /^```\w*$/.test(cells.join()) || repeatsHeader(cells, titles)) continue;
+    if (header) yield { line, row: rowOf(header, cells, `${location}: line ${line}`) };
+    else {
+      titles = cells;
+      header = headerOf(cells, location).map((name) => spelledAs(wanted, name, cells));
+      for (const name of header.filter(Boolean)) columns.add(name);
     }
-  } catch (error) {
-    throw error instanceof CsvError ? new InputError(`${location}: ${error.message}`) : error;
   }
   if (!header) throw new InputError(`${location} has no header`);
 }
@@ -66,8 +88,7 @@ function layoutOf(
   source: CsvSource,
   wanted: readonly string[],
 ): { delimiter: string; titleLines: number } {
-  // Excel may name the separator on a first line of its own.
-  const named = /^"?sep=(.)"?$/.exec(sample[0] ?? '')?.[1];
+  const named = namedSeparator(sample[0] ?? '');
   const isList = wanted.length === 1 && sample.some((line) => folded(line) === folded(wanted[0] ?? ''));
   const delimiter = source.separator ?? named ?? (isList ? NO_SEPARATOR : likeliestSeparator(sample));
   const first = named ? 1 : 0;
@@ -88,7 +109,7 @@ function folded(name: string): string {
     .replace(/[\s_"-]/g, '');
 }
 
-function rowOf(header: string[], cells: string[], place: string): Row {
+function rowOf(header: string[], cells: string[], place: string): CsvRow {
   if (cells.length > header.length) {
     const advice = 'put quotes around a cell that holds the separator';
     throw new InputError(`${place} has ${cells.length} cells under ${header.length} columns; ${advice}`);
@@ -121,18 +142,15 @@ function headerOf(cells: string[], location: string): string[] {
   return cells;
 }
 
-/** Trimmed, and without the empty cells that a spreadsheet leaves at the end. */
-function filledCells(record: string[]): string[] {
-  const cells = record.map((cell) => cell.trim());
+/** Without the empty cells that a spreadsheet leaves at the end. */
+function filledCells(cells: string[]): string[] {
   return cells.slice(0, cells.findLastIndex(Boolean) + 1);
 }
 
 function recordsOf(sample: string[], delimiter: string): string[][] {
-  const records: string[][] = parseAll(sample.join('\n'), {
-    ...READING,
-    delimiter,
-    skip_records_with_error: true,
-  });
+  const records = [...csvRecords(sample, delimiter)].flatMap(({ cells, isBroken }) =>
+    isBroken ? [] : [cells],
+  );
   return records.filter((record) => filledCells(record).length > 0);
 }
 
