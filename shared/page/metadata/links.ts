@@ -1,5 +1,3 @@
-import '@exodus/bytes/encoding.js';
-import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
 import { isTag, isText } from 'domhandler';
 import {
   type AnyNode,
@@ -12,6 +10,7 @@ import {
   parseHtml,
   walk,
 } from '../dom/dom.ts';
+import { withEncodedQuery } from '../dom/encoded-query.ts';
 
 export interface Link {
   /** Absolute http(s), with the query in the page's encoding and no fragment. Not normalized. */
@@ -132,14 +131,6 @@ function refreshTarget(content: string): string | undefined {
 function resolve(href: string, base: string, charset: string): string | undefined {
   const url = URL.parse(withEncodedQuery(href, charset), base)?.href;
   return url?.startsWith('http://') || url?.startsWith('https://') ? url.replace(/#$/, '') : undefined;
-}
-
-/** Browsers send a path as UTF-8, and a query in the page's own encoding. */
-export function withEncodedQuery(href: string, charset: string): string {
-  if (/^(utf-|replacement)/i.test(charset)) return href;
-  const [, path, query, fragment] = /^([^?#]*\?)([^#]*)(.*)$/s.exec(href.trim()) ?? [];
-  if (!query || !/\P{ASCII}/u.test(query)) return href;
-  return path + percentEncodeAfterEncoding(charset, query.replace(/[\t\r\n]/g, ''), ' "#\'<>') + fragment;
 }
 
 function anchorOf({ element, type, start, end }: Span, pieces: string[]): string {

@@ -4,12 +4,12 @@ import { type AnyNode, type Document, type Element, hasChildren, isCDATA, isTag,
 import { parseDocument } from 'htmlparser2';
 import { LRUCache } from 'lru-cache';
 import { baseUrl, foldSpace, parseHtml, textOf, walk } from '../../page/dom/dom.ts';
+import { withEncodedQuery } from '../../page/dom/encoded-query.ts';
 import { type FormRequest, formRequest } from '../../page/forms/form-request.ts';
 import { knownLocale } from '../../page/language/locales.ts';
 import { domAreas } from '../../page/layout/dom-areas.ts';
 import { cookPage } from '../../page/main-text/cook.ts';
 import { finishPage } from '../../page/main-text/main-text.ts';
-import { withEncodedQuery } from '../../page/metadata/links.ts';
 import { resultSelectors } from '../../page/results/result-selectors.ts';
 import type { Json } from '../plan/plan.ts';
 import { isJsonPath } from './json-paths.ts';
