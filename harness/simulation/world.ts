@@ -35,7 +35,7 @@ export class World {
   readonly #work: Objects = new Map();
   readonly #scenario: Scenario;
   readonly #fate: Fate;
-  readonly #carefulTasks = new Map<string, string>();
+  readonly #isolatingTasks = new Map<string, string>();
 
   constructor(scenario: Scenario) {
     this.#scenario = scenario;
@@ -106,14 +106,14 @@ export class World {
     };
   }
 
-  /** Two deaths on one page set it aside by design, so only a task's first careful attempt may die by chance. */
+  /** Two deaths on one page set it aside by design, so only a task's first isolating attempt may die by chance. */
   #recordsOf(invocation: Invocation): RecordStore {
     const records = memoryRecords(this.records, invocation);
     const put: RecordStore['put'] = (partition, id, value, version) => {
       const { working, step, holder } = value as Partial<TaskRecord>;
       if (working && holder) {
-        const first = this.#carefulTasks.get(`${step} ${id}`) ?? holder;
-        this.#carefulTasks.set(`${step} ${id}`, first);
+        const first = this.#isolatingTasks.get(`${step} ${id}`) ?? holder;
+        this.#isolatingTasks.set(`${step} ${id}`, first);
         invocation.isSpared = first !== holder;
       }
       return records.put(partition, id, value, version);

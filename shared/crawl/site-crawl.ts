@@ -2,10 +2,12 @@ import { Postponed } from '../web/politeness/pacer.ts';
 import { shallowest } from './frontier/frontier.ts';
 import type { SiteScope } from './frontier/scope.ts';
 import type { PendingFetch, Site } from './frontier/site.ts';
+import { rulesFor } from './rules/rules.ts';
+import type { OpenSite } from './visit/open-site.ts';
 import { PageFetcher } from './visit/page-fetcher.ts';
 import { SiteTemplates } from './visit/site-templates.ts';
-import { isFull, type Turn } from './visit/turn-context.ts';
-import { beginVisit, holdVisit, type OpenSite, settleVisit, type Visit } from './visit/visit.ts';
+import { isFull, isolatesPages, type Turn } from './visit/turn-context.ts';
+import { beginVisit, postponeVisit, settleVisit, type Visit } from './visit/visit.ts';
 
 /** How far a site's fetching may run ahead of the page that is being settled. Small pages go further, to outlast a render. */
 const AHEAD = { pages: 24, smallPages: 80, smallBytes: 3 << 20 };
@@ -24,6 +26,7 @@ export async function crawlSite(turn: Turn, site: Site): Promise<number | undefi
     scope,
     fetcher: new PageFetcher(turn, site),
     templates: new SiteTemplates(turn, site),
+    rules: rulesFor(turn.task.plan),
   };
   // Without its templates, a page that is analysed ahead would have to be analysed again.
   if (site.templates) await open.templates.load();
@@ -48,11 +51,12 @@ export async function crawlSite(turn: Turn, site: Site): Promise<number | undefi
 async function fetchAhead(open: OpenSite, line: VisitLine): Promise<void> {
   const { turn, site } = open;
   for (;;) {
-    if (isFull(turn) || turn.pages.spent) turn.slice.close();
+    if (isFull(turn) || turn.budgets.pages.spent) turn.slice.close();
     if (turn.slice.closing.aborted) throw new Postponed();
     const room = line.hasRoom && site.documents + line.length < turn.settings.maxPagesPerSite;
     const next = room ? await nextEntry(open, line.first) : undefined;
-    if (next) await line.add(next);
+    if (next && (await isDeferred(open, next))) turn.frontier.defer(site, next.entry);
+    else if (next) await line.add(next);
     else if (line.first) await line.advance();
     else return;
   }
@@ -66,12 +70,22 @@ async function nextEntry(
   const { frontier, policy } = turn;
   if (pending) return frontier.take(site, Math.min(scope.maxDepth, pending.entry.depth));
   for (;;) {
-    const next = (await frontier.take(site, scope.maxDepth)) ?? (await frontier.takeSitemap(site));
+    const next =
+      (await frontier.take(site, scope.maxDepth)) ??
+      (await frontier.takeSitemap(site)) ??
+      (await frontier.takeDeferred(site, turn.task.platform.clock.now()));
+    if (typeof next === 'number') throw new Postponed(next);
     const lead =
       next || site.closed || site.policy === undefined ? undefined : policy?.next(site.name, site.policy);
     if (!lead) return next;
     await frontier.admit([{ ...lead, via: 'lead' }]);
   }
+}
+
+async function isDeferred(open: OpenSite, { entry, capture }: PendingFetch): Promise<boolean> {
+  if (entry.deferred || entry.refusal || entry.failures || capture) return false;
+  for (const rule of open.rules) if (await rule.defers?.(open, entry)) return true;
+  return false;
 }
 
 /** Does not yield, since other sites may add to this one's frontier at any time. */
@@ -83,7 +97,9 @@ function statusOf(
 ): Site['status'] {
   const depth = shallowest(site);
   const waiting =
-    site.held.length > 0 || site.sitemaps.head < site.sitemaps.tail || (depth ?? Infinity) <= maxDepth;
+    site.pending.length > 0 ||
+    [site.sitemaps, site.deferred].some(({ head, tail }) => head < tail) ||
+    (depth ?? Infinity) <= maxDepth;
   if (site.documents >= settings.maxPagesPerSite && (waiting || policy)) return 'maxPagesPerSite';
   if (waiting || (!ranOut && (policy || depth !== undefined))) return 'active';
   return depth === undefined ? 'idle' : 'maxDepth';
@@ -122,12 +138,12 @@ class VisitLine {
   async add(next: PendingFetch): Promise<void> {
     const { turn } = this.#open;
     this.#unfetched = next;
-    if (!(await turn.pages.hold())) throw new Postponed();
+    if (!(await turn.budgets.pages.reserve())) throw new Postponed();
     let visit: Visit;
     try {
       visit = await beginVisit(this.#open, next);
     } catch (error) {
-      turn.pages.release(false);
+      turn.budgets.pages.release(false);
       throw error;
     }
     this.#unfetched = undefined;
@@ -148,8 +164,8 @@ class VisitLine {
     await this.#visits.at(-1)?.settled.catch((error) => {
       if (!(error instanceof Postponed)) throw error;
     });
-    const held = this.#visits.map(({ visit }) => holdVisit(this.#open.turn, visit));
-    this.#open.site.held.unshift(...held, ...(this.#unfetched ? [this.#unfetched] : []));
+    const postponed = this.#visits.map(({ visit }) => postponeVisit(this.#open.turn, visit));
+    this.#open.site.pending.unshift(...postponed, ...(this.#unfetched ? [this.#unfetched] : []));
   }
 
   async #settle(visit: Visit, previous: Promise<void> | undefined): Promise<void> {
@@ -160,10 +176,10 @@ class VisitLine {
       if (isFull(turn, OVERFULL)) throw new Postponed();
       kept = await settleVisit(this.#open, visit);
     } finally {
-      turn.pages.release(kept);
+      turn.budgets.pages.release(kept);
     }
     this.#visits.shift();
-    const alone = turn.isolatesPages || site.blockPages > 0 || (scope.probe && !site.passedProbe);
+    const alone = isolatesPages(turn) || site.blockPages > 0 || (scope.probe && !site.passedProbe);
     this.#window = alone ? 1 : Math.min(AHEAD.smallPages, this.#window + 1);
   }
 }

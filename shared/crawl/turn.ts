@@ -1,34 +1,26 @@
-import pLimit from 'p-limit';
 import type { Locator } from '../storage/interfaces.ts';
 import { readJson } from '../storage/stored-json.ts';
 import type { Fetcher } from '../web/http/fetcher.ts';
-import { Pacer } from '../web/politeness/pacer.ts';
 import { Frontier } from './frontier/frontier.ts';
 import type { Site } from './frontier/site.ts';
 import { LaneTable } from './lane-state/lane-table.ts';
-import { type LaneMessage, post } from './lane-state/mail.ts';
+import { bundleMessages, type LaneMessage } from './lane-state/messages.ts';
 import { commitsToRepeat } from './protocol/commits.ts';
-import {
-  type Allowance,
-  type LaneState,
-  readControl,
-  type TurnResult,
-  totalCounts,
-} from './protocol/crawl-state.ts';
+import { type Allowance, type LaneState, readControl, type TurnResult } from './protocol/crawl-state.ts';
 import type { Task } from './protocol/leased-task.ts';
 import { readSnapshot } from './protocol/merge-step.ts';
 import type { CrawlPlatform } from './protocol/platform.ts';
 import { TimeSlice } from './protocol/time-slice.ts';
+import { TurnOutput } from './protocol/turn-output.ts';
 import { crawlSite } from './site-crawl.ts';
-import { PageBudget } from './visit/page-budget.ts';
-import { isFull, type Turn } from './visit/turn-context.ts';
-import { TurnOutput } from './visit/turn-output.ts';
+import { archiveSource } from './sources/archive-source.ts';
+import { WebSource } from './sources/web-source.ts';
+import { budgetsOf } from './visit/turn-budgets.ts';
+import { isFull, isolatesPages, type Turn } from './visit/turn-context.ts';
 
 /** Each has at most one socket in use, and Lambda allows 1,024 descriptors. */
 const MOST_OPEN_SITES = 600;
-const PARALLEL_RENDERS = 2;
 const PAGE_OVERTIME_MS = 120_000;
-const ATTEMPTS_BEFORE_CARE = 3;
 
 /** One turn of a lane: read the inbox, crawl for a while, and write everything under the attempt's keys. */
 export async function takeTurn(task: Task<CrawlPlatform>, allowance: Allowance): Promise<TurnResult> {
@@ -50,9 +42,13 @@ export async function takeTurn(task: Task<CrawlPlatform>, allowance: Allowance):
     const unread = await readInbox(turn, inbox);
     // Seeds and imports must all be in before any URL is judged by them.
     const waitUntil = unread.length === 0 && allowance.pages > 0 ? await crawlSites(turn, state) : undefined;
-    if (turn.isolatesPages) await task.lease.announce(undefined);
+    if (isolatesPages(turn)) await task.lease.announce(undefined);
 
-    const mail = post(turn.frontier.outgoing.values(), plan.lanes.length, turn.output.attachments);
+    const outbox = bundleMessages(
+      turn.frontier.outgoing.values(),
+      plan.lanes.length,
+      turn.output.attachments,
+    );
     const [files, { runs, obsolete }] = await Promise.all([
       turn.output.write(),
       turn.table.save(`${task.prefix}table-`),
@@ -64,7 +60,7 @@ export async function takeTurn(task: Task<CrawlPlatform>, allowance: Allowance):
       earlier: previous && last ? commitsToRepeat(previous, last) : undefined,
       round: plan.round,
       state: { ...state, runs, generation: plan.generation },
-      mail,
+      outbox,
       unread,
       dueAt: state.active.head < state.active.tail ? (waitUntil ?? 0) : undefined,
       report: turn.policy?.report(),
@@ -100,36 +96,22 @@ async function openTurn(
     settings.fetchTimeout + PAGE_OVERTIME_MS,
   );
   if (lease.isRepeat) state.unknownUntil = clock.now();
-  const rendersLeft = settings.maxRenders - (totalCounts(plan).renders ?? 0);
+  const { unknownUntil } = state;
+  const source =
+    plan.source === 'archive'
+      ? archiveSource(table, output)
+      : new WebSource({ task, fetcher, slice, table, output, unknownUntil });
+  const frontier = new Frontier(settings, allowance.lane, state, table, output);
   return {
     task,
     settings,
-    offline: plan.source === 'archive',
-    isolatesPages: lease.record.attempts > ATTEMPTS_BEFORE_CARE,
-    clock,
     slice,
+    budgets: budgetsOf(plan, allowance),
+    source,
     table,
+    frontier,
     output,
-    fetcher,
     policy,
-    frontier: new Frontier(settings, allowance.lane, state, table, output),
-    pacer: new Pacer({
-      clock,
-      delay: settings.delay,
-      memory: table,
-      horizon: slice.deadline,
-      signal: slice.closing,
-      unknownUntil: state.unknownUntil,
-    }),
-    pages: new PageBudget(allowance.pages),
-    renderer: platform.renderer(crawl),
-    renders: {
-      left: allowance.renders,
-      moreLater: rendersLeft > allowance.renders,
-      line: pLimit(PARALLEL_RENDERS),
-    },
-    sitemapLine: pLimit(1),
-    loading: new Map(),
   };
 }
 
@@ -141,12 +123,12 @@ async function readInbox(turn: Turn, inbox: Locator[]): Promise<Locator[]> {
     const bundles = await Promise.all(
       unread.splice(0, 4).map((bundle) => output.attached<LaneMessage[]>(bundle)),
     );
-    for (const letter of bundles.flat()) {
-      if ('via' in letter) await frontier.admit([letter]);
-      else if (letter.mode === 'append')
-        table.set(letter.key, [...((await table.get<Locator[]>(letter.key)) ?? []), letter.stored]);
-      else if (letter.mode === 'replace' || !(await table.get(letter.key)))
-        table.set(letter.key, letter.stored);
+    for (const message of bundles.flat()) {
+      if ('via' in message) await frontier.admit([message]);
+      else if (message.mode === 'append')
+        table.set(message.key, [...((await table.get(message.key)) ?? []), message.stored]);
+      else if (message.mode === 'replace' || !(await table.get(message.key)))
+        table.set(message.key, message.stored);
     }
   }
   return unread;
@@ -174,7 +156,7 @@ async function crawlSites(turn: Turn, state: LaneState): Promise<number | undefi
   };
   const mayOpen = (): boolean =>
     !slice.closing.aborted &&
-    open < (turn.isolatesPages ? 1 : MOST_OPEN_SITES) &&
+    open < (isolatesPages(turn) ? 1 : MOST_OPEN_SITES) &&
     state.active.head < state.active.tail;
   while (open > 0 || mayOpen()) {
     if (mayOpen()) {

@@ -1,11 +1,12 @@
+import type { Refusal } from '../../schema/refusals.ts';
 import type { Settings } from '../../schema/settings.ts';
 import type { Locator } from '../../storage/interfaces.ts';
+import { type Key, keysOf } from '../../storage/keyed-memory.ts';
 import { MAX_URL_LENGTH, siteOf } from '../../web/urls.ts';
-import type { LaneTable } from '../lane-state/lane-table.ts';
-import { type Entry, laneOf } from '../lane-state/mail.ts';
+import { type LaneTable, queuesOf } from '../lane-state/lane-table.ts';
+import { type Entry, laneOf } from '../lane-state/messages.ts';
 import type { LaneState } from '../protocol/crawl-state.ts';
-import type { Refusal } from '../visit/polite-fetch.ts';
-import type { TurnOutput } from '../visit/turn-output.ts';
+import type { TurnOutput } from '../protocol/turn-output.ts';
 import { covers, Scope } from './scope.ts';
 import { loadSite, type PendingFetch, type Site } from './site.ts';
 import { growingPath } from './traps.ts';
@@ -23,6 +24,13 @@ interface Seen {
 export type Links = Pick<Entry, 'url' | 'streak'>[];
 
 const MOST_SITEMAPS = 1000;
+
+export const seenKey = keysOf<Seen>('url');
+const seenSitemapKey = keysOf<Seen>('sitemap');
+const frontierQueue = queuesOf<Entry>('frontier');
+const sitemapQueue = queuesOf<Entry>('sitemaps');
+const deferredQueue = queuesOf<Entry>('deferred');
+const SITE_LINES = { active: queuesOf<string>('active')(), parked: queuesOf<string>('parked')() };
 
 /** A lane's URLs: which it has seen, and which wait, breadth first within each site. */
 export class Frontier {
@@ -62,7 +70,7 @@ export class Frontier {
   async finish(entry: Entry, led: { links?: Links; redirect?: Entry } = {}): Promise<void> {
     const { links = [], redirect } = led;
     await this.#table.get(keyOf(entry));
-    const seen = this.#table.loaded<Seen>(keyOf(entry));
+    const seen = this.#table.loaded(keyOf(entry));
     const depth = seen?.depth ?? entry.depth;
     const stored = links.length > 0 && depth > 0 ? this.#output.attach(links) : undefined;
     this.#table.set(keyOf(entry), { ...seen, depth, state: 'done', links: stored, redirect });
@@ -71,12 +79,15 @@ export class Frontier {
 
   /** The next entry, if it is no deeper than `deepest`. */
   async take(site: Site, deepest: number): Promise<PendingFetch | undefined> {
-    const held = site.held.shift();
-    if (held) return held;
+    const pending = site.pending.shift();
+    if (pending) return pending;
     for (let depth = shallowest(site); depth !== undefined; depth = shallowest(site)) {
-      const [queue, span] = [`frontier ${site.name} ${depth}`, site.queues[depth] ?? { head: 0, tail: 0 }];
-      const entry = await this.#table.first<Entry>(queue, span);
-      const seen = entry && !entry.row ? await this.#table.get<Seen>(keyOf(entry)) : undefined;
+      const [queue, span] = [
+        frontierQueue(`${site.name} ${depth}`),
+        site.queues[depth] ?? { head: 0, tail: 0 },
+      ];
+      const entry = await this.#table.first(queue, span);
+      const seen = entry && !entry.row ? await this.#table.get(keyOf(entry)) : undefined;
       // An entry whose URL has since been queued at a smaller depth is only a leftover.
       const live = entry?.row !== undefined || (seen?.state === 'waiting' && seen.depth === depth);
       if (live && depth > deepest) return undefined;
@@ -90,18 +101,34 @@ export class Frontier {
   }
 
   async takeSitemap(site: Site): Promise<PendingFetch | undefined> {
-    const entry = await this.#table.shift<Entry>(`sitemaps ${site.name}`, site.sitemaps);
+    const entry = await this.#table.shift(sitemapQueue(site.name), site.sitemaps);
     return entry && { entry };
+  }
+
+  /** Puts a taken entry behind the rest of its site. */
+  defer(site: Site, entry: Entry): void {
+    const { tries, failures, outages, failure, refusal, ...fresh } = entry;
+    this.#table.push(deferredQueue(site.name), site.deferred, { ...fresh, deferred: true });
+    this.#output.count('waiting', 1);
+  }
+
+  /** The first deferred entry or, if its time has not come, that time. */
+  async takeDeferred(site: Site, now: number): Promise<PendingFetch | number | undefined> {
+    const entry = await this.#table.first(deferredQueue(site.name), site.deferred);
+    if (!entry || (entry.notBefore ?? 0) > now) return entry?.notBefore;
+    await this.#table.shift(deferredQueue(site.name), site.deferred);
+    this.#output.count('waiting', -1);
+    return { entry: { ...entry, depth: await this.depthOf(entry) } };
   }
 
   /** Takes the first site from a line that is not empty. */
   async nextSite(line: 'active' | 'parked'): Promise<Site> {
-    return loadSite(this.#table, (await this.#table.shift<string>(line, this.#state[line])) as string);
+    return loadSite(this.#table, (await this.#table.shift(SITE_LINES[line], this.#state[line])) as string);
   }
 
   /** The smallest depth so far, which may be less than the entry had when it was taken. */
   async depthOf(entry: Entry): Promise<number> {
-    return (await this.#table.get<Seen>(keyOf(entry)))?.depth ?? entry.depth;
+    return (await this.#table.get(keyOf(entry)))?.depth ?? entry.depth;
   }
 
   /** Puts a site in the line that its status names. */
@@ -112,7 +139,7 @@ export class Frontier {
     if (status === 'idle') return;
     this.#output.count(counter(status), 1);
     const line = status === 'active' ? 'active' : 'parked';
-    this.#table.push(line, this.#state[line], site.name);
+    this.#table.push(SITE_LINES[line], this.#state[line], site.name);
     if (status === 'active') this.onActive();
   }
 
@@ -126,7 +153,7 @@ export class Frontier {
   }
 
   #isKnown(entry: Entry): boolean {
-    const seen = this.#table.loaded<Seen>(keyOf(entry));
+    const seen = this.#table.loaded(keyOf(entry));
     return entry.via === 'link' && seen !== undefined && seen.depth <= entry.depth;
   }
 
@@ -159,7 +186,7 @@ export class Frontier {
     if (via === 'lead' && site.policy !== undefined && site.status === 'idle') this.place(site, 'active');
     await this.#table.get(keyOf(entry));
     // Nothing yields from here to the write, since other sites admit URLs at the same time.
-    const seen = this.#table.loaded<Seen>(keyOf(entry));
+    const seen = this.#table.loaded(keyOf(entry));
     if (entry.row) this.#enqueue(site, entry, maxDepth);
     else if (seen && (seen.state !== 'refused' || this.#refusalOf(entry)))
       return this.#meetAgain(site, entry, seen, maxDepth);
@@ -192,13 +219,13 @@ export class Frontier {
 
   #enqueue(site: Site, entry: Entry, maxDepth: number): void {
     if (entry.via === 'sitemap') {
-      if (site.sitemaps.tail < MOST_SITEMAPS) this.#table.push(`sitemaps ${site.name}`, site.sitemaps, entry);
+      if (site.sitemaps.tail < MOST_SITEMAPS) this.#table.push(sitemapQueue(site.name), site.sitemaps, entry);
       else
         this.#output.addFetch(entry.url, { outcome: 'excluded', detail: `past ${MOST_SITEMAPS} sitemaps` });
     } else {
       const span = site.queues[entry.depth] ?? { head: 0, tail: 0 };
       site.queues[entry.depth] = span;
-      this.#table.push(`frontier ${site.name} ${entry.depth}`, span, entry);
+      this.#table.push(frontierQueue(`${site.name} ${entry.depth}`), span, entry);
       this.#output.count('waiting', 1);
       // It waits all the same, for a shorter path or a larger budget.
       if (entry.depth > maxDepth) this.#output.addFetch(entry.url, { outcome: 'too_deep' });
@@ -249,6 +276,6 @@ export function shallowest(site: Site): number | undefined {
   return undefined;
 }
 
-function keyOf({ url, via }: Pick<Entry, 'url' | 'via'>): string {
-  return `${via === 'sitemap' ? 'sitemap' : 'url'} ${url}`;
+function keyOf({ url, via }: Pick<Entry, 'url' | 'via'>): Key<Seen> {
+  return via === 'sitemap' ? seenSitemapKey(url) : seenKey(url);
 }

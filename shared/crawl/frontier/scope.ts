@@ -1,9 +1,10 @@
 /** Which sites and URLs belong to the crawl. A lane can tell for its own domains, whose seeds it was sent. */
 import { formatByExtension } from '../../page/dom/formats.ts';
+import type { Refusal } from '../../schema/refusals.ts';
 import type { Settings, SiteRule } from '../../schema/settings.ts';
+import { type Key, keysOf } from '../../storage/keyed-memory.ts';
 import { domainOf } from '../../web/urls.ts';
 import type { LaneTable } from '../lane-state/lane-table.ts';
-import type { Refusal } from '../visit/polite-fetch.ts';
 
 export interface SiteScope {
   /** A URL's path must start with one of these. None: the site is outside. */
@@ -19,6 +20,7 @@ interface Seeds {
   folders: Set<string>;
 }
 
+const seedsKey = keysOf<string[]>('seeds');
 const EVERYWHERE: ReadonlySet<string> = new Set(['/']);
 const NOWHERE: ReadonlySet<string> = new Set();
 
@@ -75,8 +77,8 @@ export class Scope {
     return undefined;
   }
 
-  async #seedsOf(key: string): Promise<Seeds> {
-    const stored = await this.#table.get<string[]>(key);
+  async #seedsOf(key: Key<string[]>): Promise<Seeds> {
+    const stored = await this.#table.get(key);
     const seeds = this.#seeds.get(key) ?? indexSeeds(stored ?? []);
     this.#seeds.set(key, seeds);
     return seeds;
@@ -98,9 +100,9 @@ export class Scope {
   }
 
   /** A site and its www and https twins have one key. */
-  #keyOf(url: string): string {
+  #keyOf(url: string): Key<string[]> {
     const { host, hostname } = new URL(url);
-    return `seeds ${this.#settings.scope === 'domain' ? domainOf(hostname) : host.replace(/^www\./, '')}`;
+    return seedsKey(this.#settings.scope === 'domain' ? domainOf(hostname) : host.replace(/^www\./, ''));
   }
 }
 

@@ -1,9 +1,10 @@
 import type { SerializedCookieJar } from 'tough-cookie';
+import type { Refusal } from '../../schema/refusals.ts';
 import type { Locator } from '../../storage/interfaces.ts';
+import { keysOf } from '../../storage/keyed-memory.ts';
 import type { TdmRules } from '../../web/robots/directives.ts';
 import type { LaneTable, Span } from '../lane-state/lane-table.ts';
-import type { Entry } from '../lane-state/mail.ts';
-import type { Refusal } from '../visit/polite-fetch.ts';
+import type { Entry } from '../lane-state/messages.ts';
 
 /** An entry that has left the frontier but has no outcome yet, with its response if that has come. */
 export interface PendingFetch {
@@ -14,18 +15,19 @@ export interface PendingFetch {
 /** What a lane keeps for one site. Its size is bounded; what grows with the site is in the lane's table. */
 export interface Site {
   name: string;
-  /** Waiting for a turn, with nothing to do, or held back by the named budget. */
+  /** Waiting for a turn, with nothing to do, or stopped by the named budget. */
   status: 'active' | 'idle' | 'maxDepth' | 'maxPagesPerSite';
   /** The frontier: a queue for each depth. */
   queues: Record<number, Span>;
   sitemaps: Span;
-  held: PendingFetch[];
+  /** Entries that come after the frontier and the sitemaps. */
+  deferred: Span;
+  pending: PendingFetch[];
   documents: number;
   renders: number;
   /** Set when the site is given up: every URL that is left gets this outcome, with no request. */
   closed?: Refusal;
-  /** Failures and block pages since the last good answer. */
-  failures: number;
+  /** Since the last document. */
   blockPages: number;
   sitemapsListed?: boolean;
   cookies?: SerializedCookieJar;
@@ -44,23 +46,35 @@ export interface Site {
   policy?: unknown;
 }
 
+/** Version 1 of the state had no `deferred`, and its `pending` was named `held`. */
+const siteKey = keysOf<Partial<Site> & { held?: PendingFetch[] }>('site');
+
 export async function loadSite(table: LaneTable, name: string): Promise<Site> {
-  const key = `site ${name}`;
+  const key = siteKey(name);
   await table.get(key);
-  const site = table.loaded<Site>(key) ?? {
+  const stored = table.loaded(key);
+  const site = stored?.deferred ? (stored as Site) : { ...newSite(name), ...upgraded(stored) };
+  // Whoever loads a site may change it.
+  table.set(key, site);
+  return site;
+}
+
+function upgraded({ held = [], ...site }: Partial<Site> & { held?: PendingFetch[] } = {}): Partial<Site> {
+  return { ...site, pending: held };
+}
+
+function newSite(name: string): Site {
+  return {
     name,
     status: 'idle',
     queues: {},
     sitemaps: { head: 0, tail: 0 },
-    held: [],
+    deferred: { head: 0, tail: 0 },
+    pending: [],
     documents: 0,
     renders: 0,
-    failures: 0,
     blockPages: 0,
     idleScripts: {},
     stalePages: {},
   };
-  // Whoever loads a site may change it.
-  table.set(key, site);
-  return site;
 }

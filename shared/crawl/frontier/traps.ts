@@ -1,6 +1,7 @@
 /** Endless families of URLs. A page that says something new is always followed. */
-import type { Entry } from '../lane-state/mail.ts';
-import type { Refusal } from '../visit/polite-fetch.ts';
+
+import type { Refusal } from '../../schema/refusals.ts';
+import type { Entry } from '../lane-state/messages.ts';
 import type { Site } from './site.ts';
 
 const MOST_REPEATS = 3;

@@ -3,15 +3,15 @@ import type { FetchRow } from '../../schema/pack.ts';
 import { GrowingObject } from '../../storage/growing-object.ts';
 import type { Locator, ObjectStore } from '../../storage/interfaces.ts';
 import { packText } from '../../storage/stored-json.ts';
-import type { Exchange } from '../../web/http/exchange.ts';
+import { type Exchange, isSuccess } from '../../web/http/exchange.ts';
 import { normalizeUrl, siteOf } from '../../web/urls.ts';
 import { exchangeOf, readRecords, type WarcRecord } from '../../web/warc/warc.ts';
 import { FIELDS, ownFields, packCapture, type Use } from '../analysis/capture.ts';
-import { type LaneMessage, type Mail, post } from '../lane-state/mail.ts';
+import { bundleMessages, type LaneMessage, type Outbox } from '../lane-state/messages.ts';
 import type { ArchiveFile, StepPlan, TaskResult } from '../protocol/crawl-state.ts';
 import type { Task } from '../protocol/leased-task.ts';
 import type { CrawlPlatform } from '../protocol/platform.ts';
-import { isSuccess } from '../visit/polite-fetch.ts';
+import { captureKey, payloadKey, scriptedDomKey, templatesKey } from '../sources/imported.ts';
 
 type Attach = (bytes: Uint8Array) => Locator;
 
@@ -20,32 +20,32 @@ const MOST_NOTES_A_FILE = 10;
 
 /**
  * Copies what the lanes will need from archives into the work store, where each piece can be read by itself,
- * and mails the lanes its place. Serves `build` and `--since`.
+ * and sends the lanes its place. Serves `build` and `--since`.
  */
 export async function importArchives(task: Task<CrawlPlatform>, files: ArchiveFile[]): Promise<TaskResult> {
   const { platform, plan, prefix } = task;
   const work = platform.work(task.crawl);
-  const mail: Mail = [];
+  const outbox: Outbox = [];
   const damagedArchives: string[] = [];
   let parts = 0;
   let staged = new GrowingObject(`${prefix}${parts++}`);
-  let letters: LaneMessage[][] = [];
+  let messages: LaneMessage[][] = [];
   const flush = async (): Promise<void> => {
-    mail.push(...post(letters.flat(), plan.lanes.length, staged));
+    outbox.push(...bundleMessages(messages.flat(), plan.lanes.length, staged));
     await staged.write(work);
     staged = new GrowingObject(`${prefix}${parts++}`);
-    letters = [];
+    messages = [];
   };
 
   for (const { location, key } of files) {
     const records = wholeRecords(platform.openCollection(location), key, damagedArchives);
     for await (const [record, request] of withRequests(records)) {
-      letters.push(lettersFor(plan, record, request, (bytes) => staged.append(bytes)));
+      messages.push(messagesFor(plan, record, request, (bytes) => staged.append(bytes)));
       if (staged.size > STAGED_BYTES) await flush();
     }
   }
   await flush();
-  return { mail, damagedArchives };
+  return { outbox, damagedArchives };
 }
 
 /** Adds to `notes` where the file is cut or damaged. */
@@ -84,7 +84,7 @@ async function* withRequests(
   if (last) yield [last, undefined];
 }
 
-function lettersFor(
+function messagesFor(
   plan: StepPlan,
   record: WarcRecord,
   request: WarcRecord | undefined,
@@ -101,20 +101,20 @@ function lettersFor(
   if (url === undefined || use === 'evidence') return [];
   if (use === 'scripted-dom') {
     return replay
-      ? [{ url, key: `dom ${url}`, stored: stage(packText(JSON.stringify(text()))), mode: 'replace' }]
+      ? [{ url, key: scriptedDomKey(url), stored: stage(packText(JSON.stringify(text()))), mode: 'replace' }]
       : [];
   }
   if (use === 'inherited-template' || use === 'founded-template') {
     const wanted = !replay || use === 'inherited-template';
     return wanted
-      ? [{ url, key: `templates ${siteOf(url)}`, stored: stage(packText(text())), mode: 'append' }]
+      ? [{ url, key: templatesKey(siteOf(url)), stored: stage(packText(text())), mode: 'append' }]
       : [];
   }
   const exchange = exchangeOf(record, request);
-  return exchange && isWhole(exchange) ? captureLetters(replay, record, { ...exchange, url }, stage) : [];
+  return exchange && isWhole(exchange) ? captureMessages(replay, record, { ...exchange, url }, stage) : [];
 }
 
-function captureLetters(
+function captureMessages(
   replay: boolean,
   record: WarcRecord,
   exchange: Exchange,
@@ -131,12 +131,12 @@ function captureLetters(
   const stored = stage(packCapture({ exchange, fields }));
   // Of several captures of a URL the last holds, unless it is an error or only points to an earlier one.
   const mode = isSuccess(exchange) && record.type !== 'revisit' ? 'replace' : 'fill';
-  const letters: LaneMessage[] = [{ url, key: `capture ${url}`, stored, mode }];
+  const messages: LaneMessage[] = [{ url, key: captureKey(url), stored, mode }];
   if (!use && digest && record.type !== 'revisit')
-    letters.push({ url, key: `payload ${digest}`, stored, mode: 'fill' });
-  if (use === 'stylesheet' || url === `${siteOf(url)}/robots.txt`) return letters;
+    messages.push({ url, key: payloadKey(digest), stored, mode: 'fill' });
+  if (use === 'stylesheet' || url === `${siteOf(url)}/robots.txt`) return messages;
   return [
-    ...letters,
+    ...messages,
     replay
       ? { url, depth: 0, via: 'archive' }
       : { url, depth: Number(fields[FIELDS.depth] ?? 1), via: 'link' },

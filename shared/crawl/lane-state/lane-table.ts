@@ -1,10 +1,18 @@
 import type { ObjectStore } from '../../storage/interfaces.ts';
+import { type Key, type KeyedMemory, SharedWork } from '../../storage/keyed-memory.ts';
 import { findInRun, mergePairs, type Pair, readRun, type SortedRun, writeRun } from './sorted-run.ts';
 
 /** Where a stored queue starts and ends. Its owner keeps it, and the table keeps the items. */
 export interface Span {
   head: number;
   tail: number;
+}
+
+/** The name of a stored queue of such items. */
+export type Queue<T> = Key<{ item: T }>;
+
+export function queuesOf<T>(kind: string): (id?: string) => Queue<T> {
+  return (id) => (id === undefined ? kind : `${kind} ${id}`) as Queue<T>;
 }
 
 const DELETED = 'null';
@@ -15,7 +23,9 @@ const MERGE_RATIO = 2;
  * All that a lane remembers, as a log-structured map. A turn reads the blocks that it needs and appends one
  * run, so its cost follows its own work and not the size of the lane.
  */
-export class LaneTable {
+export class LaneTable implements KeyedMemory {
+  /** For values that take a request to work out. */
+  readonly work: SharedWork = new SharedWork();
   readonly #store: ObjectStore;
   /** Newest first. */
   readonly #runs: readonly SortedRun[];
@@ -32,8 +42,7 @@ export class LaneTable {
     return this.#values.size;
   }
 
-  /** Every call gives the same object. After changing it, call `set`. */
-  async get<T>(key: string): Promise<T | undefined> {
+  async get<T>(key: Key<T>): Promise<T | undefined> {
     if (!this.#values.has(key)) {
       const stored = await this.#find(key);
       if (!this.#values.has(key)) this.#values.set(key, stored);
@@ -42,27 +51,27 @@ export class LaneTable {
   }
 
   /** The value of a key that `get` has read, for code that must not yield between a read and a write. */
-  loaded<T>(key: string): T | undefined {
+  loaded<T>(key: Key<T>): T | undefined {
     return this.#values.get(key) as T | undefined;
   }
 
-  set(key: string, value: unknown): void {
+  set<T>(key: Key<T>, value: NoInfer<T> | undefined): void {
     this.#values.set(key, value);
     this.#changed.add(key);
   }
 
-  push(queue: string, span: Span, item: unknown): void {
+  push<T>(queue: Queue<T>, span: Span, item: NoInfer<T>): void {
     this.set(itemKey(queue, span.tail++), item);
   }
 
-  async first<T>(queue: string, span: Span): Promise<T | undefined> {
+  async first<T>(queue: Queue<T>, span: Span): Promise<T | undefined> {
     return span.head === span.tail ? undefined : this.get(itemKey(queue, span.head));
   }
 
-  async shift<T>(queue: string, span: Span): Promise<T | undefined> {
+  async shift<T>(queue: Queue<T>, span: Span): Promise<T | undefined> {
     if (span.head === span.tail) return undefined;
     const key = itemKey(queue, span.head++);
-    const item = await this.get<T>(key);
+    const item = await this.get(key);
     // An item that came and went within one turn is never stored.
     if (this.#changed.delete(key)) this.#values.delete(key);
     else this.set(key, undefined);
@@ -100,8 +109,8 @@ export class LaneTable {
   }
 }
 
-function itemKey(queue: string, index: number): string {
-  return `${queue} ${index.toString(36).padStart(7, '0')}`;
+function itemKey<T>(queue: Queue<T>, index: number): Key<T> {
+  return `${queue} ${index.toString(36).padStart(7, '0')}` as Key<T>;
 }
 
 async function* withoutDeleted(pairs: AsyncIterable<Pair> | Iterable<Pair>): AsyncIterable<Pair> {

@@ -13,11 +13,11 @@ import type {
 } from '../../storage/interfaces.ts';
 import { readJson } from '../../storage/stored-json.ts';
 import type { Span } from '../lane-state/lane-table.ts';
-import type { Mail } from '../lane-state/mail.ts';
+import type { Outbox } from '../lane-state/messages.ts';
 import type { SortedRun } from '../lane-state/sorted-run.ts';
 import type { Usage } from './usage.ts';
 
-export const STATE_VERSION = 1;
+export const STATE_VERSION = 2;
 
 export type Counts = Record<string, number>;
 
@@ -110,7 +110,7 @@ export interface TaskRecord {
   attempts: number;
   errors: number;
   lastError?: string;
-  /** The URL that a careful turn is working on alone, and those that earlier ones died on. */
+  /** The URL that an isolating turn is working on, and those that earlier ones died on. */
   working?: string;
   suspects: string[];
   done: boolean;
@@ -120,13 +120,15 @@ export interface TaskRecord {
 
 export interface TaskResult {
   usage?: Usage;
-  mail?: Mail;
+  outbox?: Outbox;
+  /** The name of `outbox` in version 1. */
+  mail?: Outbox;
   damagedArchives?: string[];
 }
 
 export interface LaneState {
   runs: SortedRun[];
-  /** Sites with work, and sites held back by a budget. */
+  /** Sites with work, and sites stopped by a budget. */
   active: Span;
   parked: Span;
   /** When an attempt that left no record may last have made requests. */

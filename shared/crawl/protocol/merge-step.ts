@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { GrowingObject } from '../../storage/growing-object.ts';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import { readJson } from '../../storage/stored-json.ts';
-import { type Entry, post } from '../lane-state/mail.ts';
+import { bundleMessages, type Entry } from '../lane-state/messages.ts';
 import { type MergeResult, type StepPlan, type TurnResult, totalCounts } from './crawl-state.ts';
 import type { Task } from './leased-task.ts';
 import type { CrawlPlatform } from './platform.ts';
@@ -25,11 +25,11 @@ export async function mergeReports(task: Task<CrawlPlatform>, commits: string[])
       fetcher,
       openCollection: (location) => platform.openCollection(location),
     });
-    const outbox = new GrowingObject(`${task.prefix}outbox`);
-    const letters = leads.map((lead): Entry => ({ ...lead, via: 'lead' }));
-    const mail = post(letters, plan.lanes.length, outbox);
-    await outbox.write(work);
-    return { snapshot, mail };
+    const bundles = new GrowingObject(`${task.prefix}outbox`);
+    const entries = leads.map((lead): Entry => ({ ...lead, via: 'lead' }));
+    const outbox = bundleMessages(entries, plan.lanes.length, bundles);
+    await bundles.write(work);
+    return { snapshot, outbox };
   } finally {
     await fetcher.close();
   }

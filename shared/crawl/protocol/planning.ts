@@ -1,7 +1,7 @@
 /** Pure: from a finished step and its results to the next step. */
 import { FIRST_PUBLISH_STEP } from '../../publish/shuffle/publish-task.ts';
 import { BUDGETS } from '../../schema/settings.ts';
-import type { Mail } from '../lane-state/mail.ts';
+import type { Outbox } from '../lane-state/messages.ts';
 import {
   type Allowance,
   addCounts,
@@ -29,8 +29,8 @@ export function dueTime(plan: StepPlan, now: number): number {
   return Math.max(now, Math.min(...lanes.map((lane) => (lane?.inbox.length ? now : (lane?.dueAt ?? now)))));
 }
 
-export function deliver(plan: StepPlan, mail: Mail = []): void {
-  for (const [lane, bundle] of mail) plan.lanes[lane]?.inbox.push(bundle);
+export function deliver(plan: StepPlan, outbox: Outbox = []): void {
+  for (const [lane, bundle] of outbox) plan.lanes[lane]?.inbox.push(bundle);
 }
 
 export function nextPlan(previous: StepPlan, finished: Finished[], control: Control, now: number): StepPlan {
@@ -43,7 +43,7 @@ export function nextPlan(previous: StepPlan, finished: Finished[], control: Cont
   if (step.kind === 'merge') plan.snapshot = done[0]?.key ?? plan.snapshot;
   if (step.kind === 'publish') plan.published[step.step.stage] = done.map(({ key }) => key);
   for (const { result } of done) {
-    deliver(plan, result.mail);
+    deliver(plan, result.outbox ?? result.mail);
     if (result.damagedArchives?.length)
       plan.damagedArchives = [...(plan.damagedArchives ?? []), ...result.damagedArchives];
     plan.usage = addCounts(plan.usage, result.usage);

@@ -4,7 +4,7 @@ import { InputError } from '../../errors.ts';
 import { BUDGETS, type Budgets, MOST_LANES, type Settings } from '../../schema/settings.ts';
 import { GrowingObject } from '../../storage/growing-object.ts';
 import { domainOf } from '../../web/urls.ts';
-import { post } from '../lane-state/mail.ts';
+import { bundleMessages } from '../lane-state/messages.ts';
 import {
   ALL_CRAWLS,
   type ArchiveFile,
@@ -57,13 +57,13 @@ export async function startCrawl(platform: Platform, crawl: string, start: Crawl
     usage: noUsage(),
     startedAt: now,
   };
-  const outbox = new GrowingObject(`seeds/${randomUUID()}`);
+  const bundles = new GrowingObject(`seeds/${randomUUID()}`);
   const atOnce = Math.min(SEEDS_AT_ONCE, SEEDS_PER_BUNDLE * lanes);
   for (let at = 0; at < seeds.length; at += atOnce) {
-    const letters = seeds.slice(at, at + atOnce).map((url) => ({ url, depth: 0, via: 'seed' as const }));
-    deliver(plan, post(letters, lanes, outbox));
+    const entries = seeds.slice(at, at + atOnce).map((url) => ({ url, depth: 0, via: 'seed' as const }));
+    deliver(plan, bundleMessages(entries, lanes, bundles));
   }
-  await outbox.write(platform.work(crawl));
+  await bundles.write(platform.work(crawl));
   if (archives.length === 0) plan.step = planCrawling(plan, false, now);
 
   await platform.records.put(ALL_CRAWLS, crawl, { startedAt: now }, 0);

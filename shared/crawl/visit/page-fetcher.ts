@@ -1,21 +1,22 @@
 import { CookieJar, type SerializedCookieJar } from 'tough-cookie';
 import { formatOf } from '../../page/dom/formats.ts';
+import type { Refusal } from '../../schema/refusals.ts';
+import { keysOf } from '../../storage/keyed-memory.ts';
 import type { Exchange } from '../../web/http/exchange.ts';
+import type { FetchRequest } from '../../web/http/fetcher.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import type { Capture } from '../analysis/capture.ts';
 import type { Site } from '../frontier/site.ts';
-import type { Entry } from '../lane-state/mail.ts';
-import type { Refusal } from './polite-fetch.ts';
-import { robotsOf } from './site-robots.ts';
-import { obtain } from './source.ts';
+import type { Entry, FetchProgress } from '../lane-state/messages.ts';
 import type { Turn } from './turn-context.ts';
 
 /** The sitemap protocol's own limit. */
 export const SITEMAP_BYTES = 50 << 20;
 const MOST_COOKIES = 200;
-const FAILURES_BEFORE_GIVING_UP = 10;
 
-/** Fetches one site's pages and sitemaps, with its cookies, and gives up on a site that has stopped answering. */
+const progressKey = keysOf<FetchProgress>('fetching');
+
+/** Fetches one site's pages and sitemaps, with its cookies. */
 export class PageFetcher {
   readonly #turn: Turn;
   readonly #site: Site;
@@ -57,13 +58,11 @@ export class PageFetcher {
       return this.#turn.settings.office && (format === 'pdf' || format === 'office');
     };
     const maxBodyBytes = via === 'sitemap' ? SITEMAP_BYTES : undefined;
-    const result = await obtain(
-      this.#turn,
+    const kind = entry.retries || this.#turn.policy ? 'last' : 'page';
+    return this.#turn.source.fetch(
       { url, cookies: this.#jar, wanted, maxBodyBytes },
-      { progress: entry },
+      { kind, progress: entry },
     );
-    if (!this.#turn.offline) this.#countFailure(result);
-    return result;
   }
 
   /** An error, or the same page again. Cheap enough to ask before the page is analysed. */
@@ -73,28 +72,11 @@ export class PageFetcher {
     return repeated || status >= 400;
   }
 
-  #countFailure(result: Capture | Refusal): void {
-    const site = this.#site;
-    const limited = 'exchange' in result && result.exchange.status === 429;
-    const failure: Refusal | undefined = limited
-      ? { outcome: 'rate_limited', detail: 'status 429' }
-      : 'outcome' in result && ['network_error', 'timeout'].includes(result.outcome)
-        ? result
-        : undefined;
-    site.failures = failure ? site.failures + 1 : 0;
-    if (failure && site.failures >= FAILURES_BEFORE_GIVING_UP) {
-      site.closed = {
-        ...failure,
-        detail: `not tried after ${site.failures} failures in a row: ${failure.detail}`,
-      };
-    }
-  }
-
   async #listSitemaps(): Promise<void> {
-    const { settings, frontier, offline, policy } = this.#turn;
+    const { settings, frontier, source, policy } = this.#turn;
     // A policy chooses its own URLs, and rules count hops from a top page.
-    const wanted = settings.sitemaps !== 'never' && !offline && !policy && settings.rules.length === 0;
-    const robots = wanted ? await robotsOf(this.#turn, this.#site.name) : undefined;
+    const wanted = settings.sitemaps !== 'never' && !policy && settings.rules.length === 0;
+    const robots = wanted ? await source.robotsOf(this.#site.name) : undefined;
     this.#site.sitemapsListed = true;
     if (!robots || 'outcome' in robots) return;
     const guessed = settings.sitemaps === 'guess' ? [`${this.#site.name}/sitemap.xml`] : [];
@@ -103,6 +85,19 @@ export class PageFetcher {
     );
     await frontier.admit(urls.map((url) => ({ url, depth: 0, via: 'sitemap' })));
   }
+}
+
+/** For a URL that the crawl can do without, such as a file that most sites do not have. */
+export async function fetchOptional(
+  { source, table }: Turn,
+  request: FetchRequest,
+): Promise<Capture | Refusal> {
+  const key = progressKey(request.url);
+  const progress = (await table.get(key)) ?? {};
+  table.set(key, progress);
+  const result = await source.fetch(request, { kind: 'optional', progress });
+  table.set(key, undefined);
+  return result;
 }
 
 function jarOf(cookies: SerializedCookieJar | undefined): CookieJar {

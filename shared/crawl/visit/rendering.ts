@@ -1,10 +1,9 @@
 /** Calls to the renderer, within the crawl's budgets. */
-import type { RenderResult, ScriptResult } from '../../browser/renderer.ts';
+import type { Renderer, RenderResult, ScriptResult } from '../../browser/renderer.ts';
 import { Postponed } from '../../web/politeness/pacer.ts';
 import type { Analysis } from '../analysis/analysis-task.ts';
-import { robotsOf } from './site-robots.ts';
+import type { OpenSite } from './open-site.ts';
 import { loadStylesheets } from './stylesheets.ts';
-import type { OpenSite } from './visit.ts';
 
 export interface Rendered {
   result: RenderResult;
@@ -22,7 +21,9 @@ export async function renderPage(
 ): Promise<Rendered> {
   const { turn } = open;
   const stylesheets = spentBudget(open) ? {} : await loadStylesheets(turn, page.stylesheets);
-  const result = await withRenderer(open, () => turn.renderer.render({ url, html: page.html, stylesheets }));
+  const result = await withRenderer(open, (renderer) =>
+    renderer.render({ url, html: page.html, stylesheets }),
+  );
   return { result, stylesheets };
 }
 
@@ -35,17 +36,13 @@ export async function runScripts(
   const { turn, site, fetcher } = open;
   const { settings } = turn;
   if (settings.js === 'auto' && (site.idleScripts[skeleton] ?? 0) >= IDLE_RUNS) return undefined;
-  const robots = await robotsOf(turn, site.name);
-  if ('outcome' in robots) return undefined;
-
-  const crawlDelayMs = robots.crawlDelayMs ?? 0;
   const options = await turn.task.platform.fetcherOptions(turn.task.crawl, settings);
-  const request = { url, html, fetcher: options, delay: Math.max(settings.delay, crawlDelayMs), robots };
-  // The page has the host to itself while its scripts run.
-  const result = await turn.pacer.run(url, crawlDelayMs, () =>
-    withRenderer(open, () => turn.renderer.script({ ...request, cookies: fetcher.cookies })),
-  );
-  if (result.kind === 'dom' && result.cookies) fetcher.cookies = result.cookies;
+  const result = await turn.source.lendHost(url, (robots) => {
+    const delay = Math.max(settings.delay, robots.crawlDelayMs ?? 0);
+    const request = { url, html, fetcher: options, delay, robots };
+    return withRenderer(open, (renderer) => renderer.script({ ...request, cookies: fetcher.cookies }));
+  });
+  if (result?.kind === 'dom' && result.cookies) fetcher.cookies = result.cookies;
   return result;
 }
 
@@ -59,29 +56,31 @@ export function noteScripts({ site }: OpenSite, skeleton: string, helped: boolea
 
 function withRenderer<T>(
   open: OpenSite,
-  call: () => Promise<T>,
+  call: (renderer: Renderer) => Promise<T>,
 ): Promise<T | { kind: 'failed'; reason: string }> {
   const { turn, site } = open;
-  const { usage } = turn.task;
-  return turn.renders.line(async () => {
+  const { usage, platform, crawl } = turn.task;
+  const { renders } = turn.budgets;
+  return renders.line(async () => {
     const budget = spentBudget(open);
     if (budget) {
       turn.output.count(`limit.${budget}`);
       return { kind: 'failed' as const, reason: `${budget} was reached` };
     }
-    if (turn.renders.left === 0 || turn.slice.closing.aborted) throw new Postponed();
-    turn.renders.left--;
+    if (renders.left === 0 || turn.slice.closing.aborted) throw new Postponed();
+    renders.left--;
     site.renders++;
     turn.output.count('renders');
-    const began = turn.clock.now();
-    const result = await call();
+    const began = platform.clock.now();
+    const result = await call(platform.renderer(crawl));
     usage.renders++;
-    usage.renderSeconds += (turn.clock.now() - began) / 1000;
+    usage.renderSeconds += (platform.clock.now() - began) / 1000;
     return result;
   });
 }
 
 function spentBudget({ turn, site }: OpenSite): 'maxRenders' | 'maxRendersPerSite' | undefined {
+  const { left, moreLater } = turn.budgets.renders;
   if (site.renders >= turn.settings.maxRendersPerSite) return 'maxRendersPerSite';
-  return turn.renders.left === 0 && !turn.renders.moreLater ? 'maxRenders' : undefined;
+  return left === 0 && !moreLater ? 'maxRenders' : undefined;
 }

@@ -6,6 +6,7 @@ import { readJson, writeJson } from '../../storage/stored-json.ts';
 import { TEMPLATE_VERSION, type Template } from '../../templates/template.ts';
 import type { SharedTemplate } from '../analysis/analysis-task.ts';
 import type { Site } from '../frontier/site.ts';
+import { templatesKey } from '../sources/imported.ts';
 import { digestOfStylesheets, loadStylesheets } from './stylesheets.ts';
 import type { Turn } from './turn-context.ts';
 
@@ -85,9 +86,9 @@ export class SiteTemplates {
   }
 
   async #inherit(): Promise<StoredTemplate[]> {
-    const { settings, table, output, offline, clock } = this.#turn;
+    const { settings, table, output, source } = this.#turn;
     if (settings.render === 'never') return [];
-    const imported = (await table.get<Locator[]>(`templates ${this.#site.name}`)) ?? [];
+    const imported = (await table.get(templatesKey(this.#site.name))) ?? [];
     const candidates = await Promise.all(imported.map((locator) => output.attached<StoredTemplate>(locator)));
     if (candidates.length === 0) candidates.push(...(await this.#readTable()));
 
@@ -95,21 +96,20 @@ export class SiteTemplates {
     for (const stored of candidates) {
       const { template, coherence, foundedAt, stylesheetsDigest } = stored;
       if (template.version !== TEMPLATE_VERSION || coherence !== settings.coherence) continue;
-      // An archive lists the templates that its crawl found current.
-      if (!offline && foundedAt + settings.templateDays * DAY_MS <= clock.now()) continue;
+      if (source.hasExpired(foundedAt + settings.templateDays * DAY_MS)) continue;
       const digest = digestOfStylesheets(await loadStylesheets(this.#turn, template.stylesheets));
-      if (offline || digest === stylesheetsDigest) current.set(template.id, stored);
+      if (digest === stylesheetsDigest) current.set(template.id, stored);
     }
     return [...current.values()].slice(0, settings.maxTemplatesPerSite);
   }
 
   async #readTable(): Promise<StoredTemplate[]> {
     const { templates } = this.#turn.task.platform;
-    if (!templates || this.#turn.offline) return [];
-    const { settings, clock } = this.#turn;
+    if (!templates) return [];
+    const { settings, source } = this.#turn;
     const items = (await templates.records.list<TemplateItem>(this.#site.name))
       .map(({ value }) => value)
-      .filter(({ foundedAt }) => foundedAt + settings.templateDays * DAY_MS > clock.now())
+      .filter(({ foundedAt }) => !source.hasExpired(foundedAt + settings.templateDays * DAY_MS))
       .sort((a, b) => a.foundedAt - b.foundedAt)
       .slice(-settings.maxTemplatesPerSite);
     return Promise.all(items.map(({ key }) => readJson<StoredTemplate>(templates.objects, key)));

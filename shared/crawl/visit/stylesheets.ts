@@ -1,22 +1,25 @@
 import { hash } from 'node:crypto';
 import { decodePage } from '../../page/dom/decode.ts';
+import type { Refusal } from '../../schema/refusals.ts';
 import type { Locator } from '../../storage/interfaces.ts';
+import { keysOf } from '../../storage/keyed-memory.ts';
 import { stylesheetImports } from '../../templates/stylesheets.ts';
-import { decodeBody, header, redirectTarget } from '../../web/http/exchange.ts';
+import { decodeBody, header, isSuccess, redirectTarget } from '../../web/http/exchange.ts';
 import { normalizeUrl } from '../../web/urls.ts';
-import { isSuccess, type Refusal } from './polite-fetch.ts';
-import { obtain } from './source.ts';
-import { once, type Turn } from './turn-context.ts';
+import { seenKey } from '../frontier/frontier.ts';
+import type { FetchProgress } from '../lane-state/messages.ts';
+import type { Turn } from './turn-context.ts';
 
-interface StoredStylesheet {
+interface StoredStylesheet extends FetchProgress {
   done?: boolean;
   css?: Locator;
   redirect?: string;
-  tries?: number;
 }
 
 const MOST_PER_PAGE = 60;
 const MOST_REDIRECTS = 5;
+
+const stylesheetKey = keysOf<StoredStylesheet>('stylesheet');
 
 /** CSS by URL for the given stylesheets and those that they import. The lane fetches and archives each once. */
 export async function loadStylesheets(turn: Turn, urls: readonly string[]): Promise<Record<string, string>> {
@@ -42,7 +45,7 @@ async function cssOf(turn: Turn, start: string): Promise<string | undefined> {
   let url: string | undefined = start;
   for (let hops = 0; url !== undefined && hops <= MOST_REDIRECTS; hops++) {
     const next: string = url;
-    const stored: StoredStylesheet = await once(turn, `stylesheet ${next}`, () =>
+    const stored: StoredStylesheet = await turn.table.work.once(stylesheetKey(next), () =>
       storedStylesheet(turn, next),
     );
     if (stored.css) return turn.output.attached<string>(stored.css);
@@ -52,11 +55,11 @@ async function cssOf(turn: Turn, start: string): Promise<string | undefined> {
 }
 
 async function storedStylesheet(turn: Turn, url: string): Promise<StoredStylesheet> {
-  const { table, output, settings } = turn;
-  const stored = (await table.get<StoredStylesheet>(`stylesheet ${url}`)) ?? {};
+  const { table, output, settings, source } = turn;
+  const stored = (await table.get(stylesheetKey(url))) ?? {};
   if (stored.done) return stored;
-  table.set(`stylesheet ${url}`, stored);
-  const result = await obtain(turn, { url }, { progress: stored });
+  table.set(stylesheetKey(url), stored);
+  const result = await source.fetch({ url }, { kind: 'resource', progress: stored });
   stored.done = true;
 
   let row: Refusal;
@@ -77,6 +80,6 @@ async function storedStylesheet(turn: Turn, url: string): Promise<StoredStyleshe
     };
   }
   // A page may name another page as its stylesheet; that URL's row is the page's.
-  if (!turn.offline && !(await table.get(`url ${url}`))) output.addFetch(url, row);
+  if (!(await table.get(seenKey(url)))) source.recordResource(url, row);
   return stored;
 }

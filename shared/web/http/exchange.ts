@@ -126,3 +126,12 @@ function httpDate(value: string): number | undefined {
   const time = Date.parse(/:\d\d \d{4}$/.test(value) ? `${value} GMT` : value);
   return Number.isNaN(time) ? undefined : time;
 }
+
+export function isSuccess({ status }: Pick<Exchange, 'status'>): boolean {
+  return status >= 200 && status < 300;
+}
+
+/** A status that speaks of the server's state, and not of the URL. */
+export function isServerError(status: number): boolean {
+  return status === 408 || (status >= 500 && status < 600 && status !== 501);
+}

@@ -1,4 +1,4 @@
-/** How robots.txt is fetched, whoever asks. Callers bring their own pacing, retries and memory. */
+/** How robots.txt is fetched. The polite client brings the pacing, the retries and the memory. */
 import { decodeBody, type Exchange, redirectTarget } from '../http/exchange.ts';
 import type { FetchRequest } from '../http/fetcher.ts';
 import { parseRobots, type Robots } from './robots.ts';

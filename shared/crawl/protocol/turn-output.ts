@@ -5,14 +5,14 @@ import { packText, unpackText } from '../../storage/stored-json.ts';
 import type { Exchange } from '../../web/http/exchange.ts';
 import { encodeExchange, encodeRecord } from '../../web/warc/warc.ts';
 import { FIELDS, type Use } from '../analysis/capture.ts';
-import type { Counts } from '../protocol/crawl-state.ts';
-import type { Task } from '../protocol/leased-task.ts';
-import type { CrawlPlatform } from '../protocol/platform.ts';
+import type { Counts } from './crawl-state.ts';
+import type { Task } from './leased-task.ts';
+import type { CrawlPlatform } from './platform.ts';
 
 /** All that a turn produces. Nobody reads any of it unless the turn commits. */
 export class TurnOutput {
   readonly pack: PackWriter = new PackWriter();
-  /** For the lane itself: link lists, stylesheets, templates, held responses and the outbox. */
+  /** For the lane itself: link lists, stylesheets, templates, pending responses and the outbox. */
   readonly attachments: GrowingObject;
   readonly #warc: GrowingObject;
   readonly #task: Task<CrawlPlatform>;

@@ -1,0 +1,29 @@
+import type { StepPlan } from '../protocol/crawl-state.ts';
+import type { VisitRule } from '../visit/open-site.ts';
+import { blockPages } from './block-pages.ts';
+import { followLinks, followRedirects, informPolicy } from './following.ts';
+import { languageProbe } from './language-probe.ts';
+import { retryLater } from './retries.ts';
+import { saysMissing, servedForMissingUrls } from './soft-404.ts';
+import { staleSeries } from './stale-series.ts';
+
+const CRAWL = [
+  followLinks,
+  followRedirects,
+  staleSeries,
+  saysMissing,
+  servedForMissingUrls,
+  languageProbe,
+  blockPages,
+  retryLater,
+];
+/** A policy chooses the links, and hears of each URL once. */
+const DISCOVERY = [...CRAWL.filter((rule) => rule !== followLinks && rule !== retryLater), informPolicy];
+/** Archives list their own URLs, and there is no site to ask or to spare. */
+const BUILD = [saysMissing];
+
+/** The rules that every visit passes, in order. */
+export function rulesFor({ source, settings }: StepPlan): readonly VisitRule[] {
+  if (source === 'archive') return BUILD;
+  return settings.discovery ? DISCOVERY : CRAWL;
+}

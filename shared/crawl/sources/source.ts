@@ -1,0 +1,33 @@
+import type { Refusal } from '../../schema/refusals.ts';
+import type { Settings } from '../../schema/settings.ts';
+import type { Locator } from '../../storage/interfaces.ts';
+import type { FetchRequest } from '../../web/http/fetcher.ts';
+import type { Robots } from '../../web/robots/robots.ts';
+import type { Capture } from '../analysis/capture.ts';
+import type { FetchProgress } from '../lane-state/messages.ts';
+
+export interface Attempt {
+  /**
+   * `page`: one that is tried again later if it fails now. `last`: a page that gets no such try, or is having it.
+   * `resource`: something that a page needs. `optional`: something that the crawl can do without.
+   */
+  kind: 'page' | 'last' | 'resource' | 'optional';
+  progress?: FetchProgress;
+}
+
+/** Where a turn's responses come from: the web for a crawl, and archives for a build. */
+export interface ResponseSource {
+  /** Follows no redirect. Rejects with `Postponed` when the answer has to wait for a later turn. */
+  fetch(request: FetchRequest, attempt: Attempt): Promise<Capture | Refusal>;
+  robotsOf(site: string): Promise<Robots | Refusal>;
+  /** Gives `work` the URL's host to itself, for requests of its own. Gives nothing if the host cannot be asked. */
+  lendHost<T>(url: string, work: (robots: Robots) => Promise<T>): Promise<T | undefined>;
+  /** Stores a response for a later turn, unless `fetch` gives it again at no cost. */
+  store(capture: Capture): Locator | undefined;
+  /** When this page's scripts run. */
+  scriptMode(capture: Capture): Settings['js'];
+  /** Records what became of a URL that is no page, unless the source has a row for it already. */
+  recordResource(url: string, row: Refusal): void;
+  /** Whether something that was good until this time no longer holds for these responses. */
+  hasExpired(time: number): boolean;
+}

@@ -1,0 +1,147 @@
+/** Takes a page through its analysis, with the scripts and the render that it turns out to need. */
+import type { Refusal } from '../../schema/refusals.ts';
+import { keysOf } from '../../storage/keyed-memory.ts';
+import { lookupHolds } from '../../templates/page-layout.ts';
+import type { AnalysedPage, Analysis, AnalysisTask, PageFacts } from '../analysis/analysis-task.ts';
+import { type Capture, FIELDS } from '../analysis/capture.ts';
+import { scriptedDomKey } from '../sources/imported.ts';
+import type { OpenSite } from './open-site.ts';
+import { noteScripts, type Rendered, renderPage, runScripts } from './rendering.ts';
+
+/** Made with the templates known at the time, which earlier pages may yet add to. */
+export interface EarlyAnalysis {
+  analysis: Promise<Analysis>;
+  /** How many templates the site had founded in this turn; absent if it had not loaded any yet. */
+  founded?: number;
+}
+
+export interface AnalysedDocument {
+  page: AnalysedPage;
+  rendered?: Rendered;
+  scripted?: string;
+  scriptFailure?: string;
+}
+
+/** `html` is absent when the scripts failed or were not worth running. */
+interface ScriptRun {
+  html?: string;
+  failure?: string;
+}
+
+const failedScriptsKey = keysOf<Pick<ScriptRun, 'failure'>>('dom');
+
+export function readAhead(open: OpenSite, capture: Capture): EarlyAnalysis {
+  const { templates, turn } = open;
+  const analysis = analyse(open, capture, turn.source.scriptMode(capture));
+  // Its failure is met when the page is settled.
+  analysis.catch(() => undefined);
+  return { analysis, founded: templates.isLoaded ? templates.founded.length : undefined };
+}
+
+/** Finishes an early analysis in two steps, so that a page that will not be kept costs no render. */
+export class PageAnalysis {
+  readonly #open: OpenSite;
+  readonly #capture: Capture;
+  #latest: EarlyAnalysis;
+  #scripts: ScriptRun = {};
+
+  constructor(open: OpenSite, capture: Capture, early: EarlyAnalysis) {
+    this.#open = open;
+    this.#capture = capture;
+    this.#latest = early;
+  }
+
+  /** What the page says, once any scripts that it needs have run. */
+  async read(): Promise<PageFacts | Refusal> {
+    const first = await this.#latest.analysis;
+    if (first.kind === 'refused') return first;
+    // A block page's scripts are a way round the block, so they never run.
+    if (first.kind !== 'needs-scripts' || first.facts.blocked || this.#capture.exchange.status >= 300)
+      return first.facts;
+
+    const earlier = await storedScriptRun(this.#open, this.#capture);
+    this.#scripts = earlier ?? (await newScriptRun(this.#open, this.#capture, first));
+    const second = await this.#again();
+    const helped = second.kind !== 'refused' && second.facts.textLength > first.facts.textLength;
+    if (!earlier) noteScripts(this.#open, first.skeleton, helped);
+    return second.kind === 'refused' ? second : second.facts;
+  }
+
+  /** The page with its areas, from a template, a render or the DOM alone. */
+  async layOut(): Promise<AnalysedDocument | Refusal> {
+    await this.#open.templates.load();
+    let analysis = await this.#latest.analysis;
+    if (!this.#holds(analysis)) analysis = await this.#again();
+    let rendered: Rendered | undefined;
+    if (analysis.kind === 'needs-render') {
+      const capture = this.#capture;
+      rendered = replayedFailure(capture) ?? (await renderPage(this.#open, capture.exchange.url, analysis));
+      analysis = await this.#again(rendered.result);
+    }
+    if (analysis.kind === 'refused') return analysis;
+    if (analysis.kind !== 'page')
+      throw new Error(`The analysis of a rendered page ended as ${analysis.kind}.`);
+    return { page: analysis, rendered, scripted: this.#scripts.html, scriptFailure: this.#scripts.failure };
+  }
+
+  /** Whether the templates that the site has gained since the analysis leave it as it is. */
+  #holds(analysis: Analysis): boolean {
+    const { templates } = this.#open;
+    const { founded } = this.#latest;
+    if (!('lookup' in analysis)) return false;
+    if (founded === undefined) return templates.all.length === 0;
+    return lookupHolds(analysis.lookup, templates.founded.slice(founded));
+  }
+
+  #again(rendering?: AnalysisTask['rendering']): Promise<Analysis> {
+    const { templates } = this.#open;
+    const analysis = analyse(this.#open, this.#capture, 'never', { scripted: this.#scripts.html, rendering });
+    this.#latest = { analysis, founded: templates.isLoaded ? templates.founded.length : undefined };
+    return analysis;
+  }
+}
+
+function analyse(
+  { turn, templates }: OpenSite,
+  { exchange }: Capture,
+  js: AnalysisTask['settings']['js'],
+  extras?: Pick<AnalysisTask, 'scripted' | 'rendering'>,
+): Promise<Analysis> {
+  const { render, coherence, auditPercent, maxTemplatesPerSite, maxBodyBytes, office } = turn.settings;
+  return turn.task.platform.analyser.analyse({
+    exchange,
+    settings: { render, js, coherence, auditPercent, maxTemplatesPerSite, maxBodyBytes, office },
+    templates: templates.all,
+    observe: turn.policy !== undefined,
+    ...extras,
+  });
+}
+
+/** From an archive, or from a turn that ran the scripts and then had to postpone the page. */
+async function storedScriptRun({ turn }: OpenSite, { exchange }: Capture): Promise<ScriptRun | undefined> {
+  const dom = await turn.table.get(scriptedDomKey(exchange.url));
+  if (dom?.key) return { html: await turn.output.attached<string>(dom) };
+  return turn.table.get(failedScriptsKey(exchange.url));
+}
+
+async function newScriptRun(
+  open: OpenSite,
+  { exchange: { url } }: Capture,
+  page: Extract<Analysis, { kind: 'needs-scripts' }>,
+): Promise<ScriptRun> {
+  const { table, output } = open.turn;
+  const result = await runScripts(open, url, page);
+  if (result?.kind === 'dom') {
+    table.set(scriptedDomKey(url), output.attach(result.html));
+    return { html: result.html };
+  }
+  table.set(failedScriptsKey(url), { failure: result?.reason });
+  return { failure: result?.reason };
+}
+
+function replayedFailure({ fields }: Capture): Rendered | undefined {
+  const reason = fields[FIELDS.renderFailure];
+  return reason
+    ? { result: { kind: 'failed', reason: decodeURIComponent(reason) }, stylesheets: {} }
+    : undefined;
+}

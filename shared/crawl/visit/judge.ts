@@ -1,0 +1,100 @@
+/** Whether a response is a page, and whether that page belongs in the collection. */
+import { formatOf } from '../../page/dom/formats.ts';
+import type { Outcome } from '../../schema/outcomes.ts';
+import type { Refusal } from '../../schema/refusals.ts';
+import { decodeBody, type Exchange, header, isSuccess, redirectTarget } from '../../web/http/exchange.ts';
+import { isTdmReserved, parseTdmRep } from '../../web/robots/directives.ts';
+import { type Capture, FIELDS } from '../analysis/capture.ts';
+import type { Entry } from '../lane-state/messages.ts';
+import { type FetchedPage, firstRefusal, type OpenSite, type Visited } from './open-site.ts';
+import { fetchOptional } from './page-fetcher.ts';
+
+/** Redirects, or nested sitemaps, in a row. */
+export const MOST_HOPS = 10;
+/** The outcomes of sound pages that asked not to be kept, or were filtered. They are followed, and not archived. */
+export const LEFT_OUT: ReadonlySet<Outcome> = new Set(['noindex', 'opted_out', 'other_language', 'probed']);
+
+/** The statuses with which block pages come, besides 200. */
+const BLOCK_STATUSES = new Set([401, 403, 405, 406, 429, 503]);
+const TDM_BYTES = 64 << 10;
+
+/** Whether the response is worth reading as a page. */
+export function isPage(entry: Entry, exchange: Exchange): boolean {
+  if (entry.via === 'sitemap' || exchange.truncated === 'time' || exchange.truncated === 'unspecified')
+    return false;
+  if (!isSuccess(exchange)) return BLOCK_STATUSES.has(exchange.status);
+  const format = formatOf(header(exchange, 'content-type'), exchange.url, exchange.body);
+  const mayBeSitemap =
+    entry.depth === 0 && entry.via !== 'archive' && (format === 'xml' || entry.url.endsWith('.gz'));
+  return !mayBeSitemap && failureOf(exchange) === undefined;
+}
+
+/** The row of a response that is no page. A sitemap has none yet. */
+export function judgeResponse({ hops = 0 }: Entry, exchange: Exchange): Visited['row'] | undefined {
+  const { status } = exchange;
+  const target = redirectTarget(exchange);
+  if (!target) return failureOf(exchange);
+  return hops < MOST_HOPS
+    ? { outcome: 'redirect', status, detail: target, target }
+    : { outcome: 'trap', status, detail: `more than ${MOST_HOPS} redirects in a row` };
+}
+
+export async function judgePage(open: OpenSite, page: FetchedPage): Promise<Refusal | { optOuts: string[] }> {
+  const { entry, capture, facts } = page;
+  const { languages, skipOptOuts } = open.turn.settings;
+  // A document of Sitefold's own archive has been judged by the crawl that could ask the site.
+  const replayed = capture.fields[FIELDS.use] === 'document';
+  const refusal = replayed ? undefined : await judgeContent(open, page);
+  if (refusal) return refusal;
+  // A page with too little text to tell, such as a frameset, is in no other language.
+  if (languages.length > 0 && facts.language !== 'und' && !languages.includes(facts.language)) {
+    return { outcome: 'other_language', detail: facts.language };
+  }
+  const sitewide = replayed
+    ? capture.fields[FIELDS.optOuts]?.split(' ')
+    : await sitewideOptOuts(open, entry.url);
+  const optOuts = [...new Set([...facts.optOuts, ...((!facts.liftsReservation && sitewide) || [])])].sort();
+  // `noimageai` is about the page's images, which are not collected.
+  const refusing = optOuts.filter((optOut) => optOut !== 'noimageai');
+  return skipOptOuts && refusing.length > 0
+    ? { outcome: 'opted_out', detail: refusing.join(' ') }
+    : { optOuts };
+}
+
+/** The row of a page that is not kept. Its response is archived as evidence, unless the page was left out. */
+export function refusePage({ turn }: OpenSite, { exchange }: Capture, refusal: Refusal): Refusal {
+  if (!LEFT_OUT.has(refusal.outcome)) turn.output.archive(exchange, 'evidence');
+  return { ...refusal, status: exchange.status };
+}
+
+async function judgeContent(open: OpenSite, page: FetchedPage): Promise<Refusal | undefined> {
+  const { capture, facts } = page;
+  if (facts.blocked) return { outcome: 'blocked' };
+  const refusal =
+    failureOf(capture.exchange) ?? (await firstRefusal(open, (rule) => rule.judge?.(open, page)));
+  return refusal ?? (facts.noindex ? { outcome: 'noindex' } : undefined);
+}
+
+export function failureOf(exchange: Exchange): Refusal | undefined {
+  const { status, truncated } = exchange;
+  if (status === 429) return { outcome: 'rate_limited', status };
+  if (!isSuccess(exchange)) return { outcome: 'http_error', status };
+  if (truncated === 'time') return { outcome: 'timeout', status, detail: 'time ran out during the body' };
+  if (truncated === 'unspecified')
+    return { outcome: 'unsupported_type', status, detail: header(exchange, 'content-type') };
+  return status === 204 || status === 205
+    ? { outcome: 'unreadable', status, detail: 'no content' }
+    : undefined;
+}
+
+async function sitewideOptOuts({ turn, site }: OpenSite, url: string): Promise<string[]> {
+  if (site.tdm === undefined) {
+    const request = { url: `${site.name}/.well-known/tdmrep.json`, maxBodyBytes: TDM_BYTES };
+    const result = await fetchOptional(turn, request);
+    const exchange = 'exchange' in result && isSuccess(result.exchange) ? result.exchange : undefined;
+    const body = exchange && decodeBody(exchange, TDM_BYTES);
+    site.tdm = body?.kind === 'ok' ? parseTdmRep(body.bytes) : null;
+    if (exchange && site.tdm?.length) turn.output.archive(exchange, 'evidence');
+  }
+  return site.tdm && isTdmReserved(site.tdm, url) ? ['tdm'] : [];
+}

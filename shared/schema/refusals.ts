@@ -1,0 +1,16 @@
+import { isServerError } from '../web/http/exchange.ts';
+import type { Outcome } from './outcomes.ts';
+
+/** Why a URL gives no document. */
+export interface Refusal {
+  outcome: Outcome;
+  status?: number;
+  detail?: string;
+}
+
+const PASSING: readonly Outcome[] = ['network_error', 'timeout', 'rate_limited', 'robots_unreachable'];
+
+/** Whether a URL failed for a reason that may pass, so that it is worth another try. */
+export function mayPass({ outcome, status = 0 }: Refusal): boolean {
+  return PASSING.includes(outcome) || (outcome === 'http_error' && isServerError(status));
+}
