@@ -4,7 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodePage } from '../../shared/page/dom/decode.ts';
-import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { parseHtml } from '../../shared/page/dom/dom.ts';
+import { textOf } from '../../shared/page/inline/text-of.ts';
 import { tokenize } from '../../shared/page/language/tokens.ts';
 
 const [folder] = process.argv.slice(2);

@@ -3,7 +3,8 @@
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodePage } from '../../shared/page/dom/decode.ts';
-import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { parseHtml } from '../../shared/page/dom/dom.ts';
+import { textOf } from '../../shared/page/inline/text-of.ts';
 import { detectLanguage } from '../../shared/page/language/language.ts';
 import { tokenize } from '../../shared/page/language/tokens.ts';
 import { extractLinks } from '../../shared/page/metadata/links.ts';

@@ -9,7 +9,8 @@ import { join } from 'node:path';
 import { lessonOf, type Preferences, preferencesOf } from '../../shared/discovery/search/preferences.ts';
 import { rank } from '../../shared/discovery/search/ranking.ts';
 import { type Entry, TextIndex } from '../../shared/discovery/search/text-index.ts';
-import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { parseHtml } from '../../shared/page/dom/dom.ts';
+import { textOf } from '../../shared/page/inline/text-of.ts';
 import { Random } from './random.ts';
 
 const PAGES = 10_000;

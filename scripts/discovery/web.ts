@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { ObservedPage } from '../../shared/crawl/analysis/policy.ts';
-import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { parseHtml } from '../../shared/page/dom/dom.ts';
 import { extractForms } from '../../shared/page/forms/forms.ts';
+import { textOf } from '../../shared/page/inline/text-of.ts';
 import { extractLinks } from '../../shared/page/metadata/links.ts';
 import type { Material } from './material.ts';
 import { Random } from './random.ts';

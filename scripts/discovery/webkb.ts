@@ -6,7 +6,7 @@ import {
   trainTopic,
 } from '../../shared/discovery/sites/topic-classifier.ts';
 import { TopicWords } from '../../shared/discovery/words/topic-words.ts';
-import { textOf } from '../../shared/page/dom/dom.ts';
+import { textOf } from '../../shared/page/inline/text-of.ts';
 import { Random } from './random.ts';
 import { readWebkb } from './webkb-pages.ts';
 

@@ -1,6 +1,7 @@
 import { Readability } from '@mozilla/readability';
 import { parseHTML } from 'linkedom';
-import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { parseHtml } from '../../shared/page/dom/dom.ts';
+import { textOf } from '../../shared/page/inline/text-of.ts';
 import { cookPage } from '../../shared/page/main-text/cook.ts';
 import { finishPage } from '../../shared/page/main-text/main-text.ts';
 import type { Model } from '../../shared/page/main-text/model.ts';

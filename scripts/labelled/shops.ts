@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { parseHtml } from '../../shared/page/dom/dom.ts';
+import { textOf } from '../../shared/page/inline/text-of.ts';
 
 /** A shop of swde-sample. */
 export interface Shop {

@@ -3,7 +3,8 @@ import { mkdtempDisposableSync, readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Expr, from, runQuery, S } from '../../query.ts';
-import { foldSpace, parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { foldSpace, parseHtml } from '../../shared/page/dom/dom.ts';
+import { textOf } from '../../shared/page/inline/text-of.ts';
 
 const detail = (label: string): Expr<string> =>
   S(`.overview-details li:has(strong:contains(${label}))`).ownText;

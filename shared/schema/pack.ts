@@ -160,7 +160,8 @@ export function parseContent(restJson: Buffer): StoredContent {
   const { areas, forms, ...content }: StoredContent & { areas?: Area[]; forms?: Form[] } = JSON.parse(
     restJson.toString(),
   );
-  if (areas && forms) content.extracted = { areas: areas.map(areaRow), forms: forms.map(formRow) };
+  if (areas && forms)
+    content.extracted = { areas: areas.map(areaRow), forms: forms.map(formRow), blocks: null };
   return content;
 }
 

@@ -1,6 +1,7 @@
 import { discoveryPolicy as policy } from '../../shared/discovery/policy.ts';
-import { parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { parseHtml } from '../../shared/page/dom/dom.ts';
 import { extractForms } from '../../shared/page/forms/forms.ts';
+import { textOf } from '../../shared/page/inline/text-of.ts';
 import { extractLinks } from '../../shared/page/metadata/links.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
 import { siteOf } from '../../shared/web/urls.ts';

@@ -1,9 +1,10 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodePage } from '../../shared/page/dom/decode.ts';
-import { escapeHtml, parseHtml, textOf } from '../../shared/page/dom/dom.ts';
+import { escapeHtml, parseHtml } from '../../shared/page/dom/dom.ts';
 import { formatOf } from '../../shared/page/dom/formats.ts';
 import { extractForms } from '../../shared/page/forms/forms.ts';
+import { textOf } from '../../shared/page/inline/text-of.ts';
 import { isoDate } from '../../shared/page/metadata/dates.ts';
 import { readLinkedData } from '../../shared/page/metadata/linked-data.ts';
 import { extractLinks } from '../../shared/page/metadata/links.ts';

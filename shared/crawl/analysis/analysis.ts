@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../errors.ts';
-import { PageLimitError, parseHtml } from '../../page/dom/dom.ts';
+import { PageLimitError, parsePage } from '../../page/dom/dom.ts';
 import { extractPage } from '../../page/extractors/extraction.ts';
 import type { Extractor } from '../../page/extractors/extractor.ts';
 import { Page } from '../../page/extractors/page.ts';
@@ -49,10 +49,10 @@ async function analyseSource(
   extractors: readonly Extractor[],
 ): Promise<Analysis> {
   const { exchange, settings, rendering, scripted } = task;
-  const html = scripted ?? source.html;
-  const dom = parseHtml(html);
+  const { dom, html } = parsePage(scripted ?? source.html);
+  const normalized = source.isHtml ? html : source.text;
   const factsBeforeLayout = async (): Promise<PageFacts> =>
-    (await readPage(task, source, new Page(exchange.url, dom, domAreas(dom)))).facts;
+    (await readPage(task, { ...source, text: normalized }, new Page(exchange.url, dom, domAreas(dom)))).facts;
 
   const mayRunScripts = source.isHtml && scripted === undefined && settings.js !== 'never';
   if (mayRunScripts && (settings.js === 'always' || needsScripts(dom))) {
@@ -77,7 +77,7 @@ async function analyseSource(
     return { kind: 'needs-render', facts, lookup, html, stylesheets: layout.stylesheets };
   }
   const page = new Page(exchange.url, dom, layout.areas);
-  const { facts, content } = await readPage(task, source, page);
+  const { facts, content } = await readPage(task, { ...source, text: normalized }, page);
   const tokens = await tokenize(content.cooked.text, content.language);
   return {
     kind: 'page',
@@ -97,13 +97,13 @@ async function analyseSource(
 }
 
 async function readPage(
-  { exchange, scripted, observe }: AnalysisTask,
+  { exchange, observe }: AnalysisTask,
   source: PageSource,
   page: Page,
 ): Promise<{ facts: PageFacts; content: Omit<PageContent, 'tokens' | 'extracted'> }> {
   const { url, status, headers } = exchange;
   const { dom } = page;
-  const html = scripted ?? source.text;
+  const html = source.text;
   const metadata = readMetadata(dom, url);
   const cooked = cookBlocks(page);
   const [{ title }, { text }] = [metadata, cooked];

@@ -1,9 +1,13 @@
-import { type AnyNode, type Document, Element, isTag, isText, type ParentNode } from 'domhandler';
-import { html, Parser, type Token } from 'parse5';
+import { type AnyNode, type Document, Element, isTag, isText } from 'domhandler';
+import { html, serialize, type Token } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
+import { BoundedParser } from './bounded-parser.ts';
+import { compose, isComposed } from './composition.ts';
 import { RunTokenizer } from './run-tokenizer.ts';
+import { walk } from './walk.ts';
 
 export type { AnyNode, Document, Element, Text } from 'domhandler';
+export { walk };
 
 export const MAX_NESTING = 5000;
 const MAX_NODES = 1_000_000;
@@ -13,16 +17,43 @@ export class PageLimitError extends Error {
   override readonly name: string = 'PageLimitError';
 }
 
-type RareTag = 'base' | 'form';
+/** `typesetter` is a script or stylesheet of MathJax or KaTeX. */
+type RareTag = 'base' | 'form' | 'typesetter';
 
-const rareTags = new WeakMap<Document, Set<RareTag>>();
+const rareTags = new WeakMap<AnyNode, Set<RareTag>>();
 
 /** False when the parser met no such element, which saves a walk on most pages. */
-export function mayHold(dom: Document, name: RareTag): boolean {
-  return rareTags.get(dom)?.has(name) ?? true;
+export function mayHold(dom: AnyNode, name: RareTag): boolean {
+  return rareTags.get(dom)?.has(name) ?? name !== 'typesetter';
 }
 
-/** Parses as a browser with scripts off does, so `<noscript>` holds elements. */
+const TYPESETTER = /mathjax|katex/i;
+/** A script that sets a typesetter up says so at its start. */
+const SETUP_LENGTH = 500;
+
+function loadsTypesetter({ name, attribs, children: [code] }: Element): boolean {
+  if (name === 'link') return TYPESETTER.test(attribs.href ?? '');
+  const start = code && isText(code) ? code.data.slice(0, SETUP_LENGTH) : '';
+  return TYPESETTER.test(`${attribs.src} ${attribs.id} ${start}`);
+}
+
+const rewritten = new WeakSet<Document>();
+
+/**
+ * A page with markup from which any parser gets the same tree: its own, unless `parseHtml` had to change the tree.
+ * That markup is what is rendered, and what is kept as the normalized page.
+ */
+export function parsePage(text: string): { dom: Document; html: string } {
+  const dom = parseHtml(text);
+  if (!rewritten.has(dom)) return { dom, html: text };
+  const composed = serialize(dom, { treeAdapter: adapter, scriptingEnabled: false });
+  return { dom: parseHtml(composed), html: composed };
+}
+
+/**
+ * Parses as a browser with scripts off does, so `<noscript>` holds elements. Declarative shadow trees and streamed
+ * segments are put where they are shown.
+ */
 export function parseHtml(text: string): Document {
   let depth = 0;
   let nodes = 0;
@@ -31,12 +62,17 @@ export function parseHtml(text: string): Document {
     if (++nodes > MAX_NODES) throw new PageLimitError(`The page has over ${MAX_NODES} elements and comments`);
     return node;
   };
+  const loaders: Element[] = [];
+  const parts: Element[] = [];
   const treeAdapter: typeof adapter = {
     ...adapter,
     adoptAttributes,
     createElement(name, namespace, attributes): Element {
+      const element = counted(createElement(name, namespace, attributes));
       if (name === 'base' || name === 'form') rare.add(name);
-      return counted(createElement(name, namespace, attributes));
+      else if (name === 'script' || name === 'link') loaders.push(element);
+      else if (attributes.length > 0 && isComposed(element)) parts.push(element);
+      return element;
     },
     createCommentNode: (data) => counted(adapter.createCommentNode(data)),
     onItemPush(): void {
@@ -46,9 +82,11 @@ export function parseHtml(text: string): Document {
       depth--;
     },
   };
-  const parser = new Parser({ treeAdapter, scriptingEnabled: false });
+  const parser = new BoundedParser({ treeAdapter, scriptingEnabled: false });
   parser.tokenizer = new RunTokenizer(parser.options, parser);
   parser.tokenizer.write(text, true);
+  if (loaders.some(loadsTypesetter)) rare.add('typesetter');
+  if (compose(parts) || parser.hasDroppedTags) rewritten.add(parser.document);
   rareTags.set(parser.document, rare);
   return parser.document;
 }
@@ -66,31 +104,6 @@ function createElement(name: string, namespace: html.NS, attributes: Token.Attri
 
 function adoptAttributes({ attribs }: Element, attributes: Token.Attribute[]): void {
   for (const { name, value } of attributes) attribs[name] ??= value;
-}
-
-/** Visits `root` and its descendants in document order. `enter` returns false to skip a node's children and its `leave`. */
-export function walk(
-  root: AnyNode,
-  enter: (node: AnyNode) => unknown,
-  leave?: (node: AnyNode) => void,
-): void {
-  let node = root;
-  for (;;) {
-    if (enter(node) !== false) {
-      const { children } = node as Partial<ParentNode>;
-      if (children !== undefined && children.length > 0) {
-        node = children[0] as AnyNode;
-        continue;
-      }
-      leave?.(node);
-    }
-    while (node !== root && !node.next) {
-      node = node.parent as AnyNode;
-      leave?.(node);
-    }
-    if (node === root) return;
-    node = node.next as AnyNode;
-  }
 }
 
 const UNREAD = new Set(['script', 'style', 'template', 'rt', 'rp', 'iframe', 'noframes', 'noembed']);
@@ -114,23 +127,24 @@ export function foldSpace(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
-/** What a reader sees under a node, with words apart where blocks meet and white space folded. */
-export function textOf(root: AnyNode): string {
+/** The characters under a node as the source has them. Reading stops at a limit of nodes, or at text that matches `until`. */
+export function rawText(root: AnyNode, maxNodes: number = MAX_NODES, until?: RegExp): string {
   let text = '';
-  const separate = (node: AnyNode): void => {
-    if (isTag(node) && breaksWords(node)) text += ' ';
-  };
-  walk(
-    root,
-    (node) => {
-      if (isText(node)) text += node.data;
-      else if (node !== root && isTag(node) && isUnread(node)) return false;
-      separate(node);
-      return true;
-    },
-    separate,
-  );
-  return foldSpace(text);
+  let left = maxNodes;
+  walk(root, (node) => {
+    if (left-- <= 0) return false;
+    if (!isText(node)) return true;
+    text += node.data;
+    if (until?.test(node.data)) left = 0;
+    return false;
+  });
+  return text;
+}
+
+export function rootOf(node: AnyNode): AnyNode {
+  let root = node;
+  while (root.parent) root = root.parent;
+  return root;
 }
 
 /** The URL that the page's relative URLs resolve against. */

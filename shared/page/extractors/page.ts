@@ -1,7 +1,8 @@
 import { select } from 'cheerio-select';
 import { render } from 'dom-serializer';
 import { isTag } from 'domhandler';
-import { baseUrl, type Document, type Element, textOf } from '../dom/dom.ts';
+import { baseUrl, type Document, type Element } from '../dom/dom.ts';
+import { textOf } from '../inline/text-of.ts';
 import { areaAt, type PageAreas, type Role } from '../layout/areas.ts';
 import { type PageBlocks, readBlocks, visibleText } from '../text/blocks.ts';
 

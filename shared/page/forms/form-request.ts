@@ -3,8 +3,9 @@ import { labelToName } from '@exodus/bytes/encoding.js';
 import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
 import { isTag } from 'domhandler';
 import { findAll, textContent } from 'domutils';
-import { type AnyNode, baseUrl, type Document, type Element, textOf } from '../dom/dom.ts';
+import { type AnyNode, baseUrl, type Document, type Element } from '../dom/dom.ts';
 import { withEncodedQuery } from '../dom/encoded-query.ts';
+import { textOf } from '../inline/text-of.ts';
 import { BUTTON_TYPES, type Control, readFormMarkup } from './form-markup.ts';
 
 export const FORM_TYPE = 'application/x-www-form-urlencoded';

@@ -1,6 +1,7 @@
 import { isTag } from 'domhandler';
-import { type Element, textOf } from '../dom/dom.ts';
+import type { Element } from '../dom/dom.ts';
 import { letterPairs, likeness, namesSite } from '../dom/title-likeness.ts';
+import { textOf } from '../inline/text-of.ts';
 import type { OutlineNode } from './outline.ts';
 
 const MAX_TITLE_LENGTH = 300;

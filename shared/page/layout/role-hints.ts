@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { textOf } from '../dom/dom.ts';
+import { textOf } from '../inline/text-of.ts';
 import type { Role } from './areas.ts';
 import { attributesOf, BLOCK_TAGS, type OutlineNode } from './outline.ts';
 

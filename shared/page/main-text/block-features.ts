@@ -1,5 +1,5 @@
 import { ROLES } from '../layout/areas.ts';
-import { type Block, PREFORMATTED } from '../text/blocks.ts';
+import type { Block } from '../text/blocks.ts';
 import type { FeatureTable } from './forest.ts';
 import { HINT_COUNT, nameTerms } from './hints.ts';
 import { type Lexicon, termsOf } from './lexicon.ts';
@@ -136,7 +136,7 @@ function putMarkup(table: FeatureTable, block: Block, region: Region, names: Lex
   table.putFlag(tag === 'p');
   table.putFlag(tag === 'li');
   table.putFlag(tag === 'td' || tag === 'th');
-  table.putFlag(PREFORMATTED.has(tag));
+  table.putFlag(tag === 'pre');
   table.put(region.container.images);
   table.put(region.alike);
   table.put(region.depth);

@@ -1,4 +1,4 @@
-import { STYLE, type StyledSpan } from '../text/text-line.ts';
+import { STYLE, type StyledSpan } from '../inline/text-line.ts';
 import { codeAt, hashText } from './lexicon.ts';
 
 /** What a block's visible text is made of. Amounts are in characters. */

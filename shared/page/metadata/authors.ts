@@ -1,5 +1,6 @@
 import { isTag } from 'domhandler';
-import { type Element, foldSpace, textOf, walk } from '../dom/dom.ts';
+import { type Element, foldSpace, walk } from '../dom/dom.ts';
+import { textOf } from '../inline/text-of.ts';
 import {
   agreedValue,
   ancestorsOf,

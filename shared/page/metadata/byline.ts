@@ -1,6 +1,7 @@
 import { hasChildren, isTag, isText } from 'domhandler';
-import { type AnyNode, type Element, foldSpace, isUnread, type Text, textOf } from '../dom/dom.ts';
+import { type AnyNode, type Element, foldSpace, isUnread, type Text } from '../dom/dom.ts';
 import { letterPairs, likeness, namesSite } from '../dom/title-likeness.ts';
+import { textOf } from '../inline/text-of.ts';
 import { metaContents, type Statements } from './statements.ts';
 
 /** A short text, with the one that stands before it, which may be its label. */

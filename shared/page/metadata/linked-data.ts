@@ -1,4 +1,5 @@
-import { parseHtml, textOf } from '../dom/dom.ts';
+import { parseHtml } from '../dom/dom.ts';
+import { textOf } from '../inline/text-of.ts';
 
 type Entity = Record<string, unknown>;
 

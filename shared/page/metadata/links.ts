@@ -2,7 +2,6 @@ import { isTag, isText } from 'domhandler';
 import {
   type AnyNode,
   baseUrl,
-  breaksWords,
   type Document,
   type Element,
   foldSpace,
@@ -11,6 +10,7 @@ import {
   walk,
 } from '../dom/dom.ts';
 import { withEncodedQuery } from '../dom/encoded-query.ts';
+import { FlatReader, textOf } from '../inline/text-of.ts';
 
 export interface Link {
   /** Absolute http(s), with the query in the page's encoding and no fragment. Not normalized. */
@@ -26,13 +26,13 @@ export interface Link {
 export const MAX_ANCHOR_LENGTH = 1000;
 const NEARBY_LENGTH = 100;
 
-/** A link's element, and the pieces of the page's running text that it covers. */
-interface Span {
+/** Room for an anchor's white space and markup. */
+const ANCHOR_TEXT = { alt: true, maxLength: 16 * MAX_ANCHOR_LENGTH };
+
+interface LinkElement {
   element: Element;
   type: Link['type'];
   href: string;
-  start: number;
-  end: number;
 }
 
 /** The page's links in document order. */
@@ -42,69 +42,50 @@ export function extractLinks(
   charset: string,
   options?: { nearby?: boolean },
 ): Link[] {
-  const { spans, pieces } = findSpans(dom, options?.nearby ?? false);
+  const found = findLinks(dom);
+  const nearbyText = options?.nearby && nearbyReader(dom, found);
   const base = baseUrl(dom, url);
   const targets = new Map<string, string | undefined>();
   const links: Link[] = [];
-  for (const span of spans) {
-    const href = span.href.slice(0, span.href.indexOf('#') + 1) || span.href;
+  for (const each of found) {
+    const href = each.href.slice(0, each.href.indexOf('#') + 1) || each.href;
     if (!targets.has(href)) targets.set(href, resolve(href, base, charset));
     const target = targets.get(href);
     if (!target) continue;
-    const { rel } = span.element.attribs;
+    const { rel } = each.element.attribs;
     const link: Link = {
       url: target,
-      type: span.type,
-      anchor: anchorOf(span, pieces),
+      type: each.type,
+      anchor: anchorOf(each),
       nofollow: rel !== undefined && /(^|[\s,])nofollow($|[\s,])/i.test(rel),
     };
-    if (options?.nearby) link.nearby = nearbyText(span, pieces);
+    if (nearbyText) link.nearby = nearbyText(each.element);
     links.push(link);
   }
   return links;
 }
 
-/** One pass, so that nested and neighbouring links never read the same nodes twice. */
-function findSpans(dom: Document, withAllText: boolean): { spans: Span[]; pieces: string[] } {
-  const spans: Span[] = [];
-  const open: Span[] = [];
-  const pieces: string[] = [];
+function findLinks(dom: Document): LinkElement[] {
+  const found: LinkElement[] = [];
   let inFallback = false;
-  const add = (text: string): void => {
-    if (!withAllText && open.length === 0) return;
-    const piece = text.trim() === '' ? ' ' : text;
-    if (piece !== ' ' || pieces.at(-1) !== ' ') pieces.push(piece);
-  };
   const enter = (node: AnyNode): boolean => {
-    if (isText(node)) add(node.data);
-    if (!isTag(node)) return true;
-    const span = spanOf(node, pieces.length);
-    if (span) spans.push(span);
+    if (!isTag(node)) return !isText(node);
+    const link = linkOf(node);
+    if (link) found.push(link);
     if (node.name === 'noframes' && !inFallback) visitFallback(node);
-    if (isUnread(node)) return false;
-    if (span?.type === 'a,href') open.push(span);
-    else if (node.name === 'img' && node.attribs.alt) add(` ${node.attribs.alt} `);
-    else if (breaksWords(node)) add(' ');
-    return true;
-  };
-  const leave = (node: AnyNode): void => {
-    const span = open.at(-1);
-    if (span?.element === node) {
-      span.end = pieces.length;
-      open.pop();
-    } else if (isTag(node) && breaksWords(node)) add(' ');
+    return !isUnread(node);
   };
   // The parser keeps `<noframes>` as text, and a framed site often has its only named links there.
   const visitFallback = ({ children: [markup] }: Element): void => {
     inFallback = true;
-    if (markup && isText(markup) && /<a\s/i.test(markup.data)) walk(parseHtml(markup.data), enter, leave);
+    if (markup && isText(markup) && /<a\s/i.test(markup.data)) walk(parseHtml(markup.data), enter);
     inFallback = false;
   };
-  walk(dom, enter, leave);
-  return { spans, pieces };
+  walk(dom, enter);
+  return found;
 }
 
-function spanOf(element: Element, start: number): Span | undefined {
+function linkOf(element: Element): LinkElement | undefined {
   const { name, attribs } = element;
   let href: string | undefined;
   let type: Link['type'];
@@ -118,7 +99,7 @@ function spanOf(element: Element, start: number): Span | undefined {
     href = refreshTarget(attribs.content ?? '');
     type = 'meta,refresh';
   } else return undefined;
-  return href === undefined ? undefined : { element, type, href, start, end: start };
+  return href === undefined ? undefined : { element, type, href };
 }
 
 /** The standard's "shared declarative refresh steps". A refresh with no URL only reloads. */
@@ -133,22 +114,35 @@ function resolve(href: string, base: string, charset: string): string | undefine
   return url?.startsWith('http://') || url?.startsWith('https://') ? url.replace(/#$/, '') : undefined;
 }
 
-function anchorOf({ element, type, start, end }: Span, pieces: string[]): string {
-  const { attribs } = element;
-  let text = type === 'area,href' ? (attribs.alt ?? '') : '';
-  for (let at = start; at < end && text.length < 8 * MAX_ANCHOR_LENGTH; at++) text += pieces[at];
-  const anchor = foldSpace(text.slice(0, 8 * MAX_ANCHOR_LENGTH));
-  return anchor.slice(0, MAX_ANCHOR_LENGTH).toWellFormed();
+function anchorOf({ element, type }: LinkElement): string {
+  if (type === 'area,href')
+    return foldSpace(element.attribs.alt ?? '')
+      .slice(0, MAX_ANCHOR_LENGTH)
+      .toWellFormed();
+  return type === 'a,href' ? textOf(element, ANCHOR_TEXT).slice(0, MAX_ANCHOR_LENGTH).toWellFormed() : '';
 }
 
-function nearbyText({ start, end }: Span, pieces: string[]): string {
-  let before = '';
-  let after = '';
-  for (let at = start - 1; at >= 0 && before.length < NEARBY_LENGTH; at--) {
-    before = pieces[at]?.slice(-NEARBY_LENGTH) + before;
-  }
-  for (let at = end; at < pieces.length && after.length < NEARBY_LENGTH; at++) {
-    after += pieces[at]?.slice(0, NEARBY_LENGTH);
-  }
-  return foldSpace(`${before.slice(-NEARBY_LENGTH)} ${after.slice(0, NEARBY_LENGTH)}`).toWellFormed();
+/** Reads the page once, and then gives the text on both sides of any of its links. */
+function nearbyReader(dom: Document, links: LinkElement[]): (link: Element) => string {
+  const reader = new FlatReader(dom, { alt: true, maxLength: Number.MAX_SAFE_INTEGER });
+  const places = new Map<AnyNode, number[]>(links.map(({ element }) => [element, []]));
+  const note = (node: AnyNode): unknown => places.get(node)?.push(reader.text.length);
+  walk(
+    dom,
+    (node) => {
+      note(node);
+      return reader.enter(node);
+    },
+    (node) => {
+      reader.leave(node);
+      note(node);
+    },
+  );
+  const { text } = reader;
+  return (link) => {
+    const [start, end = start] = places.get(link) ?? [];
+    if (start === undefined || end === undefined) return '';
+    const before = text.slice(Math.max(0, start - NEARBY_LENGTH), start);
+    return foldSpace(`${before} ${text.slice(end, end + NEARBY_LENGTH)}`).toWellFormed();
+  };
 }

@@ -1,4 +1,5 @@
-import { baseUrl, type Document, foldSpace, textOf } from '../dom/dom.ts';
+import { baseUrl, type Document, foldSpace } from '../dom/dom.ts';
+import { textOf } from '../inline/text-of.ts';
 import { authorOf } from './authors.ts';
 import { bylineOf } from './byline.ts';
 import { datesOf } from './page-dates.ts';

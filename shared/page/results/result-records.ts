@@ -1,6 +1,7 @@
 /** Finds the repeated records of a page of search results, with no knowledge of the site. */
 import { isTag, isText } from 'domhandler';
-import { type AnyNode, type Document, type Element, isUnread, textOf, walk } from '../dom/dom.ts';
+import { type AnyNode, type Document, type Element, isUnread, walk } from '../dom/dom.ts';
+import { textOf } from '../inline/text-of.ts';
 import {
   type Content,
   contentOf,

@@ -1,160 +1,135 @@
 import { isTag, isText } from 'domhandler';
-import {
-  type AnyNode,
-  breaksWords,
-  type Document,
-  type Element,
-  isUnread,
-  type Text,
-  walk,
-} from '../dom/dom.ts';
+import { type AnyNode, breaksWords, type Document, type Element, walk } from '../dom/dom.ts';
+import { HINT, hintsOf } from '../inline/class-hints.ts';
+import { codeText, isCodeBlock } from '../inline/code-text.ts';
+import type { Formula } from '../inline/formulas.ts';
+import { InlineReader, SPACED } from '../inline/inline-reader.ts';
+import { STYLE } from '../inline/text-line.ts';
 import type { PageAreas, Role } from '../layout/areas.ts';
-import { notationOf, shifted } from './sup-sub.ts';
-import { STYLE, type StyledSpan, TextLine } from './text-line.ts';
+import { hideCodeLabels } from './code-labels.ts';
+import { languageOf } from './code-language.ts';
+import { tieFootnotes } from './footnotes.ts';
+import { mediaOf } from './media.ts';
+import { BETWEEN_BLOCKS, type Container, type Media, type PageBlocks, type Target } from './page-blocks.ts';
 
-/** A block-level element that holds text. Containers are in document order, and 0 is the page. */
-export interface Container {
-  parent: number;
-  tag: string;
-  attributes: Record<string, string>;
-  /** Its blocks are those from `first` up to `end`. */
-  first: number;
-  end: number;
-  images: number;
-  controls: number;
-}
+export { type Block, type Container, type PageBlocks, visibleText } from './page-blocks.ts';
 
-/** A paragraph, a heading, a cell, a line that `<br>` ends or a whole `<pre>`. */
-export interface Block {
-  container: number;
-  text: string;
-  runs: StyledSpan[];
-  role: Role;
-  /** Whether a single `<br>` is all that parts it from the block before. */
-  continues: boolean;
-  /** The classes of the inline elements around its first word. */
-  inlineNames: string;
-}
-
-export interface PageBlocks {
-  blocks: Block[];
-  containers: Container[];
-  /** What the page's `<meta>` and `<script>` elements say of its kind. */
-  head: { title: string; description: string; type: string; metas: number; scripts: number };
-}
-
-/** What an open element hands down to its content. */
+/** An open element. */
 interface Scope {
+  outer: Scope | undefined;
+  element: Element | undefined;
+  /** Its place among its parent's elements, from 1, and how many of its own have been met. */
+  place: number;
+  children: number;
   container: number;
   opensContainer: boolean;
-  style: number;
-  href: string | undefined;
   area: number;
-  preformatted: boolean;
-  /** The raised or lowered characters that stand for digits here. */
-  digits: string | undefined;
-  /** What the element's end writes. */
-  closing: string | undefined;
   inlineNames: string;
+  target: Target | undefined;
 }
 
-export const PREFORMATTED = new Set(['pre', 'xmp', 'listing', 'plaintext']);
-const ALSO_BLOCKS = new Set(['body', 'noscript', 'search', 'xmp', 'listing', 'plaintext']);
-const SPACED = new Set(['option', 'optgroup', 'input', 'text']);
-const UNSEEN = new Set(
-  'annotation annotation-xml audio canvas datalist defs desc metadata rtc symbol video'.split(' '),
-);
+const ALSO_BLOCKS = new Set(['body', 'noscript', 'search']);
 const CONTROLS = new Set(['input', 'select', 'textarea', 'button']);
-const STYLE_OF = new Map<string, number>([
-  ['b', STYLE.strong],
-  ['strong', STYLE.strong],
-  ['i', STYLE.emphasis],
-  ['em', STYLE.emphasis],
-  ['code', STYLE.code],
-  ['kbd', STYLE.code],
-  ['samp', STYLE.code],
-  ['tt', STYLE.code],
-]);
-const PERMALINK = /^\s*(?:[¶#§]|🔗|[\ue000-\uf8ff])\s*$/u;
 const MAX_INLINE_NAMES = 200;
 /** Every block is looked for in the title and the description. */
 const MAX_SUMMARY = 2000;
+const MAX_MEDIA = 5000;
+const MAX_INLINE_STEPS = 40;
 
-/** Without the stylesheet, the spelling is the only sign that two touching elements are two labels. */
-function startsNewLabel(element: Element, last: string): boolean {
-  const { prev } = element;
-  const first = element.children[0];
-  if (!prev || !isTag(prev) || !first) return false;
-  if (prev.name === 'a' && element.name === 'a') return prev.attribs.href !== element.attribs.href;
-  return isText(first) && /[\p{Ll}\d:]/u.test(last) && /^(?:\p{Lu}\p{Ll}|\p{Sc}\d)/u.test(first.data);
+/** Empty where too many inline elements lie between the element and its container. */
+function stepsTo(scope: Scope): string {
+  let steps = `${scope.element?.name}:${scope.place}`;
+  let count = 0;
+  for (let outer = scope.outer; outer?.element && !outer.opensContainer; outer = outer.outer) {
+    if (++count > MAX_INLINE_STEPS) return '';
+    steps = `${outer.element.name}:${outer.place}>${steps}`;
+  }
+  return steps;
 }
 
-class OutlineReader {
+class BlockReader {
   readonly outline: PageBlocks = {
     blocks: [],
-    containers: [{ parent: -1, tag: 'html', attributes: {}, first: 0, end: 0, images: 0, controls: 0 }],
+    containers: [
+      { parent: -1, tag: 'html', attributes: {}, first: 0, end: 0, images: 0, controls: 0, steps: '' },
+    ],
+    media: [],
+    targets: [],
+    notes: [],
     head: { title: '', description: '', type: '', metas: 0, scripts: 0 },
   };
   readonly elements: (Element | undefined)[] = [undefined];
   private readonly areas: PageAreas;
-  private readonly outer: Scope[] = [];
+  private readonly inline: InlineReader;
   private scope: Scope = {
+    outer: undefined,
+    element: undefined,
+    place: 0,
+    children: 0,
     container: 0,
     opensContainer: false,
-    style: 0,
-    href: undefined,
     area: 0,
-    preformatted: false,
-    digits: undefined,
-    closing: undefined,
     inlineNames: '',
+    target: undefined,
   };
-  private line = new TextLine();
   private lineStart: { area: number; inlineNames: string } | undefined;
   private continues = false;
+  private lastImage: Element | undefined;
 
-  constructor(areas: PageAreas) {
+  constructor(dom: Document, areas: PageAreas) {
     this.areas = areas;
+    this.inline = new InlineReader(dom, areas);
   }
 
   enter(node: AnyNode): boolean {
-    if (isText(node)) this.addText(node);
-    if (!isTag(node)) return node.parent === null;
-    if (!this.note(node) || isUnread(node) || UNSEEN.has(node.name)) return false;
-    if (node.name === 'br') this.breakLine();
-    else this.open(node);
-    return node.name !== 'br';
+    if (isTag(node)) return this.enterElement(node);
+    if (isText(node) && this.inline.addText(node.data)) this.startLine(node);
+    return node.parent === null;
   }
 
   leave(node: AnyNode): void {
     if (!isTag(node)) return;
-    if (this.scope.closing) this.addMark(this.scope.closing);
+    this.inline.close(node);
     if (this.scope.opensContainer) this.closeContainer();
-    else if (this.scope.preformatted) this.breakCode(node);
-    else if (SPACED.has(node.name) || node.name === 'div') this.line.space();
-    this.scope = this.outer.pop() as Scope;
+    else if (node.name === 'div') this.inline.line.space();
+    this.scope = this.scope.outer as Scope;
   }
 
   endBlock(): void {
-    const { text, runs } = this.line;
-    if (this.lineStart) {
-      const { container, preformatted } = this.scope;
-      this.outline.blocks.push({
-        container,
-        text: preformatted ? text.trimEnd() : text,
-        runs,
-        role: this.areas.areas[this.lineStart.area]?.role ?? 'main',
-        continues: this.continues,
-        inlineNames: this.lineStart.inlineNames,
-      });
+    const { lineStart, inline } = this;
+    if (lineStart) {
+      const { text, runs } = inline.takeLine();
+      const { area, inlineNames } = lineStart;
+      const { container } = this.scope;
+      const role = this.roleOf(area);
+      this.outline.blocks.push({ container, text, runs, area, role, continues: this.continues, inlineNames });
+    } else if (inline.line.pins.length > 0 || inline.line.text !== '') {
+      for (const media of inline.takeLine().pins) media.offset = BETWEEN_BLOCKS;
     }
-    if (text !== '') this.line = new TextLine();
     this.lineStart = undefined;
     this.continues = false;
   }
 
+  private enterElement(element: Element): boolean {
+    this.scope.children++;
+    if (!this.count(element)) return false;
+    if (element.name === 'br') {
+      this.breakLine();
+      return false;
+    }
+    const hints = hintsOf(element);
+    const content = this.inline.classify(element, hints);
+    if (typeof content !== 'string') return this.readFormula(element, hints, content);
+    if (!(hints & HINT.emoji)) this.addMedia(element);
+    if (content === 'omitted') return false;
+    if (isCodeBlock(element, hints, this.areas)) return this.readCode(element, hints);
+    this.open(element, hints, this.opensContainer(element));
+    if (hints & HINT.emoji && this.inline.line.text !== '') this.startLine(element);
+    return true;
+  }
+
   /** Counts the elements that hold no text but tell about it. False for those that are not read further. */
-  private note({ name, attribs, children }: Element): boolean {
+  private count({ name, attribs, children }: Element): boolean {
     const { head, containers } = this.outline;
     const container = containers[this.scope.container] as Container;
     if (name === 'img') container.images++;
@@ -168,54 +143,129 @@ class OutlineReader {
       else if (key === 'description' || key === 'og:description')
         head.description = attribs.content?.slice(0, MAX_SUMMARY) ?? '';
     }
-    return name !== 'title' && name !== 'img' && name !== 'meta';
+    return name !== 'title' && name !== 'meta';
   }
 
-  private open(element: Element): void {
-    const { name, attribs } = element;
-    const scope: Scope = { ...this.scope, opensContainer: false, closing: undefined };
-    scope.area = this.areas.areaOf.get(element) ?? scope.area;
-    scope.style |= STYLE_OF.get(name) ?? 0;
-    if (this.areas.hidden.has(element)) scope.style |= STYLE.hidden;
-    if (name === 'a') scope.href = attribs.href;
-    if (scope.preformatted) this.breakCode(element);
-    else if (this.opensContainer(element)) this.openContainer(element, scope);
-    else {
-      const mayGlue = !(scope.style & STYLE.code) && startsNewLabel(element, this.line.last);
-      if (mayGlue || SPACED.has(name) || name === 'div') this.line.space();
-      if (attribs.class && !this.lineStart && scope.inlineNames.length < MAX_INLINE_NAMES) {
-        scope.inlineNames += ` ${attribs.class}`;
-      }
+  /** Whatever CSS does to it, only its tag can part a formula from its sentence. */
+  private readFormula(element: Element, hints: number, formula: Formula): false {
+    this.open(element, hints, breaksWords(element) && (formula.display || !this.lineStart));
+    this.inline.addFormula(formula);
+    this.startLine(element);
+    this.leave(element);
+    return false;
+  }
+
+  private readCode(element: Element, hints: number): false {
+    this.open(element, hints, true);
+    const container = this.outline.containers[this.scope.container] as Container;
+    container.tag = 'pre';
+    container.language = languageOf(element);
+    const code = codeText(element, this.areas);
+    if (code !== '') {
+      this.inline.line.addExact(code, this.inline.scope.style & STYLE.hidden);
+      this.inline.line.isVerbatim = true;
+      this.startLine(this.firstPlacedIn(element));
     }
-    this.outer.push(this.scope);
+    this.leave(element);
+    return false;
+  }
+
+  /** An element whose content lies in several areas is listed in none of them. */
+  private firstPlacedIn(element: Element): AnyNode {
+    let placed: AnyNode | undefined;
+    if (this.isPlaced()) return element;
+    walk(element, (node) => {
+      if (!placed && this.areas.areaOf.has(node)) placed = node;
+      return !placed;
+    });
+    return placed ?? element;
+  }
+
+  private isPlaced(): boolean {
+    return this.scope.area !== 0 || this.areas.areas.length <= 1;
+  }
+
+  private startLine(node: AnyNode): void {
+    const { area, inlineNames } = this.scope;
+    this.lineStart ??= { area: this.areas.areaOf.get(node) ?? area, inlineNames };
+  }
+
+  private roleOf(area: number): Role {
+    return this.areas.areas[area]?.role ?? 'main';
+  }
+
+  private open(element: Element, hints: number, opensContainer: boolean): void {
+    const { name, attribs } = element;
+    const outer = this.scope;
+    if (opensContainer) this.endBlock();
+    const scope: Scope = {
+      outer,
+      element,
+      place: outer.children,
+      children: 0,
+      container: outer.container,
+      opensContainer,
+      area: this.areas.areaOf.get(element) ?? outer.area,
+      inlineNames: outer.inlineNames,
+      target: undefined,
+    };
     this.scope = scope;
-    if ((name === 'sup' || name === 'sub') && !scope.opensContainer) this.openShift(element);
+    if (opensContainer) this.openContainer(element);
+    else if (name === 'div') this.inline.line.space();
+    if (!opensContainer && attribs.class && !this.lineStart && scope.inlineNames.length < MAX_INLINE_NAMES) {
+      scope.inlineNames += ` ${attribs.class}`;
+    }
+    const id = attribs.id ?? (name === 'a' ? attribs.name : undefined);
+    if (id) this.addTarget(element, id);
+    this.inline.open(element, hints);
   }
 
-  private openShift(element: Element): void {
-    const { characters, before, after } = notationOf(element, this.line.touching) ?? {};
-    this.scope.digits = characters;
-    this.scope.closing = after;
-    if (before) this.addMark(before);
+  private addTarget(element: Element, id: string): void {
+    const { scope, outline } = this;
+    scope.target = {
+      id,
+      block: outline.blocks.length,
+      offset: this.inline.line.text.length,
+      container: scope.opensContainer ? scope.container : undefined,
+      isEmpty: element.children.length === 0,
+    };
+    outline.targets.push(scope.target);
   }
 
-  private addMark(mark: string): void {
-    const { style, href, preformatted } = this.scope;
-    if (preformatted) this.line.addExact(mark, style & STYLE.hidden);
-    else this.line.attach(mark, style, href);
+  private addMedia(element: Element): void {
+    const source = mediaOf(element);
+    const { media, blocks } = this.outline;
+    const { line, scope } = this.inline;
+    if (!source || scope.style & STYLE.hidden || this.areas.hidden.has(element)) return;
+    if (media.length >= MAX_MEDIA || this.repeatsLastMedia(element, source.url)) return;
+    const { container, area } = this.scope;
+    const role = this.roleOf(this.areas.areaOf.get(element) ?? area);
+    const offset = line.text.length + Number(line.touching === '' && line.text !== '');
+    const added: Media = { ...source, block: blocks.length, offset, container, role, href: scope.href };
+    media.push(added);
+    line.pins.push(added);
+    this.lastImage = element;
+  }
+
+  /** A lazy image is followed by itself in `<noscript>`, and an `<object>` holds an `<embed>` of the same file. */
+  private repeatsLastMedia({ parent }: Element, url: string): boolean {
+    const last = this.outline.media.at(-1);
+    if (last?.url === url && last.block >= this.outline.blocks.length - 1 && !this.lineStart) return true;
+    const before = parent?.prev && isText(parent.prev) ? parent.prev.prev : parent?.prev;
+    return (parent as Element).name === 'noscript' && before === this.lastImage;
   }
 
   /** A block that CSS makes inline still parts words, as a rule by its margins. It may sit in a sentence, though. */
   private opensContainer(element: Element): boolean {
     const { name } = element;
-    if (SPACED.has(name)) return false;
+    if (SPACED.has(name) || name === 'img') return false;
     const display = this.areas.display.get(element);
     if (display === 'inline' && name === 'div' && this.lineStart) return false;
     return display === 'block' || breaksWords(element) || ALSO_BLOCKS.has(name);
   }
 
-  private openContainer(element: Element, scope: Scope): void {
-    this.endBlock();
+  private openContainer(element: Element): void {
+    const { scope } = this;
     const { blocks, containers } = this.outline;
     containers.push({
       parent: scope.container,
@@ -225,54 +275,35 @@ class OutlineReader {
       end: blocks.length,
       images: 0,
       controls: 0,
+      steps: stepsTo(scope),
     });
     this.elements.push(element);
     scope.container = containers.length - 1;
-    scope.opensContainer = true;
-    scope.preformatted = PREFORMATTED.has(element.name);
   }
 
   private closeContainer(): void {
     this.endBlock();
-    const { blocks, containers } = this.outline;
-    const container = containers[this.scope.container] as Container;
+    const { blocks, containers, media } = this.outline;
+    const { container: index, target } = this.scope;
+    const container = containers[index] as Container;
     const parent = containers[container.parent] as Container;
     container.end = blocks.length;
     parent.images += container.images;
     parent.controls += container.controls;
-    if (container.end > container.first) return;
+    if (container.end > container.first || (media.at(-1)?.container ?? 0) >= index) return;
     containers.pop();
     this.elements.pop();
+    if (target) target.container = undefined;
   }
 
   private breakLine(): void {
-    if (this.scope.preformatted) {
-      this.line.addExact('\n', 0);
+    const continues = this.lineStart !== undefined;
+    if (continues && this.inline.isInsideFormula) {
+      this.inline.line.space();
       return;
     }
-    const continues = this.lineStart !== undefined;
     this.endBlock();
     this.continues = continues;
-  }
-
-  /** Highlighters wrap each line of code in a block of its own. */
-  private breakCode(element: Element): void {
-    const { last } = this.line;
-    if (last !== '' && last !== '\n' && breaksWords(element)) this.line.addExact('\n', 0);
-  }
-
-  private addText(node: Text): void {
-    const { style, href, preformatted, area, inlineNames, digits } = this.scope;
-    const data = digits ? shifted(node.data, digits) : node.data;
-    let hasWords: boolean;
-    if (preformatted) {
-      this.line.addExact(data, style & STYLE.hidden);
-      hasWords = data.trim() !== '';
-    } else {
-      const isPermalink = href?.includes('#') && PERMALINK.test(data);
-      hasWords = this.line.addFolded(data, isPermalink ? STYLE.hidden : style, href);
-    }
-    if (hasWords) this.lineStart ??= { area: this.areas.areaOf.get(node) ?? area, inlineNames };
   }
 }
 
@@ -281,7 +312,7 @@ export function readBlocks(
   dom: Document,
   areas: PageAreas,
 ): { outline: PageBlocks; elements: (Element | undefined)[] } {
-  const reader = new OutlineReader(areas);
+  const reader = new BlockReader(dom, areas);
   walk(
     dom,
     (node) => reader.enter(node),
@@ -290,18 +321,7 @@ export function readBlocks(
   reader.endBlock();
   const { outline, elements } = reader;
   (outline.containers[0] as Container).end = outline.blocks.length;
+  hideCodeLabels(outline);
+  tieFootnotes(outline);
   return { outline, elements };
-}
-
-/** A block's text without what CSS hides. */
-export function visibleText(text: string, runs: readonly StyledSpan[]): string {
-  if (!runs.some((run) => run[2] & STYLE.hidden)) return text;
-  let visible = '';
-  let at = 0;
-  for (const [start, end, style] of runs) {
-    if (!(style & STYLE.hidden)) continue;
-    visible += text.slice(at, start);
-    at = text[end] === ' ' && (start === 0 || text[start - 1] === ' ') ? end + 1 : end;
-  }
-  return (visible + text.slice(at)).trimEnd();
 }

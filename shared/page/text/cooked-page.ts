@@ -1,6 +1,6 @@
-import { type PageBlocks, visibleText } from './blocks.ts';
+import type { StyledSpan } from '../inline/text-line.ts';
+import { type Media, type Note, type PageBlocks, visibleText } from './page-blocks.ts';
 import { type Setting, type Shapes, separator, settingsOf } from './structure.ts';
-import type { StyledSpan } from './text-line.ts';
 
 /** A page's text, and what it takes to choose and write its main content once the site is known. JSON. */
 export interface CookedPage {
@@ -20,6 +20,8 @@ export interface CookedPage {
     headline: number;
   };
   containers: { parents: number[]; shapes: Shapes } & Slots;
+  media?: Media[];
+  notes?: Note[];
 }
 
 /** Hashes by which a container is recognised on the site's other pages: of its place, and of its ID there. */
@@ -42,6 +44,9 @@ export interface CookedBlock {
   setting: Setting;
   odds: number;
   continues: boolean;
+  /** Set for writing: the images and embeds in it, and the footnote that it is a part of. */
+  media?: readonly Media[];
+  note?: Note;
 }
 
 /** No evidence brings a block back from these log-odds, so its links and styles need not be kept. */
@@ -72,6 +77,10 @@ export function packPage(
   const parts: string[] = [];
   let linkBudget = LINK_BUDGET;
   let previous: Setting | undefined;
+  const { notes } = outline;
+  const inNotes = new Set(
+    notes.flatMap(({ first, end }) => Array.from({ length: end - first }, (_, at) => first + at)),
+  );
   for (const [index, { text, container, runs, continues }] of outline.blocks.entries()) {
     const setting = settings[container] as Setting;
     const odds = verdict.odds[index] as number;
@@ -81,16 +90,23 @@ export function packPage(
     blocks.containers.push(container);
     blocks.odds.push(Math.round(odds * 10) || 0);
     if (continues) blocks.continuing.push(index);
-    if (runs.length === 0 || (odds <= HOPELESS && visibleText(text, runs) === text)) continue;
+    const isHopeless = odds <= HOPELESS && index !== headline && !inNotes.has(index);
+    if (runs.length === 0 || (isHopeless && visibleText(text, runs) === text)) continue;
     for (const run of runs) linkBudget -= run[3] === undefined ? 0 : base.length + run[3].length;
     blocks.runs[index] = linkBudget > 0 ? runs : runs.map(([start, end, style]) => [start, end, style]);
   }
+  const media = outline.media.filter(({ url, href = '' }) => {
+    linkBudget -= 2 * base.length + url.length + href.length;
+    return linkBudget > 0;
+  });
   return {
     version: 1,
     text: parts.join(''),
     base,
     blocks,
     containers: { parents, shapes, slots, namedSlots },
+    ...(media.length > 0 && { media }),
+    ...(notes.length > 0 && { notes }),
   };
 }
 

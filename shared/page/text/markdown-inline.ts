@@ -1,9 +1,12 @@
-import { STYLE, type StyledSpan } from './text-line.ts';
+import { STYLE, type StyledSpan } from '../inline/text-line.ts';
+import type { Media } from './page-blocks.ts';
 
 const SYNTAX = /[\\`*[\]<>|~]|&(?=#?\w+;|#?\w*$)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 const MAYBE_SYNTAX = /[\\`*[\]<>|~&_]/;
 const SPACED_LETTER = /(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}])[\p{L}\p{N}*]/u;
 const PUNCTUATION = /[\p{P}\p{S}]/u;
+/** What Pandoc and GitHub would read as a formula. Two prices are not. */
+const DOLLAR_PAIR = /\$\$|\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)/;
 const LINKED_SCHEMES = new Set(['http:', 'https:', 'ftp:', 'mailto:']);
 
 function escapeText(text: string): string {
@@ -51,59 +54,175 @@ interface InlineOptions {
   base: string;
   inTable: boolean;
   inHeading: boolean;
+  /** The footnote's own number is left out where its label is written. */
+  inNote: boolean;
 }
 
-/** Joins code that only a change of style parts, since two code spans may not touch. */
-function visibleRuns(runs: readonly StyledSpan[]): StyledSpan[] {
-  const joined: StyledSpan[] = [];
-  for (const run of runs) {
-    const last = joined.at(-1);
-    const touches = last && last[1] === run[0] && last[3] === run[3];
-    if (touches && last[2] & run[2] & STYLE.code && !((last[2] | run[2]) & STYLE.hidden)) {
-      joined[joined.length - 1] = [last[0], run[1], STYLE.code, run[3]];
-    } else joined.push(run);
+/** A stretch of a line with one style and one link, or an image or embed. */
+interface Piece {
+  text: string;
+  style: number;
+  href?: string;
+  media?: Media;
+}
+
+/** A Markdown reader that knows no formulas must still find no tag and no link in one. */
+function formulaSpan(tex: string, inTable: boolean): string {
+  const inert = tex.replace(/<(?=[a-zA-Z/!?])/g, '< ').replaceAll('](', '] (');
+  return inTable ? inert.replaceAll('\\|', '\\Vert ').replaceAll('|', '\\vert ') : inert;
+}
+
+function mediaSpan({ kind, url, label }: Media, base: string): string {
+  const target = destination(url, base);
+  return target ? `${kind === 'image' ? '!' : ''}[${escapeText(label)}](${target})` : '';
+}
+
+function append(pieces: Piece[], piece: Piece): void {
+  const last = pieces.at(-1);
+  const text = last?.text.endsWith(' ') && piece.text.startsWith(' ') ? piece.text.slice(1) : piece.text;
+  if (text === '' && !piece.media) return;
+  const isPlain = ({ style, href, media }: Piece): boolean => style === 0 && href === undefined && !media;
+  // Two code spans may not touch.
+  const joinsCode = last && last.style & piece.style & STYLE.code && last.href === piece.href;
+  if (last && (joinsCode || (isPlain(last) && isPlain(piece)))) {
+    last.text += text;
+    last.style &= piece.style;
+  } else pieces.push({ ...piece, text });
+}
+
+function piecesOf({ text, runs, media = [] }: InlineContent, { inHeading, inNote }: InlineOptions): Piece[] {
+  const pieces: Piece[] = [];
+  const unwritten = STYLE.hidden | (inNote ? STYLE.noteLabel : 0);
+  let at = 0;
+  let next = inHeading ? media.length : 0;
+  const addUpTo = (end: number, style: number, href?: string): void => {
+    const add = (limit: number): void => {
+      if (!(style & unwritten)) append(pieces, { text: text.slice(at, limit), style, href });
+      at = limit;
+    };
+    for (let item = media[next]; item && item.offset <= end; item = media[++next]) {
+      add(Math.max(at, item.offset));
+      append(pieces, {
+        text: '',
+        style: 0,
+        href: item.kind === 'image' ? item.href : undefined,
+        media: item,
+      });
+      if (/^[\p{L}\p{N}]/u.test(text.charAt(at))) append(pieces, { text: ' ', style: 0 });
+    }
+    add(end);
+  };
+  for (const [start, end, style, href] of runs) {
+    addUpTo(start, 0);
+    addUpTo(end, style & ~STYLE.raised, href);
   }
-  return joined;
+  addUpTo(text.length, 0);
+  if (next < media.length) append(pieces, { text: ' ', style: 0 });
+  addUpTo(Number.POSITIVE_INFINITY, 0);
+  return pieces;
+}
+
+/** Runs of pieces that have one key. A lone space between two such pieces goes with them. */
+function* groupsOf<Key>(pieces: Piece[], keyOf: (piece: Piece) => Key): Generator<[Key, Piece[]]> {
+  for (let start = 0, end = 1; start < pieces.length; start = end++) {
+    const key = keyOf(pieces[start] as Piece);
+    const belongs = (index: number): boolean =>
+      index < pieces.length && keyOf(pieces[index] as Piece) === key;
+    while (belongs(end) || (pieces[end]?.text === ' ' && belongs(end + 1))) end++;
+    yield [key, pieces.slice(start, end)];
+  }
+}
+
+class InlineWriter {
+  private readonly parts: string[] = [];
+  private readonly options: InlineOptions;
+  /** Whether the line's dollars could be taken for a formula's. */
+  private readonly escapesDollars: boolean;
+  private followsMark = false;
+
+  constructor(options: InlineOptions, escapesDollars: boolean) {
+    this.options = options;
+    this.escapesDollars = escapesDollars;
+  }
+
+  line(pieces: Piece[]): string {
+    let written = 0;
+    for (const [isStruck, group] of groupsOf(pieces, ({ style }) => style & STYLE.struck)) {
+      written += group.length;
+      const after = pieces[written]?.text.charAt(0) ?? '';
+      if (isStruck) this.struck(group, after);
+      else this.linked(group, after === '' ? '' : '~');
+    }
+    return this.parts.join('').trim();
+  }
+
+  private get last(): string {
+    return this.parts.at(-1)?.at(-1) ?? '';
+  }
+
+  private write(part: string): void {
+    if (part === '') return;
+    const { parts } = this;
+    if (part.startsWith('[') && this.last === '!') parts.push(`${(parts.pop() as string).slice(0, -1)}\\!`);
+    parts.push(this.followsMark ? part.replace(parts.length === 1 ? /^[(:]/ : /^\(/, '\\$&') : part);
+    this.followsMark = false;
+  }
+
+  /** Tildes between a word and punctuation are not read as marks, so there a space goes outside them. */
+  private struck(pieces: Piece[], after: string): void {
+    const inner = new InlineWriter(this.options, this.escapesDollars);
+    inner.linked(pieces, '');
+    const markdown = inner.parts.join('').trim();
+    const pad = (inside: string, outside: string): string =>
+      PUNCTUATION.test(inside) && outside.trim() !== '' && !PUNCTUATION.test(outside) ? ' ' : '';
+    const before = this.last === '~' ? ' ' : pad(markdown.charAt(0), this.last);
+    if (markdown !== '') this.write(`${before}~~${markdown}~~${pad(markdown.slice(-1), after)}`);
+  }
+
+  private linked(pieces: Piece[], after: string): void {
+    const { base, inHeading } = this.options;
+    let written = 0;
+    for (const [href, group] of groupsOf(pieces, (piece) =>
+      piece.style & STYLE.noteMark ? undefined : piece.href,
+    )) {
+      const target = href !== undefined && !(inHeading && href.startsWith('#')) && destination(href, base);
+      if (target) this.write('[');
+      for (const piece of group) this.piece(piece, pieces[++written]?.text.charAt(0) ?? after);
+      if (target) this.write(`](${target})`);
+    }
+  }
+
+  private piece({ text, style, href, media }: Piece, after: string): void {
+    const { base, inTable, inHeading } = this.options;
+    if (media) this.write(mediaSpan(media, base));
+    else if (style & STYLE.formula) this.write(formulaSpan(text, inTable));
+    else if (style & STYLE.noteMark && href) {
+      this.write(`[^${href.slice(1)}]`);
+      this.followsMark = true;
+    } else {
+      const before = this.last;
+      const markdown = style & STYLE.code && before !== '`' ? codeSpan(text, inTable) : this.escaped(text);
+      this.write(inHeading || text.trim() !== text ? markdown : emphasised(markdown, style, before, after));
+    }
+  }
+
+  private escaped(text: string): string {
+    return this.escapesDollars ? escapeText(text).replaceAll('$', '\\$') : escapeText(text);
+  }
+}
+
+export interface InlineContent {
+  text: string;
+  runs: readonly StyledSpan[];
+  media?: readonly Media[];
 }
 
 /** One line of Markdown in which only the runs are syntax. */
-export function inlineMarkdown(text: string, styled: readonly StyledSpan[], options: InlineOptions): string {
-  const runs = visibleRuns(styled);
-  const parts: string[] = [];
-  let at = 0;
-  let link: { href: string; target: string } | undefined;
-  const write = (part: string): void => {
-    if (part !== '') parts.push(part);
-  };
-  const closeLink = (): void => {
-    if (link) write(`](${link.target})`);
-    link = undefined;
-  };
-  for (const [start, end, style, href] of runs) {
-    const gap = text.slice(at, start);
-    if (href !== link?.href || gap.length > 1) closeLink();
-    write(escapeText(gap));
-    at = end;
-    if (style & STYLE.hidden) {
-      if (text[end] === ' ' && text[start - 1] === ' ') at++;
-      continue;
-    }
-    const isLink = href !== undefined && !link && !(options.inHeading && href.startsWith('#'));
-    const target = isLink && destination(href, options.base);
-    if (target) {
-      if (parts.at(-1)?.endsWith('!')) parts.push(`${(parts.pop() as string).slice(0, -1)}\\!`);
-      write('[');
-      link = { href, target };
-    }
-    const content = text.slice(start, end);
-    const before = parts.at(-1)?.at(-1) ?? '';
-    const isCode = style & STYLE.code && before !== '`';
-    const markdown = isCode ? codeSpan(content, options.inTable) : escapeText(content);
-    write(options.inHeading ? markdown : emphasised(markdown, style, before, text.charAt(end)));
-  }
-  closeLink();
-  write(escapeText(text.slice(at)));
-  return parts.join('').trim();
+export function inlineMarkdown(content: InlineContent, options: InlineOptions): string {
+  const { text, runs, media } = content;
+  const escapesDollars = text.includes('$') && DOLLAR_PAIR.test(text);
+  if (runs.length === 0 && !media && !escapesDollars) return escapeText(text);
+  return new InlineWriter(options, escapesDollars).line(piecesOf(content, options));
 }
 
 /** Keeps the start of a line from reading as a heading, an item, a rule or a table's rule. */

@@ -1,20 +1,30 @@
 import type { CookedBlock } from './cooked-page.ts';
 import { escapeLineStart, fenceFor, inlineMarkdown } from './markdown-inline.ts';
+import type { Note } from './page-blocks.ts';
 import type { Setting, Shapes } from './structure.ts';
 
 /** Lines that belong together: a paragraph, a heading, a code block or a table. */
 interface Chunk {
   lines: string[];
   setting: Setting;
+  note: Note | undefined;
 }
+
+const NOTE_INDENT = '    ';
 
 function tableLines(blocks: CookedBlock[], columns: number, base: string): string[] {
   const rows = new Map<number | undefined, string[]>();
-  for (const { text, runs, setting } of blocks) {
+  for (const block of blocks) {
+    const { setting } = block;
     const cells = rows.get(setting.row) ?? new Array<string>(columns).fill('');
     rows.set(setting.row, cells);
     const column = setting.column ?? 0;
-    const markdown = inlineMarkdown(text, runs, { base, inTable: true, inHeading: false });
+    const markdown = inlineMarkdown(block, {
+      base,
+      inTable: true,
+      inHeading: false,
+      inNote: block.note !== undefined,
+    });
     cells[column] += cells[column] === '' ? markdown : `<br>${markdown}`;
   }
   const lines = [...rows.values()].map((cells) => `| ${cells.join(' | ')} |`);
@@ -27,16 +37,36 @@ function codeLines({ visible: code, setting }: CookedBlock): string[] {
 }
 
 function proseLines(blocks: CookedBlock[], heading: number | undefined, base: string): string[] {
-  const options = { base, inTable: false, inHeading: heading !== undefined };
-  const lines = blocks.map(({ text, runs }) => inlineMarkdown(text, runs, options));
+  const options = {
+    base,
+    inTable: false,
+    inHeading: heading !== undefined,
+    inNote: blocks[0]?.note !== undefined,
+  };
+  const lines = blocks.map((block) => inlineMarkdown(block, options)).filter((line) => line !== '');
+  if (lines.length === 0) return lines;
   if (heading) return [`${'#'.repeat(heading)} ${lines.join(' ').replace(/(?<=^| )#+$/, '\\$&')}`];
   return lines.map((line, index) => escapeLineStart(line) + (index < lines.length - 1 ? '  ' : ''));
 }
 
 function sameChunk(previous: CookedBlock, next: CookedBlock): boolean {
+  if (previous.note !== next.note) return false;
   const inRows = previous.setting.row !== undefined && next.setting.row !== undefined;
   if (inRows) return previous.setting.table === next.setting.table;
   return next.continues && next.container === previous.container;
+}
+
+/** A note is written outside the list or table that the page keeps its notes in. */
+function unnested(blocks: CookedBlock[]): CookedBlock[] {
+  let opening: CookedBlock | undefined;
+  return blocks.map((block) => {
+    if (!block.note) return block;
+    if (opening?.note !== block.note) opening = block;
+    const outer = opening.setting;
+    const nesting = block.setting.nesting.filter((container) => !outer.nesting.includes(container));
+    const cell = block.setting.table === outer.table ? { table: undefined, row: undefined } : {};
+    return { ...block, setting: { ...block.setting, nesting, ...cell } };
+  });
 }
 
 function* chunksOf(blocks: CookedBlock[], shapes: Shapes, base: string): Generator<Chunk> {
@@ -45,11 +75,11 @@ function* chunksOf(blocks: CookedBlock[], shapes: Shapes, base: string): Generat
       end++;
     const group = blocks.slice(start, end);
     const first = group[0] as CookedBlock;
-    const { setting } = first;
+    const { setting, note } = first;
     const table = setting.row === undefined ? undefined : shapes[setting.table as number];
-    if (table?.[0] === 'table') yield { setting, lines: tableLines(group, table[1], base) };
-    else if (setting.language !== undefined) yield { setting, lines: codeLines(first) };
-    else yield { setting, lines: proseLines(group, setting.heading, base) };
+    if (table?.[0] === 'table') yield { setting, note, lines: tableLines(group, table[1], base) };
+    else if (setting.language !== undefined) yield { setting, note, lines: codeLines(first) };
+    else yield { setting, note, lines: proseLines(group, setting.heading, base) };
   }
 }
 
@@ -69,23 +99,39 @@ function isTight(previous: Setting, next: Setting, shared: number, marker: strin
   return shared < previous.nesting.length || marker === '- ' || marker === '1. ';
 }
 
-/** CommonMark, with GitHub's tables. */
+/** A chunk's lines inside its items and quotations, after a blank line where one is needed. */
+function nestedLines(
+  { setting, lines: content }: Chunk,
+  previous: Setting | undefined,
+  shapes: Shapes,
+): string[] {
+  const markers = setting.nesting.map((container) => markerOf(container, shapes));
+  const indents = markers.map(indentOf);
+  let shared = 0;
+  while (shared < markers.length && setting.nesting[shared] === previous?.nesting[shared]) shared++;
+  const sharedIndent = indents.slice(0, shared).join('');
+  const indent = indents.join('');
+  const lines = content.map((line, index) => {
+    const prefix = index === 0 ? sharedIndent + markers.slice(shared).join('') : indent;
+    return line === '' ? prefix.trimEnd() : prefix + line;
+  });
+  const isApart = previous && !isTight(previous, setting, shared, markers[shared]);
+  return isApart ? [sharedIndent.trimEnd(), ...lines] : lines;
+}
+
+/** CommonMark, with GitHub's tables, footnotes, struck text and formulas. */
 export function writeMarkdown(blocks: CookedBlock[], shapes: Shapes, base: string): string {
-  const lines: string[] = [];
-  let previous: Setting | undefined;
-  for (const { setting, lines: content } of chunksOf(blocks, shapes, base)) {
-    const markers = setting.nesting.map((container) => markerOf(container, shapes));
-    const indents = markers.map(indentOf);
-    let shared = 0;
-    while (shared < markers.length && setting.nesting[shared] === previous?.nesting[shared]) shared++;
-    const sharedIndent = indents.slice(0, shared).join('');
-    if (previous && !isTight(previous, setting, shared, markers[shared])) lines.push(sharedIndent.trimEnd());
-    const indent = indents.join('');
-    for (const [index, line] of content.entries()) {
-      const prefix = index === 0 ? sharedIndent + markers.slice(shared).join('') : indent;
-      lines.push(line === '' ? prefix.trimEnd() : prefix + line);
-    }
-    previous = setting;
+  const parts: string[] = [];
+  let previous: Chunk | undefined;
+  for (const chunk of chunksOf(unnested(blocks), shapes, base)) {
+    if (chunk.lines.length === 0) continue;
+    const { note } = chunk;
+    const goesOn = previous !== undefined && previous.note === note;
+    const lines = nestedLines(chunk, goesOn ? previous?.setting : undefined, shapes);
+    const text = (note ? lines.map((line) => line && NOTE_INDENT + line) : lines).join('\n');
+    if (previous && !goesOn) parts.push('');
+    parts.push(note && !goesOn ? `[^${note.label}]: ${text.slice(NOTE_INDENT.length)}` : text);
+    previous = chunk;
   }
-  return lines.join('\n');
+  return parts.join('\n');
 }

@@ -1,6 +1,5 @@
-import { isTag } from 'domhandler';
 import type { Element } from '../dom/dom.ts';
-import { type Container, type PageBlocks, PREFORMATTED } from './blocks.ts';
+import type { Container, PageBlocks } from './page-blocks.ts';
 import { gridOf } from './table-grid.ts';
 
 /** What a container is to a reader. Tables that only lay a page out are plain. */
@@ -22,12 +21,6 @@ const MAX_ORDINAL = 999_999_999;
 const LAYOUT_CELL = { blocks: 12, characters: 1000, paragraphed: 300 };
 /** A table with no header cell lays a page out when one cell in this many is a column. */
 const LAYOUT_CELLS = 12;
-const LANGUAGE = /(?:^|\s)(?:language|lang|highlight)-([\w+#-]{1,20})(?:\s|$)/;
-
-function languageOf(pre: Element): string {
-  const code = pre.children.find(isTag);
-  return LANGUAGE.exec(`${code?.attribs.class ?? ''} ${pre.attribs.class ?? ''}`)?.[1] ?? '';
-}
 
 function ordinalOf(value: string | undefined, otherwise: number): number {
   const ordinal = Number.parseInt(value ?? '', 10);
@@ -45,11 +38,10 @@ function isColumn({ first, end }: Container, { blocks, containers }: PageBlocks)
 
 /** The containers in a table, unless one of them is a thing that no cell of a Markdown table can hold. */
 function flatContent(table: number, { containers }: PageBlocks): number[] | undefined {
-  const { end } = containers[table] as Container;
   const inside: number[] = [];
-  for (let index = table + 1; (containers[index]?.first ?? end) < end; index++) {
+  for (let index = table + 1; (containers[index]?.parent ?? -1) >= table; index++) {
     const { tag } = containers[index] as Container;
-    if (tag === 'table' || tag === 'h1' || tag === 'h2' || PREFORMATTED.has(tag)) return undefined;
+    if (tag === 'table' || tag === 'h1' || tag === 'h2' || tag === 'pre') return undefined;
     inside.push(index);
   }
   return inside;
@@ -80,7 +72,7 @@ export function readShapes(outline: PageBlocks, elements: (Element | undefined)[
   const shapes: Shapes = {};
   const listOf: (number | undefined)[] = [];
   const nextOrdinal = new Map<number | undefined, number>();
-  for (const [index, { tag, parent, attributes }] of outline.containers.entries()) {
+  for (const [index, { tag, parent, attributes, language }] of outline.containers.entries()) {
     const list = listOf[parent];
     listOf.push(LISTS.has(tag) ? index : list);
     if (tag === 'ol') nextOrdinal.set(index, ordinalOf(attributes.start, 1));
@@ -92,7 +84,7 @@ export function readShapes(outline: PageBlocks, elements: (Element | undefined)[
       if (ordinal !== undefined) nextOrdinal.set(list, ordinal + 1);
     } else if (tag === 'blockquote') shapes[index] = ['quote'];
     else if (tag === 'table') shapeTable(index, outline, elements, shapes);
-    else if (PREFORMATTED.has(tag)) shapes[index] = ['code', languageOf(elements[index] as Element)];
+    else if (language !== undefined) shapes[index] = ['code', language];
     else if (/^h[1-6]$/.test(tag)) shapes[index] = ['heading', Number(tag[1])];
   }
   return shapes;

@@ -1,5 +1,6 @@
 import { isTag } from 'domhandler';
-import { type Element, textOf } from '../dom/dom.ts';
+import type { Element } from '../dom/dom.ts';
+import { textOf } from '../inline/text-of.ts';
 
 const MAX_COLUMNS = 1000;
 /** A few cells with huge spans would otherwise fill any amount of memory. */

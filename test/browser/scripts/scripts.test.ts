@@ -6,7 +6,8 @@ import { CookieJar } from 'tough-cookie';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { Chromium } from '../../../shared/browser/launch/chromium.ts';
 import { ChromiumRenderer } from '../../../shared/browser/render/chromium-renderer.ts';
-import { parseHtml, textOf } from '../../../shared/page/dom/dom.ts';
+import { parseHtml } from '../../../shared/page/dom/dom.ts';
+import { textOf } from '../../../shared/page/inline/text-of.ts';
 import { parseRobots } from '../../../shared/web/robots/robots.ts';
 import { servePages } from '../../support/servers.ts';
 

@@ -4,7 +4,8 @@ import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { officeToHtml } from '../../../shared/page/documents/office.ts';
 import { MAX_XML_BYTES } from '../../../shared/page/documents/office-parts.ts';
-import { PageLimitError, parseHtml, textOf } from '../../../shared/page/dom/dom.ts';
+import { PageLimitError, parseHtml } from '../../../shared/page/dom/dom.ts';
+import { textOf } from '../../../shared/page/inline/text-of.ts';
 import { fuzzing, soup } from '../../web/wire.ts';
 
 const zip = (parts) =>

@@ -8,9 +8,9 @@ import {
   PageLimitError,
   parseHtml,
   plainTextToHtml,
-  textOf,
   walk,
 } from '../../../shared/page/dom/dom.ts';
+import { textOf } from '../../../shared/page/inline/text-of.ts';
 
 const PIECES =
   `<p>|</p>|<b>|</b>|<a href="x">|</a>|<A HREF=y>|<a b="1" b="2"/>|<a b="=>" c="">|<br />|<br/>|</br x="1">|<table>|<tr>|<td>

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseHtml, textOf } from '../../../shared/page/dom/dom.ts';
+import { parseHtml } from '../../../shared/page/dom/dom.ts';
+import { textOf } from '../../../shared/page/inline/text-of.ts';
 import { nodesOf } from '../../../shared/page/layout/areas.ts';
 import { domAreas } from '../../../shared/page/layout/dom-areas.ts';
 import { outlineOf } from '../../../shared/page/layout/outline.ts';

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseHtml, textOf } from '../../../shared/page/dom/dom.ts';
+import { parseHtml } from '../../../shared/page/dom/dom.ts';
+import { textOf } from '../../../shared/page/inline/text-of.ts';
 import { findNextPage } from '../../../shared/page/results/result-pager.ts';
 import { findRecords, titleOf } from '../../../shared/page/results/result-records.ts';
 

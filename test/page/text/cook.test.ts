@@ -26,7 +26,7 @@ describe('words', () => {
     [
       'a formula with its source',
       '<p>so <math><mi>x</mi><annotation>\\chi</annotation></math> grows',
-      'so x grows',
+      'so $x$ grows',
     ],
   ])('are read as a reader would with %s', (_, html, text) => {
     expect(cook(html).text).toBe(text);
@@ -110,7 +110,7 @@ describe('a page with next to nothing', () => {
 
   it('keeps plain text exactly', () => {
     const text = 'Notes <b>\n\n    indented\n* starred';
-    expect(extract(plainTextToHtml(text))).toEqual({
+    expect(extract(plainTextToHtml(text))).toMatchObject({
       text,
       mainText: text,
       markdown: `\`\`\`\n${text}\n\`\`\``,

@@ -1,7 +1,8 @@
 import * as fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { describe, expect, it } from 'vitest';
-import { escapeHtml, parseHtml, textOf } from '../../../shared/page/dom/dom.ts';
+import { escapeHtml, parseHtml } from '../../../shared/page/dom/dom.ts';
+import { textOf } from '../../../shared/page/inline/text-of.ts';
 import { domAreas } from '../../../shared/page/layout/dom-areas.ts';
 import { readBlocks } from '../../../shared/page/text/blocks.ts';
 import { packPage, unpackBlocks } from '../../../shared/page/text/cooked-page.ts';

@@ -41,6 +41,15 @@ export function shifted(text: string, characters: string): string {
   return text.replace(/./g, (character) => characters[PLAIN.indexOf(character)] ?? character);
 }
 
+/** The element as plain text, for a reader that takes it whole. Undefined where it is read in line. */
+export function shiftedText(element: Element, previous: string): string | undefined {
+  const notation = notationOf(element, previous);
+  if (!notation) return undefined;
+  const { characters, before = '', after = '' } = notation;
+  const content = shortContent(element);
+  return characters ? shifted(content, characters) : before + content + after;
+}
+
 /** Empty for what is too long, or too much of a block, to be an index or an exponent. */
 function shortContent(element: Element): string {
   let content = '';

@@ -1,0 +1,44 @@
+/** Finds TeX that stands in running text, for a script to typeset. */
+import { delimit, looksLikeTex } from './formulas.ts';
+import { applyEdits, type Edit, STYLE, type TextLine } from './text-line.ts';
+
+const OPENING = /\$|\\[([]|\\begin\{/;
+/** A lone dollar opens only before a character and closes only after one, and not before a digit, as in Pandoc. */
+const FORMULA =
+  /\$\$((?:[^$]|\$(?!\$)){1,5000}?)\$\$|\\\[(.{1,5000}?)\\\]|\\\((.{1,2000}?)\\\)|(?<![\\$\w])\$(?![\s$])([^$]{1,500})(?<![\s\\])\$(?![\w$])|\\begin\{([a-zA-Z]+\*?)\}.{1,5000}?\\end\{\5\}/gs;
+const MATH_ENVIRONMENT =
+  /^(?:equation|align|alignat|aligned|gather|multline|eqnarray|cases|[pbvBV]?matrix)\*?$/;
+/** Each opening that is never closed is searched from, so a text made of them is left alone. */
+const MAX_UNCLOSED = 200;
+
+export function mayHoldTex(text: string): boolean {
+  return OPENING.test(text);
+}
+
+/** Whether a displayed formula has begun and not ended. */
+export function endsInsideFormula(text: string): boolean {
+  return text.split('$$').length % 2 === 0 || text.lastIndexOf('\\[') > text.lastIndexOf('\\]');
+}
+
+function isFormula(tex: string, isLoneDollar: boolean, isTypeset: boolean): boolean {
+  if (looksLikeTex(tex)) return true;
+  if (!isTypeset) return false;
+  return !isLoneDollar || !/\p{L}{4}|[\u3000-\u9fff]|^\d[\d.,]*\W+$/u.test(tex);
+}
+
+/** Marks the line's formulas and gives them dollars. `isTypeset` tells that the page loads a typesetter. */
+export function markDelimitedTex(line: TextLine, isTypeset: boolean): void {
+  const searched = line.without(STYLE.code | STYLE.formula);
+  if (searched.split(/\\[([]|\\begin/).length - searched.split(/\\[)\]]|\\end/).length > MAX_UNCLOSED) return;
+  const found: Edit[] = [];
+  for (const match of searched.matchAll(FORMULA)) {
+    const [whole, dollars, brackets, parentheses, dollar, environment] = match;
+    if (whole.includes('\0') || (environment && !MATH_ENVIRONMENT.test(environment))) continue;
+    const tex = (dollars ?? brackets ?? parentheses ?? dollar ?? whole).trim();
+    if (tex === '' || !isFormula(tex, dollar !== undefined, isTypeset)) continue;
+    const display = (parentheses ?? dollar) === undefined;
+    const start = match.index;
+    found.push({ start, end: start + whole.length, style: STYLE.formula, text: delimit({ tex, display }) });
+  }
+  if (found.length > 0) applyEdits(line, found);
+}

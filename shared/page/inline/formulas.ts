@@ -1,0 +1,173 @@
+/** Finds the TeX of an element that is one formula. */
+import { isTag, isText } from 'domhandler';
+import { type AnyNode, type Element, foldSpace, rawText, walk } from '../dom/dom.ts';
+import { classesOf, HINT } from './class-hints.ts';
+import { mathmlToTex } from './mathml.ts';
+
+export interface Formula {
+  tex: string;
+  /** Set on a line of its own. */
+  display: boolean;
+}
+
+const DELIMITED = /^(?:\$\$(.+)\$\$|\\\[(.+)\\\]|\$([^$]+)\$|\\\(((?:(?!\\\)).)+)\\\))$/s;
+const TEX_ENCODING = /^(?:application\/x-)?(?:la)?tex$/i;
+const DISPLAY_CLASS = /display|block|formulaDsp/i;
+const TEX_SERVICE = /latex|mimetex|mathtex|[?&](?:tex|math)=|cht=tx|\/math\/render\//i;
+const HTML_NOTATION: Record<string, [open: string, close: string]> = {
+  sup: ['^{', '}'],
+  sub: ['_{', '}'],
+  strong: ['\\mathbf{', '}'],
+  em: ['', ''],
+};
+/** A wrapper's source stands near its start or after its drawing. Nested wrappers must not each search the page. */
+const MAX_SEARCHED_NODES = 5000;
+
+/** Whether text has what TeX has and prose has not: a command, a power or an index. */
+export function looksLikeTex(text: string): boolean {
+  return /\\[a-zA-Z]{2}|[\w)}]\^[\w{\\]|[\w)}]_\{|(?<![\w.])[a-zA-Z]_\w(?!\w)/.test(text);
+}
+
+export function delimit({ tex, display }: Formula): string {
+  return display ? `$$${tex}$$` : `$${tex}$`;
+}
+
+/** On one line, without its comments, its delimiters or the style command that MediaWiki wraps it in. */
+function formula(source: string | undefined, display: boolean): Formula | undefined {
+  const line = foldSpace(source?.replace(/(?<!\\)%(?:[^\n]*\n|\]\]>)/g, ' ') ?? '');
+  const [, dollars, brackets, dollar, parentheses] = DELIMITED.exec(line) ?? [];
+  const bare = (dollars ?? brackets ?? dollar ?? parentheses ?? line).trim();
+  const tex = (/^\{\\(?:display|text)style (.*)\}$/.exec(bare)?.[1] ?? bare)
+    .trim()
+    .replace(/(?<!\\)\\$/, '')
+    .trim();
+  return tex === '' ? undefined : { tex, display: display || (dollars ?? brackets) !== undefined };
+}
+
+function find(root: Element, test: (element: Element) => boolean): Element | undefined {
+  let found: Element | undefined;
+  let nodes = 0;
+  walk(root, (node) => {
+    if (found || ++nodes > MAX_SEARCHED_NODES || !isTag(node)) return false;
+    if (test(node)) found = node;
+    return node.attribs['aria-hidden'] !== 'true' || node.name !== 'svg';
+  });
+  return found;
+}
+
+function isMath({ name }: Element): boolean {
+  return name === 'math' || name.endsWith(':math');
+}
+
+function isDisplayed(element: Element): boolean {
+  const { display, mode, class: names = '' } = element.attribs;
+  return display === 'block' || display === 'true' || mode === 'display' || DISPLAY_CLASS.test(names);
+}
+
+function statedTex({ attribs }: Element): string | undefined {
+  return attribs['data-tex'] ?? attribs['data-latex'];
+}
+
+function fromMathml(math: Element, display: boolean): Formula | undefined {
+  const annotation = find(math, ({ attribs }) => TEX_ENCODING.test(attribs.encoding ?? ''));
+  const { alttext } = math.attribs;
+  const isBlock = display || isDisplayed(math);
+  return (
+    formula(annotation && rawText(annotation), isBlock) ??
+    formula(statedTex(math), isBlock) ??
+    // Publishers also put a spoken form or "No alternative text" there.
+    formula(alttext && (looksLikeTex(alttext) || !/\p{L}{3}/u.test(alttext)) ? alttext : '', isBlock) ??
+    formula(mathmlToTex(math), isBlock)
+  );
+}
+
+function fromTypeset(wrapper: Element): Formula | undefined {
+  const display = isDisplayed(wrapper);
+  const source = find(
+    wrapper,
+    (element) => isMath(element) || element.name === 'img' || statedTex(element) !== undefined,
+  );
+  if (source && isMath(source)) return fromMathml(source, display);
+  const mathml = wrapper.attribs['data-mathml'];
+  return formula(source ? (statedTex(source) ?? source.attribs.alt) : mathml && mathmlToTex(mathml), display);
+}
+
+function fromScript(script: Element): Formula | undefined {
+  const type = script.attribs.type ?? '';
+  if (type.startsWith('math/mml')) return formula(mathmlToTex(rawText(script)), false);
+  return type.startsWith('math/tex') ? formula(rawText(script), type.includes('display')) : undefined;
+}
+
+function fromImage(image: Element, isInFormula: boolean): Formula | undefined {
+  const { alt = '', src = '' } = image.attribs;
+  const isTex = isInFormula || (DELIMITED.test(alt) && !/^\$\d/.test(alt)) || isFromTexService(src, alt);
+  return isTex ? formula(alt, isDisplayed(image)) : undefined;
+}
+
+function isFromTexService(src: string, alt: string): boolean {
+  return TEX_SERVICE.test(src) && (looksLikeTex(alt) || (src.includes('?') && !/\p{L}{4}/u.test(alt)));
+}
+
+/** Pandoc writes what it can with `<em>`, `<sup>` and `<sub>`. Undefined when there is other markup. */
+function notationAsTex(root: Element): string | undefined {
+  let tex = '';
+  let isNotation = true;
+  const marks = (node: AnyNode): [string, string] | undefined =>
+    isTag(node) ? HTML_NOTATION[node.name] : undefined;
+  walk(
+    root,
+    (node) => {
+      if (isText(node)) tex += node.data;
+      else if (node !== root && !marks(node)) isNotation = false;
+      tex += marks(node)?.[0] ?? '';
+      return isNotation;
+    },
+    (node) => {
+      tex += marks(node)?.[1] ?? '';
+    },
+  );
+  return isNotation ? tex.replace(/([_^])\{(\w)\}/g, '$1$2') : undefined;
+}
+
+/** A class such as `math` may also name a subject, so the content has to bear it out. */
+function fromSource(element: Element): Formula | undefined {
+  const display = isDisplayed(element) || element.name === 'div';
+  const stated = element.attribs['data-math'] ?? element.attribs['data-formula'];
+  const source = stated ?? notationAsTex(element)?.trim();
+  if (source === undefined) return undefined;
+  if (DELIMITED.test(source)) return formula(source, false);
+  if (/\$|\\[([]/.test(source.replaceAll('\\\\', '')) && !source.startsWith('\\begin')) return undefined;
+  const isNamed = classesOf(element).some((name) => /inline|display|block|-math$|-eq$/.test(name));
+  const isTex = isNamed || stated !== undefined || (looksLikeTex(source) && element.name !== 'code');
+  return isTex ? formula(source, display) : undefined;
+}
+
+/** A fenced block in the language `math`. One in `latex` is a listing. */
+function fromFence(pre: Element): Formula | undefined {
+  const holders = [pre, ...pre.children.slice(0, 1).filter(isTag)];
+  const isMath = holders.some(({ attribs }) => /(?:^|\s)(?:language-)?math(?!\S)/.test(attribs.class ?? ''));
+  return isMath ? formula(rawText(pre), true) : undefined;
+}
+
+/** `isInFormula` tells that the element or one around it is marked as holding TeX. */
+export function formulaOf(element: Element, hints: number, isInFormula: boolean): Formula | undefined {
+  const { name } = element;
+  if (name === 'script') return fromScript(element);
+  if (isMath(element)) return fromMathml(element, false);
+  const stated = statedTex(element);
+  if (stated && stated !== 'true') return formula(stated, isDisplayed(element));
+  if (name === 'pre') return fromFence(element);
+  if (name === 'img') return fromImage(element, isInFormula);
+  if (hints & HINT.typeset || name === 'mjx-container') return fromTypeset(element);
+  return hints & HINT.tex || name === 'math-renderer' ? fromSource(element) : undefined;
+}
+
+/** MathJax 2 puts a preview and its drawing before the script that holds the TeX. */
+export function precedesItsSource(drawing: Element): boolean {
+  let next = drawing.next;
+  for (let steps = 0; next && steps < 3; steps++, next = next.next) {
+    if (isText(next) && next.data.trim() !== '') return false;
+    if (isTag(next) && next.name === 'script') return next.attribs.type?.startsWith('math/') ?? false;
+  }
+  return false;
+}
