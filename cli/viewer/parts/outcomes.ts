@@ -32,7 +32,7 @@ export function outcomeList(counts: OutcomeCount[], linkTo?: (outcome: string) =
   const item = ({ outcome, count }: OutcomeCount): Markup => {
     const text = `${number(count)} ${outcome}`;
     return html`<li class="${toneOf(outcome)}">
-      ${linkTo ? html`<a href="${linkTo(outcome)}">${text}</a>` : html`<span>${text}</span>`} <small>${meaningOf(outcome)}</small></li>`;
+      ${linkTo ? html`<a href="${linkTo(outcome)}">${text}</a>` : html`<span>${text}</span>`} <small>· ${meaningOf(outcome)}</small></li>`;
   };
   return html`<ul class="legend outcomes">${counts.map(item)}</ul>`;
 }

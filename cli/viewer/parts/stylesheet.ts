@@ -127,6 +127,7 @@ ${Object.entries(ROLE_COLOURS)
 .legend li::before { content: ""; display: inline-block; width: .65em; height: .65em; margin-right: .15em; border-radius: 2px; background: var(--tone) }
 .outcomes { flex-direction: column }
 .outcomes small { font-size: inherit }
+td:has(> .outcomes) { width: 60% }
 .roles { margin-bottom: .7rem }
 .roles li::before { margin-right: .4em }
 

@@ -63,7 +63,7 @@ describe('the overview', () => {
       'In-degree',
       'Out-degree',
     ]);
-    expect(await texts('td .legend small')).toContain('The server answered with an error status');
+    expect(await texts('td .legend small')).toContain('· The server answered with an error status');
     await follow('1 http_error');
     expect(await texts('td')).toEqual([expect.stringMatching(/gone\.html$/), '404', expect.anything()]);
   });
