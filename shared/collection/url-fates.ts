@@ -1,7 +1,7 @@
 /** Answers "what happened to this URL?" from a collection's tables, for the viewer and for `status`. */
 import { InputError } from '../errors.ts';
 import { OUTCOMES, type Outcome } from '../schema/outcomes.ts';
-import { MAX_URL_LENGTH, normalizeUrl, siteOf } from '../web/urls.ts';
+import { normalizeUrl, siteOf } from '../web/urls.ts';
 import type { Collection } from './reader.ts';
 
 export interface DocumentName {
@@ -46,7 +46,8 @@ interface Facts {
 const MOST_HOPS = 20;
 const MOST_LINKING_PAGES = 50;
 const MOST_SIMILAR = 5;
-const SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
+const SCHEME = /^https?:\/\//i;
+const STARTS_WITH_HOST = /^(?:localhost|[\p{L}\d-]+(?:\.[\p{L}\d-]+)+)(?::\d+)?(?:[/?#]|$)/u;
 
 /** The list's URLs are normalized, so they hold no line break. */
 const FACTS = `
@@ -95,8 +96,8 @@ export async function reportUrl(collection: Collection, typed: string): Promise<
 /** Whether a search is for a URL: with its scheme, or one that the collection has seen. In quotes it is a phrase. */
 export async function isUrl(collection: Collection, typed: string): Promise<boolean> {
   const text = typed.trim().replace(/^</, '').replace(/>$/, '');
-  if (/^https?:\/\//i.test(text)) return true;
-  if (!/^[^\s/"“]+[.:][^\s/]+(\/|$)/.test(text)) return false;
+  if (SCHEME.test(text)) return true;
+  if (!STARTS_WITH_HOST.test(text)) return false;
   return (await readFacts(collection, spellingsOf(text))).values().some(isSeen);
 }
 
@@ -153,7 +154,7 @@ function unwrapped(typed: string): string {
 /** The crawl's own spelling first. An older collection may keep what the crawl now takes out of a URL. */
 function spellingsOf(typed: string): string[] {
   const text = unwrapped(typed);
-  if (text.length > 4 * MAX_URL_LENGTH) return [];
+  if (!SCHEME.test(text) && !STARTS_WITH_HOST.test(text)) return [];
   const wholes = SCHEME.test(text) ? [text] : [`https://${text}`, `http://${text}`];
   return wholes.flatMap((whole) => {
     const [url, bare] = [normalizeUrl(whole), whole.replace(/#.*/s, '')];

@@ -47,7 +47,8 @@ test('any URL gets its document or its outcome in words, with the pages that lin
     expect(describeUrl(await reportUrl(collection, typed)), typed).toMatch(answer);
   }
   for (const words of ['node.js', `"${origin}/"`]) expect(await isUrl(collection, words)).toBe(false);
-  await expect(reportUrl(collection, 'ftp://other.localhost/')).rejects.toThrow('not an http or https URL');
+  for (const other of ['ftp://other.localhost/', '/old', 'mailto:me@other.localhost'])
+  await expect(reportUrl(collection, other)).rejects.toThrow('not an http or https URL');
 
   const { stdout } = await sitefold(['status', out, `${origin}/old`, '--format', 'json']);
   expect(JSON.parse(stdout)).toMatchObject({ document: { title: 'Page weather' }, linkingPages: 1 });

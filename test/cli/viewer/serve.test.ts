@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { startViewer } from '../../../cli/viewer/server.ts';
 import { launchUserBrowser } from '../../../harness/user-browser.ts';
 import { sitefold } from '../../support/cli.ts';
@@ -130,6 +130,14 @@ test('a running crawl is followed until it is published, and again when it is re
   expect(await (await fetch(`${viewer.url}documents?q=last&in=names`)).text()).toContain('Page last');
   expect(await (await fetch(`${viewer.url}documents/0000001_0000002`)).text()).toContain('Page last');
   expect(await (await fetch(second)).text()).toContain('Page slow');
+});
+
+test('a page that no browser can picture says so, and lists its areas', async () => {
+  vi.stubEnv('SITEFOLD_CHROME', join(tempFolder(), 'none'));
+  onTestFinished(() => vi.unstubAllEnvs());
+  await using viewer = await startViewer(await smallCollection(), { port: 0 });
+  const areas = await (await fetch(`${viewer.url}_/areas/0000001_0000001`)).text();
+  expect(areas).toMatch(/The page has no picture: .*SITEFOLD_CHROME.*data-area/s);
 });
 
 test("a template's audits are shown", async () => {
