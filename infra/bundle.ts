@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { extname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type BuildOptions, buildSync } from 'esbuild';
+import { FONTS } from '../shared/browser/launch/fonts.ts';
 import { InputError } from '../shared/errors.ts';
 import type { ExtractorShape } from '../shared/schema/tables.ts';
 import { shipImported, shipPackage, WHOLE_PACKAGES } from './shipped-packages.ts';
@@ -11,7 +12,7 @@ export type FunctionName = 'start' | 'crawl' | 'render' | 'publish' | 'query' | 
 export const ROOT: string = join(import.meta.dirname, '..');
 
 /** Packages that nothing imports: the launcher unpacks their files. */
-const BROWSER_FILES = ['@sparticuz/chromium', '@librescore/fonts'];
+const BROWSER_FILES = ['@sparticuz/chromium', ...Object.keys(FONTS)];
 
 /** What CommonJS packages expect to find. */
 const BANNER = `import { createRequire as __createRequire } from 'node:module';

@@ -48,7 +48,7 @@ test('any URL gets its document or its outcome in words, with the pages that lin
   }
   for (const words of ['node.js', `"${origin}/"`]) expect(await isUrl(collection, words)).toBe(false);
   for (const other of ['ftp://other.localhost/', '/old', 'mailto:me@other.localhost'])
-  await expect(reportUrl(collection, other)).rejects.toThrow('not an http or https URL');
+    await expect(reportUrl(collection, other)).rejects.toThrow('not an http or https URL');
 
   const { stdout } = await sitefold(['status', out, `${origin}/old`, '--format', 'json']);
   expect(JSON.parse(stdout)).toMatchObject({ document: { title: 'Page weather' }, linkingPages: 1 });

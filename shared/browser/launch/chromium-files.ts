@@ -7,6 +7,7 @@ import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createBrotliDecompress } from 'node:zlib';
 import { unpackTar } from 'modern-tar/fs';
+import { FONTS } from './fonts.ts';
 import { createScratchFolder } from './scratch-folder.ts';
 
 export interface ShippedChromium {
@@ -37,7 +38,9 @@ const NEEDED = ['start', 'chromium', 'fonts.conf', 'fonts', 'lib/libnss3.so'];
 export async function unpackChromium(): Promise<ShippedChromium> {
   const { resolve } = createRequire(import.meta.url);
   const packed = join(resolve('@sparticuz/chromium'), '../../bin');
-  const fonts = ['CN', 'KR'].map((region) => resolve(`@librescore/fonts/SourceHanSans${region}.min.woff2`));
+  const fonts = Object.entries(FONTS).flatMap(([name, files]) =>
+    files.map((file) => resolve(`${name}/${file}`)),
+  );
   const folder = join(tmpdir(), await folderName([join(packed, 'chromium.br'), ...fonts]));
   if (!isWhole(folder)) await unpack(packed, fonts, folder);
   if ((await lstat(folder)).uid !== process.getuid?.()) throw new Error(`${folder} belongs to another user`);

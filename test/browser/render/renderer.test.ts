@@ -45,6 +45,14 @@ test.runIf(isShipped).each([
   expect(boxOf(result, 'span').rect.width).toBe(width);
 });
 
+test.runIf(isShipped).each(['مرحبا', 'שלום', 'ภาษา', 'हिन्दी', 'বাংলা', 'தமிழ்'])('%s is drawn', async (word) => {
+  const corner = { x: 0, y: 0, width: 100, height: 40 };
+  const picture = (text) => renderer.screenshot(request(text), corner);
+  // Letters that no font has are blank, or all the same box.
+  const [first, second] = word.match(/\p{L}/gu);
+  expect(await picture(first)).not.toEqual(await picture(second));
+});
+
 test('a screenshot is a PNG as wide as the layout and as long as the page', async () => {
   const png = Buffer.from(await renderer.screenshot(request('<body style="margin:0;height:2000px">')));
   expect([png.toString('latin1', 1, 4), png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([
