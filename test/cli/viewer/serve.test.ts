@@ -137,7 +137,7 @@ test('a page that no browser can picture says so, and lists its areas', async ()
   onTestFinished(() => vi.unstubAllEnvs());
   await using viewer = await startViewer(await smallCollection(), { port: 0 });
   const areas = await (await fetch(`${viewer.url}_/areas/0000001_0000001`)).text();
-  expect(areas).toMatch(/The page has no picture: .*SITEFOLD_CHROME.*data-area/s);
+  expect(areas).toMatch(/The page has no picture: the browser did not start.*data-area/s);
 });
 
 test("a template's audits are shown", async () => {
