@@ -26,6 +26,8 @@ const MAX_SHOWING_RULES = 200;
 const MAX_PLACING_RULES = 100;
 /** Whatever looks along siblings or into descendants could cost the square of a page's size. */
 const COSTLY = /~(?!=)|:has\(|:nth-|:(first|last|only)-of-type/;
+/** The last class, attribute or pseudo-class of a selector, such as `.active`. */
+const STATE = /(?:[.:][\w-]+|\[[^[\]]*\])$/;
 
 const matchers = new LRUCache<string, Matcher>({ max: 30_000 });
 const namesByPage = new WeakMap<string[], Set<string>>();
@@ -87,8 +89,10 @@ export function keepRules(
     MAX_HIDING_RULES,
   );
   const subjects = new Set(hiding.map(({ selector }) => matcherOf(selector).subject));
+  const selectors = new Set(hiding.map(({ selector }) => selector));
+  const addsState = (selector: string): boolean => selectors.has(selector.replace(STATE, ''));
   const mayUndo = ({ selector, hides }: VisibilityRule): boolean =>
-    !hides && (subjects.has(matcherOf(selector).subject) || !selector.includes(' '));
+    !hides && (subjects.has(matcherOf(selector).subject) || !selector.includes(' ') || addsState(selector));
   const { placing = [], showing = [] } = Object.groupBy(usable.filter(mayUndo), ({ property }) =>
     property === 'position' ? 'placing' : 'showing',
   );

@@ -17,7 +17,7 @@ const CANDIDATES: Record<string, string> = {
   ...Object.fromEntries([2, 5, 6, 7].map((n) => [`iso8859-${n}`, `ISO-8859-${n}`])),
 };
 
-const MULTIBYTE = ['Shift_JIS', 'EUC-JP', 'EUC-KR', 'Big5', 'gb18030'];
+export const MULTIBYTE = ['Shift_JIS', 'EUC-JP', 'EUC-KR', 'Big5', 'gb18030'];
 
 /** A few words are too little to go on. Browsers then let the top-level domain decide. */
 const SHORT_SAMPLE_BYTES = 60;
@@ -51,7 +51,7 @@ export function detectEncoding(bytes: Buffer, url: string): string {
 }
 
 /** Markup looks like English to the detector. No candidate uses these separators inside a character. */
-function textRuns(bytes: Buffer): string[] {
+export function textRuns(bytes: Buffer): string[] {
   const runs: string[] = [];
   let length = 0;
   for (const [run] of bytes.toString('latin1').matchAll(/[^<>"\n\0]+/g)) {
@@ -74,7 +74,7 @@ function withoutDamage(runs: string[]): string[] {
 }
 
 /** The share of the characters beyond ASCII that fail to decode. */
-function damage(latin1: string, encoding: string): number {
+export function damage(latin1: string, encoding: string): number {
   const text = legacyHookDecode(Buffer.from(` ${latin1}`, 'latin1'), encoding).replace(/\p{ASCII}+/gu, '');
   return (text.split('\ufffd').length - 1) / (text.length || 1);
 }

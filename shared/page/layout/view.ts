@@ -39,7 +39,10 @@ export function stylingOf(tag: string, display: string): Display | undefined {
 }
 
 const OPENABLE =
-  /(?<![a-z])(tabs?|pane|panel|tab-?(pane|panel|content)|accordion|collaps[a-z]*|expand[a-z]*|toggle[a-z]*|answer|faq|spoiler|(read|show|see)-?more|full-?(text|description)|slide|carousel)(?![a-z])/i;
+  /(?<![a-z])(tabs?|tabbed|code-?group|pane|panel|tab-?(pane|panel|content)|accordion|collaps[a-z]*|expand[a-z]*|toggle[a-z]*|answer|faq|spoiler|(read|show|see)-?more|full-?(text|description)|slide|carousel)(?![a-z])/i;
+const TAB_BAR = /(?<![a-z])(tabs?|tab-?(list|bar)|tabbed|switcher)(?![a-z])/i;
+/** Panels and their controls. */
+const MAX_TAB_GROUP = 60;
 const OVERLAY =
   /modal|dialog|popup|pop-up|overlay|lightbox|cookie|consent|dropdown|menu|tooltip|offcanvas|drawer/i;
 /** A page that hides this much of its text is waiting for a script to show it. */
@@ -70,7 +73,23 @@ function canBeOpened(node: OutlineNode, controlled: Set<string>): boolean {
   const names = namesOf(node);
   if (OVERLAY.test(names)) return false;
   if (id !== undefined && controlled.has(id)) return true;
-  return BLOCK_TAGS.has(node.name) && OPENABLE.test(`${names} ${node.parent ? namesOf(node.parent) : ''}`);
+  if (!BLOCK_TAGS.has(node.name)) return false;
+  return OPENABLE.test(`${names} ${node.parent ? namesOf(node.parent) : ''}`) || isClosedTab(node);
+}
+
+/** A panel with no telling name: it has a twin, and the controls that choose between them stand before it. */
+function isClosedTab(node: OutlineNode): boolean {
+  const { parent } = node;
+  if (!parent || parent.children.length > MAX_TAB_GROUP) return false;
+  const kindOf = (panel: OutlineNode): string =>
+    `${panel.name} ${/^[a-z]*/i.exec(attributesOf(panel).class ?? '')?.[0]}`;
+  if (!parent.children.some((other) => other !== node && kindOf(other) === kindOf(node))) return false;
+  const before = [...parent.children, ...(parent.parent?.children.slice(0, MAX_TAB_GROUP) ?? [])];
+  return before.some((bar) => bar.end <= node.index && [bar, ...bar.children.slice(0, 2)].some(choosesTabs));
+}
+
+function choosesTabs(node: OutlineNode): boolean {
+  return attributesOf(node).type === 'radio' || TAB_BAR.test(namesOf(node));
 }
 
 function namesOf(node: OutlineNode): string {

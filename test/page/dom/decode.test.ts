@@ -69,3 +69,39 @@ test('the top-level domain decides for a word or two', () => {
 test('UTF-16 without a mark is detected', () => {
   expect(decode(Buffer.from('<html><p>é', 'utf16le')).text).toBe('<html><p>é');
 });
+
+const GERMAN = 'Die Fähre über den Fluss fährt täglich, und größere Boote müssen draußen warten.';
+const RUSSIAN = 'Сегодня с утра идёт дождь. Я купил новую карту в книжном магазине у вокзала.';
+const POLISH =
+  'Od rana pada deszcz. Kupiłem nową mapę w księgarni, której właściciel śpiewał pieśń o źródłach.';
+
+test.each([
+  ['utf-8', 'iso-8859-1', 'windows-1252', GERMAN],
+  ['utf-8', '', 'windows-1252', GERMAN],
+  ['utf-8', 'utf-8', 'Shift_JIS', JAPANESE],
+  ['iso-8859-1', '', 'UTF-8', GERMAN],
+  ['', 'shift_jis', 'UTF-8', JAPANESE],
+  ['', 'shift_jis', 'EUC-JP', JAPANESE],
+  ['euc-jp', '', 'Shift_JIS', JAPANESE],
+  ['shift_jis', '', 'ISO-2022-JP', JAPANESE],
+  ['iso-8859-1', 'shift_jis', 'Shift_JIS', JAPANESE],
+  ['iso-8859-1', '', 'Shift_JIS', JAPANESE],
+  ['iso-8859-1', '', 'windows-1251', RUSSIAN],
+  ['iso-8859-1', 'windows-1250', 'windows-1250', POLISH],
+  ['utf-16', '', 'UTF-8', GERMAN],
+  ['iso-8859-1', 'utf-8', 'windows-1252', GERMAN],
+  ['iso-8859-1', 'windows-1251', 'windows-1252', GERMAN],
+  ['windows-1251', 'iso-8859-1', 'windows-1251', RUSSIAN],
+])(
+  'with %j in the header and %j in a meta tag, bytes in %s are read as that',
+  (header, meta, charset, text) => {
+    const html = `<meta charset="${meta}"><p>${text}</p>`;
+    const bytes = charset === 'UTF-8' ? Buffer.from(html) : encode(html, charset);
+    expect(decode(bytes, `text/html; charset=${header}`)).toEqual({ text: html, charset });
+  },
+);
+
+test('a stray byte does not disprove UTF-8', () => {
+  const bytes = Buffer.concat([Buffer.from(GERMAN), Buffer.from([0xa9])]);
+  expect(decode(bytes, 'text/html; charset=utf-8').text).toBe(`${GERMAN}\ufffd`);
+});
