@@ -18,7 +18,7 @@ const { values: flags } = parseArgs({
 if (flags['without-epoch-check']) {
   registerHooks({
     load(url, context, next) {
-      if (!url.endsWith('/shared/crawl/protocol/lease.ts')) return next(url, context);
+      if (!url.endsWith('/shared/storage/lease.ts')) return next(url, context);
       const source = readFileSync(new URL(url), 'utf8');
       const changed = source.replace(/if \(stored\.value\.epoch !== record\.epoch .*return false;/, '');
       assert.notEqual(changed, source, 'The epoch check was not found in lease.ts.');

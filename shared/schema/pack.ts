@@ -7,6 +7,7 @@ import type { CookedPage } from '../page/main-text/cook.ts';
 import type { Link } from '../page/metadata/links.ts';
 import type { PageMetadata } from '../page/metadata/metadata.ts';
 import { compress, decompress, decompressJson } from '../storage/compression.ts';
+import { GrowingObject } from '../storage/growing-object.ts';
 import type { ByteRange, Locator, ObjectStore } from '../storage/interfaces.ts';
 import { compareText, urlKey } from './keys.ts';
 import type { Outcome } from './outcomes.ts';
@@ -208,26 +209,25 @@ export class PackWriter {
   }
 
   async write(store: ObjectStore, prefix: string): Promise<Pack> {
-    const key = `${prefix}pack`;
-    const sorted = this.#documents.toSorted((a, b) => compareText(a.order, b.order));
-    const documents: PackedDocument[] = [];
-    let offset = 0;
-    for (const { head, content } of sorted) {
-      documents.push({ ...head, content: { key, offset, length: content.length, size: sizeOf(content) } });
-      offset += content.length;
-    }
+    const object = new GrowingObject(`${prefix}pack`);
+    const documents = this.#documents
+      .toSorted((a, b) => compareText(a.order, b.order))
+      .map(({ head, content }) => ({
+        ...head,
+        content: { ...object.append(content), size: sizeOf(content) },
+      }));
     const json = JSON.stringify({
       documents,
       fetches: this.#fetches,
       templates: this.#templates,
       stylesheets: this.#stylesheets,
     });
-    const rows = compress(json);
-    await store.put(key, Buffer.concat([...sorted.map(({ content }) => content), rows]));
+    const { key, ...rows } = object.append(compress(json));
+    await object.write(store);
     return {
       version: PACK_VERSION,
       key,
-      rows: { offset, length: rows.length, size: json.length },
+      rows: { ...rows, size: json.length },
       documents: documents.length,
     };
   }

@@ -16,8 +16,8 @@ export class GrowingObject {
 
   append(piece: Uint8Array): Locator {
     const offset = this.#size;
-    // A copy, because zlib's small results each keep a 16 KB buffer alive.
-    this.#pieces.set(offset, new Uint8Array(piece));
+    // A part of a larger buffer is copied, because zlib's small results each keep 16 KB alive.
+    this.#pieces.set(offset, piece.length === piece.buffer.byteLength ? piece : new Uint8Array(piece));
     this.#size += piece.length;
     return { key: this.key, offset, length: piece.length };
   }

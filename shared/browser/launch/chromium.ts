@@ -1,5 +1,6 @@
 import type { Browser, BrowserContext, Page } from 'puppeteer-core';
 import { messageOf } from '../../errors.ts';
+import { awakeTimeout } from '../../storage/clock.ts';
 import { launchBrowser, type RunningBrowser } from './launch.ts';
 
 export class BrowserError extends Error {
@@ -109,14 +110,13 @@ async function supervise<T>(browser: Browser, limitMs: number, work: () => Promi
   const { promise: interrupted, reject } = Promise.withResolvers<never>();
   const onExit = (): void => reject(exit);
   const onTimeout = (): void => reject(new BrowserError('timeout', `the page took over ${limitMs / 1000} s`));
-  const timer = setTimeout(onTimeout, limitMs);
+  using _limit = awakeTimeout(limitMs, onTimeout);
   browser.on('disconnected', onExit);
   try {
     return await Promise.race([work(), interrupted]);
   } catch (error) {
     throw browser.connected ? error : exit;
   } finally {
-    clearTimeout(timer);
     browser.off('disconnected', onExit);
   }
 }

@@ -1,6 +1,7 @@
 import { extname } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Piscina } from 'piscina';
+import { awakeTimeout } from '../../storage/clock.ts';
 import type { Analyser, Analysis, AnalysisTask } from './analysis-task.ts';
 
 export interface PoolOptions {
@@ -74,7 +75,7 @@ export class AnalysisPool implements Analyser {
     );
     for (const wake of woken) wake();
     const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), this.#pageMs);
+    using _limit = awakeTimeout(this.#pageMs, () => late.abort());
     try {
       this.#threads ??= this.#start();
       return await this.#threads.run(task, { signal: late.signal });
@@ -83,8 +84,6 @@ export class AnalysisPool implements Analyser {
       if (!outOfMemory && !late.signal.aborted) throw error;
       const detail = outOfMemory ? 'ran out of memory' : `took more than ${this.#pageMs} ms`;
       return { kind: 'refused', outcome: 'too_complex', detail };
-    } finally {
-      clearTimeout(timer);
     }
   }
 }

@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import { type Key, type KeyedMemory, SharedWork } from '../../storage/keyed-memory.ts';
 import { findInRun, mergePairs, type Pair, readRun, type SortedRun, writeRun } from './sorted-run.ts';
@@ -15,6 +16,7 @@ export function queuesOf<T>(kind: string): (id?: string) => Queue<T> {
   return (id) => (id === undefined ? kind : `${kind} ${id}`) as Queue<T>;
 }
 
+const PARALLEL_READS = 32;
 const DELETED = 'null';
 /** A run is merged into the next older one once that is no more than this many times as large. */
 const MERGE_RATIO = 2;
@@ -48,6 +50,13 @@ export class LaneTable implements KeyedMemory {
       if (!this.#values.has(key)) this.#values.set(key, stored);
     }
     return this.loaded(key);
+  }
+
+  /** Reads the blocks of these keys side by side, so that a `get` of each in turn waits for no store. */
+  async warm(keys: Iterable<string>): Promise<void> {
+    if (this.#runs.length === 0) return;
+    const unread = [...new Set(keys)].filter((key) => !this.#values.has(key));
+    await pMap(unread, (key) => this.#find(key), { concurrency: PARALLEL_READS });
   }
 
   /** The value of a key that `get` has read, for code that must not yield between a read and a write. */

@@ -1,7 +1,8 @@
 import type { Message } from '../../storage/interfaces.ts';
+import { LostLeaseError } from '../../storage/lease.ts';
 import { writeJson } from '../../storage/stored-json.ts';
 import { readCrawl, readPlan, type StepPlan, type TaskResult } from './crawl-state.ts';
-import { Lease, LostLeaseError } from './lease.ts';
+import { TaskLease } from './lease.ts';
 import type { Platform } from './platform.ts';
 import { metered, noUsage, type Usage } from './usage.ts';
 
@@ -12,7 +13,7 @@ export interface Task<P extends Platform> {
   crawl: string;
   plan: StepPlan;
   index: number;
-  lease: Lease;
+  lease: TaskLease;
   /** Unique to this attempt, as is `prefix`, under which its objects go in the crawl's work store. */
   attempt: string;
   prefix: string;
@@ -35,7 +36,7 @@ export async function runLeasedTask<P extends Platform>(
   const record = (await readCrawl(platform.records, crawl))?.value;
   if (record?.step !== step || index >= record.tasks) return;
   if (record.dueAt > began) return platform.queue.send([message], record.dueAt - began);
-  const lease = await Lease.take(platform, crawl, step, index);
+  const lease = await TaskLease.take(platform, crawl, step, index);
   if (!lease) return;
 
   const afterCommit: Task<P>['afterCommit'] = [];

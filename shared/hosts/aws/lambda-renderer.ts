@@ -13,6 +13,7 @@ import type {
 import type { ChainReply, ChainRequest } from '../../query/actions/browser-call.ts';
 import { clientOptions } from '../../storage/aws/clients.ts';
 import { FOLDERS, RENDER_TIMEOUT_SECONDS } from '../../storage/aws/resources.ts';
+import { Postponed } from '../../web/politeness/pacer.ts';
 import type { AwsPlatform } from './aws-platform.ts';
 import {
   decodePayload,
@@ -34,7 +35,9 @@ const PAGE_FAULTS: Record<string, string> = {
   'Runtime.ExitError': 'the render function crashed',
 };
 
-/** Chromium in the `render` function. The SDK waits out throttles, and rejects when they last. */
+const THROTTLE_PAUSE_MS = 15_000;
+
+/** Chromium in the `render` function. The SDK waits out short throttles. */
 export class LambdaRenderer implements Renderer {
   readonly #client = new LambdaClient(clientOptions((RENDER_TIMEOUT_SECONDS + 30) * 1000));
   readonly #platform: AwsPlatform;
@@ -48,11 +51,11 @@ export class LambdaRenderer implements Renderer {
   }
 
   render(request: RenderRequest): Promise<RenderResult> {
-    return this.#call('render', request);
+    return this.#call<RenderResult>('render', request).catch(this.#postponeThrottle);
   }
 
   script(request: ScriptRequest): Promise<ScriptResult> {
-    return this.#call('script', request);
+    return this.#call<ScriptResult>('script', request).catch(this.#postponeThrottle);
   }
 
   /** The signal gives the call up, so that a slice that ends leaves nothing waiting. */
@@ -62,6 +65,12 @@ export class LambdaRenderer implements Renderer {
     const failure = { fault: 'transient' as const, message: reply.reason };
     return { failure, pages: [], isCacheable: false, failures: 1, notices: [], evidence: [], paces: [] };
   }
+
+  /** The turn keeps all that it has done, and the page waits. */
+  readonly #postponeThrottle = (error: Error): never => {
+    if (error.name !== 'TooManyRequestsException') throw error;
+    throw new Postponed(this.#platform.clock.now() + THROTTLE_PAUSE_MS);
+  };
 
   async #call<Result>(
     method: RenderCall['method'],

@@ -1,5 +1,6 @@
 import type { QueryReport } from '../../query/checks/findings.ts';
 import type { RecordStore, StoredRecord } from '../../storage/interfaces.ts';
+import type { Leased } from '../../storage/lease.ts';
 
 export const QUERIES = 'queries';
 
@@ -20,16 +21,12 @@ export interface QueryResult {
 }
 
 /** A query runs in slices, one at a time, each under a lease. */
-export interface QueryRecord {
+export interface QueryRecord extends Leased {
   version: 1;
   state: 'running' | 'done' | 'failed';
   /** The key of the dropped file. */
   file: string;
   deadline: number;
-  /** Raised by each slice as it starts. */
-  epoch: number;
-  /** No slice starts before this time. */
-  leasedUntil: number;
   /** Slices since the last one that got somewhere. */
   attempts: number;
   error?: string;

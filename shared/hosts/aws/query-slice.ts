@@ -4,6 +4,7 @@ import { QueryError } from '../../query/plan/errors.ts';
 import { runPlan } from '../../query/runtime/runner.ts';
 import { registerResult } from '../../storage/aws/glue.ts';
 import { FOLDERS, SLICE_SECONDS } from '../../storage/aws/resources.ts';
+import { Lease } from '../../storage/lease.ts';
 import { readJson } from '../../storage/stored-json.ts';
 import type { AwsPlatform } from './aws-platform.ts';
 import { errorKey } from './drops.ts';
@@ -23,6 +24,7 @@ import { sqlRows } from './query-sources.ts';
 export type QueryServices = Pick<QueryHost, 'browser' | 'readLocation' | 'extensions' | 'notify' | 'signal'>;
 
 const MOST_ATTEMPTS = 6;
+const LONGEST_ERROR = 4000;
 const RETRY_MS = 30_000;
 
 /** Lease, run until the signal, then end the query or ask for the next slice. */
@@ -32,10 +34,11 @@ export async function runQuerySlice(
   message: QueryMessage,
 ): Promise<void> {
   const { query } = message;
-  const record = await takeLease(platform, message);
-  if (!record) return;
+  const lease = await takeLease(platform, message);
+  if (!lease) return;
+  const { record } = lease;
   const change = await attempt(platform, services, query, record);
-  await commit(platform, query, record.epoch, change);
+  await lease.update(change.error ? { ...change, error: change.error.slice(0, LONGEST_ERROR) } : change);
   const pause = (change.leasedUntil ?? 0) - platform.clock.now();
   if (change.state) await tidy(platform, query, { ...record, ...change });
   else await sendQuery(platform, query, record.epoch, pause);
@@ -44,7 +47,7 @@ export async function runQuerySlice(
 async function takeLease(
   platform: AwsPlatform,
   { query, epoch }: QueryMessage,
-): Promise<QueryRecord | undefined> {
+): Promise<Lease<QueryRecord> | undefined> {
   const stored = await readQuery(platform.records, query);
   if (!stored || stored.value.epoch > epoch) return undefined;
   const { value } = stored;
@@ -53,15 +56,11 @@ async function takeLease(
   if (value.leasedUntil > now)
     return sendQuery(platform, query, epoch, value.leasedUntil - now).then(() => undefined);
 
-  const taken = {
-    ...value,
-    epoch: value.epoch + 1,
-    leasedUntil: now + platform.leaseMs,
-    attempts: value.attempts + 1,
-  };
+  const taken = { ...value, leasedUntil: now + platform.leaseMs, attempts: value.attempts + 1 };
+  const lease = new Lease({ records: platform.records, partition: QUERIES, id: query }, stored, taken);
   // Sent first, so that the query goes on whenever this invocation dies. The next slice makes it stale.
-  await sendQuery(platform, query, taken.epoch, platform.leaseMs);
-  return (await platform.records.put(QUERIES, query, taken, stored.version)) ? taken : undefined;
+  await sendQuery(platform, query, lease.record.epoch, platform.leaseMs);
+  return (await lease.take()) ? lease : undefined;
 }
 
 async function attempt(
@@ -130,22 +129,6 @@ async function ownHost(
     access: { secrets },
     secret: (name) => (Object.hasOwn(namedSecrets, name) ? namedSecrets[name] : undefined),
   };
-}
-
-/** A stop may have changed the record meanwhile. No other slice can have, since the lease outlasts this one. */
-async function commit(
-  { records }: AwsPlatform,
-  query: string,
-  epoch: number,
-  change: Partial<QueryRecord>,
-): Promise<void> {
-  for (;;) {
-    const stored = await readQuery(records, query);
-    if (stored?.value.epoch !== epoch) throw new Error(`The query ${query} has lost its lease.`);
-    const record = { ...stored.value, ...change };
-    if (await records.put(QUERIES, query, { ...record, error: record.error?.slice(0, 4000) }, stored.version))
-      return;
-  }
 }
 
 async function tidy(

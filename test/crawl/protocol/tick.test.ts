@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Lease } from '../../../shared/crawl/protocol/lease.ts';
+import { TaskLease } from '../../../shared/crawl/protocol/lease.ts';
 import { startCrawl } from '../../../shared/crawl/protocol/start.ts';
 import { tick } from '../../../shared/crawl/protocol/tick.ts';
 import { LOCAL_CRAWL, openFolder, prepareFolder } from '../../../shared/hosts/local/folder-platform.ts';
@@ -15,7 +15,7 @@ test('tasks that wait behind busy workers are not sent again until no worker is 
   const platform = { ...folder, queue, clock: { now: () => now }, leaseMs: 600_000 };
   const seeds = Array.from({ length: 40 }, (_, at) => `http://site${at}.test/`);
   await startCrawl(platform, LOCAL_CRAWL, { seeds, settings: settingsSchema.parse({ lanes: 3 }) });
-  const lease = await Lease.take(platform, LOCAL_CRAWL, 1, 0);
+  const lease = await TaskLease.take(platform, LOCAL_CRAWL, 1, 0);
 
   [now, sent] = [120_000, []];
   await tick(platform, LOCAL_CRAWL);
