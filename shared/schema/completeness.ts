@@ -44,6 +44,19 @@ const CAUSES: { [cause in Outcome | 'server_error' | 'access_denied']?: [why: st
   robots_unreachable: ['robots.txt could not be read', AGAIN],
   access_denied: ['the server denied access', 'give credentials in a job file, and crawl into a new folder'],
   blocked: ['the site sent block pages', "ask the site's owner to let the crawl in"],
+  login_lost: ['the login failed or was lost', `put working credentials in the job, and ${AGAIN}`],
+  login_required: [
+    'a login page stands in for them',
+    'give credentials in a job file, and crawl into a new folder',
+  ],
+  consent_required: [
+    'a consent page stands in for them',
+    'consent in a browser, give its cookies in a job file, and crawl into a new folder',
+  ],
+  scripts_disallowed: [
+    'they are empty without scripts that robots.txt forbids',
+    "ask the site's owner to allow those",
+  ],
   crawl_delay: ['robots.txt asks for too long a delay', "ask the site's owner for a shorter one"],
   address_refused: [
     'at an address that --network does not allow',

@@ -3,7 +3,8 @@ export const OUTCOMES = {
   ok: 'Fetched, and a document of the collection',
   truncated: 'The connection broke; what came is a document, flagged as such',
   folded: 'An index.html with the same content as its folder; `target_url` is the document',
-  redirect: 'Redirected; `detail` is the target',
+  redirect:
+    'Redirected by its server or its scripts, or a `#/` route that repeats a page; `detail` is the target',
   stylesheet: 'Fetched to lay pages out',
   sitemap: 'Read as a sitemap or feed',
   http_error: 'The server answered with an error status',
@@ -23,12 +24,18 @@ export const OUTCOMES = {
   probed: 'Fetched to probe a site that had no page in the wanted language',
   soft_404: "The site's page for a missing URL, served as a success",
   blocked: 'A block page, or a URL of a host that serves them',
+  login_required: 'A login page stands in for it',
+  consent_required: 'A consent page stands in for it',
+  login_lost: "The job's login to its site failed or was lost, and the site was stopped",
+  scripts_disallowed: 'It is empty without a script or data that robots.txt forbids',
+  action_link: 'Not followed, since by its look it logs out, or deletes or changes something',
   address_refused: 'The address is not one that `network` allows',
   out_of_scope: 'The target of a redirect, outside the scope',
   excluded: 'Left out by `include`, `exclude`, `skipQueries` or `ports`',
   too_deep: 'Past the depth limit',
   url_too_long: 'Past the limit on URL length',
   trap: 'Part of an endless family of URLs; `detail` is the pattern',
+  skipped: 'Not fetched, since URLs of its pattern led to nothing new; `detail` is the pattern',
   set_aside: 'It stopped two turns that worked on it alone',
 } as const;
 

@@ -6,9 +6,17 @@ export interface Refusal {
   outcome: Outcome;
   status?: number;
   detail?: string;
+  /** Of a redirect. */
+  target?: string;
 }
 
-const PASSING: readonly Outcome[] = ['network_error', 'timeout', 'rate_limited', 'robots_unreachable'];
+const PASSING: readonly Outcome[] = [
+  'network_error',
+  'timeout',
+  'rate_limited',
+  'robots_unreachable',
+  'login_lost',
+];
 
 /** Whether a URL failed for a reason that may pass, so that it is worth another try. */
 export function mayPass({ outcome, status = 0 }: Refusal): boolean {
