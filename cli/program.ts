@@ -80,6 +80,11 @@ const COMMANDS: Record<string, Listing[]> = {
       description: 'Scrape linked data with a query; the same command resumes',
       load: () => import('./commands/query.ts'),
     },
+    {
+      synopsis: 'prune-cache [options] <days>',
+      description: 'Delete old pages and unfinished runs of queries',
+      load: () => import('./commands/prune-cache.ts'),
+    },
   ],
 };
 

@@ -23,6 +23,7 @@ export const command: Command = new Command('query')
   )
   .option('--pages-dir <dir>', 'Folder that savePages writes to (default: pages)')
   .option('--restart', 'Start again instead of resuming')
+  .addOption(new Option('--resume', 'Resume an unfinished run however old its rows are').conflicts('restart'))
   .action(async (file: string, flags: QueryFlags) =>
     (await import('../query-run.ts')).runQueryFile(file, flags),
   );

@@ -44,7 +44,7 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^state-\d/.test(name)))('%
   });
 
   test('the stored plan resumes from its checkpoint, and gives every row once', async () => {
-    const { titles, notices, pages } = await storedQuery(copyOf('query'));
+    const { titles, notices, pages } = await storedQuery(copyOf('query'), { resume: true });
 
     expect([titles, notices]).toEqual([TITLES, ['resuming after 1 rows']]);
     expect(pages).toContain('/reef.html');

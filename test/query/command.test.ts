@@ -85,7 +85,7 @@ test('a killed query resumes, and gives every row once', async () => {
     shopPages({ pages: 4, items: 3, before: (path) => path === '/item/7' && gate?.promise }),
   );
   const { cwd, query } = folderWith({ 'shop.ts': shopFile(origin) });
-  const args = ['shop.ts', '--delay', '0', '--cache-days', '0', '--out', 'rows.csv'];
+  const args = ['shop.ts', '--delay', '0', '--out', 'rows.csv'];
   const killed = query(...args);
   const hasCommittedRows = () =>
     globSync(join(cwd, '.sitefold/runs/*/work/checkpoint')).some(
@@ -116,7 +116,7 @@ test.each(['SIGINT', 'SIGHUP'])('%s, passed on twice, stops a query at a checkpo
     shopPages({ pages: 1, items: 3, before: (path) => path === '/item/2' && isFirstRun && interruptTwice() }),
   );
   const { query } = folderWith({ 'shop.ts': shopFile(origin) });
-  const args = ['shop.ts', '--delay', '0', '--cache-days', '0', '--format', 'csv'];
+  const args = ['shop.ts', '--delay', '0', '--format', 'csv'];
   const interrupted = query(...args);
   expect(await interrupted).toMatchObject({
     code: 1,

@@ -8,7 +8,9 @@ export async function submit(target: ElementHandle): Promise<void> {
     const form =
       (element as HTMLInputElement).form ?? element.closest('form') ?? element.querySelector('form');
     if (!form) return false;
-    const buttons = Array.from(document.querySelectorAll<HTMLInputElement>('button, input')).filter(
+    const buttons = Array.from(
+      (form.getRootNode() as ParentNode).querySelectorAll<HTMLInputElement>('button, input'),
+    ).filter(
       (button) => button.form === form && ['submit', 'image'].includes(button.type) && !button.disabled,
     );
     // A field named requestSubmit would hide the form's own method.
@@ -52,7 +54,9 @@ export async function runScript(
   args: unknown,
 ): Promise<void> {
   // Compiled through the debugger, which a page's content security policy does not bind.
-  await using run = await page.evaluateHandle(`(async function (element, args) {\n${script}\n})`);
+  await using run = await (target?.frame ?? page).evaluateHandle(
+    `(async function (element, args) {\n${script}\n})`,
+  );
   await run.evaluate(
     async (code, element, given) => {
       await (code as (...values: unknown[]) => unknown).call(element ?? document, element ?? document, given);

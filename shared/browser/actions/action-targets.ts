@@ -1,7 +1,7 @@
 import { select } from 'cheerio-select';
 import { Document, Element as Tag, Text as TextNode } from 'domhandler';
 import { appendChild } from 'domutils';
-import type { JSHandle, Page } from 'puppeteer-core';
+import type { Frame, JSHandle } from 'puppeteer-core';
 import { resultSelectors } from '../../page/results/result-selectors.ts';
 
 /** The page has nothing for an action to act on. */
@@ -13,18 +13,33 @@ type Mirrored =
   | [parent: number, text: string]
   | [parent: number, name: string, attributes: Record<string, string>, isVisible: boolean];
 
-/** The live elements that match a jQuery selector. */
-export async function matchesOf(page: Page, selector: string): Promise<JSHandle<Element[]>> {
+/** A frame's live elements that match a jQuery selector, with those in its open shadow trees. */
+export async function matchesOf(frame: Frame, selector: string): Promise<JSHandle<Element[]>> {
+  const native: JSHandle = await frame.evaluateHandle(nativeMatches, selector);
+  if (await native.evaluate(Array.isArray)) return native as JSHandle<Element[]>;
+  await native.dispose();
+  return matchesInMirror(frame, selector);
+}
+
+/** Runs in the page. Gives nothing where the browser's own search does not suffice. */
+function nativeMatches(selector: string): Element[] | undefined {
   try {
-    return await page.evaluateHandle((css) => Array.from(document.querySelectorAll(css)), selector);
+    const found = Array.from(document.querySelectorAll(selector));
+    const isShown = found.some((element) => element.checkVisibility());
+    return isShown || !Array.from(document.querySelectorAll('*')).some(({ shadowRoot }) => shadowRoot)
+      ? found
+      : undefined;
   } catch {
-    return matchesInMirror(page, selector);
+    return undefined;
   }
 }
 
-/** The browser knows no `:eq` or `:contains`, so they are matched on a copy, by the code that matches in rows. */
-async function matchesInMirror(page: Page, selector: string): Promise<JSHandle<Element[]>> {
-  await using nodes = await page.evaluateHandle(listNodes);
+/**
+ * The browser knows no `:eq` or `:contains`, and its selectors stop at a shadow tree. They are matched on a copy,
+ * by the code that matches in rows.
+ */
+async function matchesInMirror(frame: Frame, selector: string): Promise<JSHandle<Element[]>> {
+  await using nodes = await frame.evaluateHandle(listNodes);
   const root = new Document([]);
   const copies: (Tag | TextNode)[] = [];
   const shown = new Set<unknown>();
@@ -36,7 +51,7 @@ async function matchesInMirror(page: Page, selector: string): Promise<JSHandle<E
   }
   const places = new Map<unknown, number>(copies.map((copy, place) => [copy, place]));
   const pseudos = {
-    ...resultSelectors(root, page.url()),
+    ...resultSelectors(root, frame.url()),
     visible: (copy: unknown): boolean => shown.has(copy),
     hidden: (copy: unknown): boolean => !shown.has(copy),
   };
@@ -44,17 +59,23 @@ async function matchesInMirror(page: Page, selector: string): Promise<JSHandle<E
   return await nodes.evaluateHandle((all, wanted) => wanted.map((place) => all[place] as Element), matched);
 }
 
+/** In document order, with a shadow tree at the start of its host. */
 function listNodes(): Node[] {
-  const walker = document.createTreeWalker(document, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
   const nodes: Node[] = [];
-  while (walker.nextNode()) nodes.push(walker.currentNode);
+  const pending: Node[] = [document.documentElement];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (node instanceof Element || node instanceof Text) nodes.push(node);
+    const inShadow = Array.from((node as Element).shadowRoot?.childNodes ?? []);
+    for (const child of [...inShadow, ...Array.from(node.childNodes)].reverse()) pending.push(child);
+  }
   return nodes;
 }
 
 function describeNodes(nodes: Node[]): Mirrored[] {
   const places = new Map<Node | null, number>(nodes.map((node, place) => [node, place]));
   return nodes.map((node) => {
-    const parent = places.get(node.parentNode) ?? -1;
+    const parent =
+      places.get(node.parentNode instanceof ShadowRoot ? node.parentNode.host : node.parentNode) ?? -1;
     if (!(node instanceof Element)) return [parent, node.textContent ?? ''];
     return [
       parent,

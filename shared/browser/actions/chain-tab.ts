@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import type { ElementHandle, HTTPRequest, JSHandle, Page } from 'puppeteer-core';
+import type { ElementHandle, Frame, HTTPRequest, JSHandle, Page } from 'puppeteer-core';
 import { type Exchange, header } from '../../web/http/exchange.ts';
 import type { FetchRequest, FetchResult } from '../../web/http/fetcher.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import { routeTraffic, type Traffic } from '../scripts/script-traffic.ts';
-import { serializeDom } from '../scripts/scripted-dom.ts';
 import { chooseOption, dragSlider, runScript, submit, typeText } from './action-steps.ts';
 import { firstUnclicked, firstUsable, matchesOf, NoElementError } from './action-targets.ts';
 import { settle, watchTimers } from './chain-waits.ts';
+import { markupOf } from './frame-markup.ts';
 
 export interface TabOptions {
   userAgent: string;
@@ -27,6 +27,12 @@ export type TabStep = { delay?: number; blocking?: boolean } & (
   | { action: 'dragSlider'; selector: string; handle: string; percentage: number }
 );
 
+/** Where a password was typed. */
+export interface PasswordField {
+  url: string;
+  field: string;
+}
+
 /** The page has settled before an action looks, so an element that is late by more than this needs `waitFor`. */
 const PATIENCE_MS = 2000;
 const POLL_MS = 50;
@@ -38,10 +44,14 @@ export class ChainTab {
   readonly page: Page;
   /** Of the current document. */
   status: number | undefined;
+  headers: [name: string, value: string][] | undefined;
   /** False fails at once when an element is missing, which is how a loop ends. */
   isPatient = true;
   readonly #options: TabOptions;
   readonly #clicked: string[] = [];
+  /** The frames that actions have reached, and those around them. Others, such as advertisements, stay out of snapshots. */
+  readonly #frames = new Set<Frame>();
+  #typedPassword: PasswordField | undefined;
   readonly #failures = new LRUCache<string, Error>({ max: 100 });
   readonly #assets = new LRUCache<string, Exchange>({
     maxSize: 32 << 20,
@@ -72,9 +82,11 @@ export class ChainTab {
     return tab;
   }
 
-  async perform(step: TabStep, signal: AbortSignal): Promise<void> {
+  async perform(step: TabStep, signal: AbortSignal): Promise<PasswordField | undefined> {
+    this.#typedPassword = undefined;
     await this.#settling(step.blocking ?? step.action !== 'waitFor', signal, () => this.#act(step, signal));
     if (step.delay) await sleep(step.delay, undefined, { signal });
+    return this.#typedPassword;
   }
 
   /** A page that a script filled in would lose its place by reloading, and is only given more time. */
@@ -83,13 +95,16 @@ export class ChainTab {
     return this.#settling(true, signal, async () => reloads && this.page.reload());
   }
 
+  /** Once the chain's own button is gone, another site's frame must not stand in for it. */
   async canClick(selector: string): Promise<boolean> {
-    await using element = await this.#look(selector, firstUsable);
+    const isOwn = (frame: Frame): boolean =>
+      this.#frames.has(frame) || URL.parse(frame.url())?.origin === URL.parse(this.page.url())?.origin;
+    await using element = await this.#inFrames((frame) => this.#look(frame, selector, firstUsable), isOwn);
     return element !== undefined;
   }
 
   html(): Promise<string> {
-    return this.page.evaluate(serializeDom);
+    return markupOf(this.page.mainFrame(), this.#frames);
   }
 
   async screenshot(): Promise<Uint8Array> {
@@ -128,6 +143,7 @@ export class ChainTab {
       case 'submit':
         return await submit(target);
       case 'textInput':
+        this.#typedPassword = await passwordFieldOf(target);
         return await typeText(page, target, step.text);
       case 'dropDownSelect':
         return await chooseOption(target, step.text);
@@ -144,12 +160,11 @@ export class ChainTab {
     const mustShow = action === 'click' || action === 'textInput';
     const deadline = action === 'waitFor' ? Infinity : Date.now() + (this.isPatient ? PATIENCE_MS : 0);
     for (;;) {
-      const looking =
+      const element = await this.#inFrames((frame) =>
         action === 'clickNext'
-          ? this.#nextUnclicked(selector)
-          : this.#look(selector, mustShow ? firstUsable : (all) => all[0]);
-      // Looking fails while one document gives way to the next.
-      const element = await looking.catch(() => undefined);
+          ? this.#nextUnclicked(frame, selector)
+          : this.#look(frame, selector, mustShow ? firstUsable : (all) => all[0]),
+      );
       if (element) return element;
       if (Date.now() >= deadline) {
         const kind = action === 'clickNext' ? 'unclicked element' : mustShow ? 'visible element' : 'element';
@@ -159,16 +174,33 @@ export class ChainTab {
     }
   }
 
+  /** The top document comes first. */
+  async #inFrames(
+    look: (frame: Frame) => Promise<ElementHandle | undefined>,
+    isSearched: (frame: Frame) => boolean = () => true,
+  ): Promise<ElementHandle | undefined> {
+    // A frame whose request was refused, or that waits to be scrolled to, has no document to ask.
+    for (const frame of this.page.frames().filter((each) => each.url() !== '' && isSearched(each))) {
+      // Looking fails while one document gives way to the next.
+      const element = await look(frame).catch(() => undefined);
+      if (!element) continue;
+      for (let each: Frame | null = frame; each; each = each.parentFrame()) this.#frames.add(each);
+      return element;
+    }
+    return undefined;
+  }
+
   async #look(
+    frame: Frame,
     selector: string,
     pick: (elements: Element[]) => Element | undefined,
   ): Promise<ElementHandle | undefined> {
-    await using matches = await matchesOf(this.page, selector);
+    await using matches = await matchesOf(frame, selector);
     return elementOf(await matches.evaluateHandle(pick));
   }
 
-  async #nextUnclicked(selector: string): Promise<ElementHandle | undefined> {
-    await using matches = await matchesOf(this.page, selector);
+  async #nextUnclicked(frame: Frame, selector: string): Promise<ElementHandle | undefined> {
+    await using matches = await matchesOf(frame, selector);
     await using found = await matches.evaluateHandle(firstUnclicked, this.#clicked);
     const key = await found.evaluate((each) => each.key);
     if (key !== undefined) this.#clicked.push(key);
@@ -196,6 +228,7 @@ export class ChainTab {
     this.page.on('response', (response) => {
       if (!isMain(response.request())) return;
       this.status = response.status();
+      this.headers = Object.entries(response.headers());
       this.#hasNavigated = true;
       this.#navigationError =
         this.status >= 400 ? this.#options.statusError(response.url(), this.status) : undefined;
@@ -204,6 +237,13 @@ export class ChainTab {
       if (isMain(request)) this.#navigationError ??= this.#failures.get(normalizeUrl(request.url()) ?? '');
     });
   }
+}
+
+async function passwordFieldOf(target: ElementHandle): Promise<PasswordField | undefined> {
+  const field = await target.evaluate((element) =>
+    element instanceof HTMLInputElement && element.type === 'password' ? element.name : undefined,
+  );
+  return field === undefined ? undefined : { url: target.frame.page().url(), field };
 }
 
 function elementOf(handle: JSHandle): ElementHandle | undefined {

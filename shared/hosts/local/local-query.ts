@@ -1,8 +1,7 @@
-import { mkdir, rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { z } from 'zod';
 import type { Chromium } from '../../browser/launch/chromium.ts';
-import { InputError, messageOf } from '../../errors.ts';
+import { InputError } from '../../errors.ts';
 import type { ChainReply, ChainRequest } from '../../query/actions/browser-call.ts';
 import { type Metrics, noMetrics, type QueryHost } from '../../query/actions/host.ts';
 import type { QueryReport } from '../../query/checks/findings.ts';
@@ -22,12 +21,11 @@ import { extensionsOf } from '../../query/plan/extensions.ts';
 import { parsePlan, type QueryPlan, type Row } from '../../query/plan/plan.ts';
 import { type QuerySettings, querySettings } from '../../query/plan/settings.ts';
 import { runSlice } from '../../query/runtime/runner.ts';
-import { digestOf } from '../../query/values/documents.ts';
 import { networkSettings, validate } from '../../schema/settings.ts';
 import { systemClock } from '../../storage/clock.ts';
 import { FileObjects } from '../../storage/local/file-objects.ts';
-import { tryLock } from '../../storage/local/folder-lock.ts';
 import { type Secrets, secretsSchema } from '../../web/http/secrets.ts';
+import { claimRun } from './local-query-runs.ts';
 import { collectionRows, readLocation, sourceStamp } from './local-query-sources.ts';
 
 export interface RunOptions extends z.input<typeof networkSettings>, Partial<QuerySettings>, Secrets {
@@ -39,6 +37,8 @@ export interface RunOptions extends z.input<typeof networkSettings>, Partial<Que
   baseDir?: string;
   /** Starts again, where an unfinished run would be resumed. */
   restart?: boolean;
+  /** Resumes an unfinished run however old its rows are. */
+  resume?: boolean;
   /** A file of earlier rows, which the result must not fall far short of. `writeTo` sets it. */
   replaces?: { path: string; format: FileFormat };
   /** Values for `secret(name)`, ahead of the environment. */
@@ -66,8 +66,6 @@ export interface QueryRun<T> extends AsyncIterable<T> {
   /** Frees a run whose rows are not going to be read. */
   close(): Promise<void>;
 }
-
-const RESUMABLE_MS = 7 * 86_400_000;
 
 /** Runs a query on this machine. A run that was killed is resumed, and gives all its rows from the first. */
 export function runQuery<T = Row>(query: Query<T> | QueryPlan, given: RunOptions = {}): QueryRun<T> {
@@ -118,16 +116,7 @@ async function* columnsThenRows(
     ...extensions.functions.values(),
     ...[...extensions.actions.values()].map((action) => action.code),
   ].map(String);
-  const {
-    concurrency: _concurrency,
-    retries: _retries,
-    acceptChange: _acceptChange,
-    ...decisive
-  } = plan.settings;
-  const identity = [
-    plan.from,
-    plan.clauses,
-    decisive,
+  const circumstances = [
     code,
     resolve(baseDir),
     options.pagesDir,
@@ -135,7 +124,7 @@ async function* columnsThenRows(
     accountOf(plan, keysOf(plan, options)),
     await sourceStamp(plan.from, baseDir),
   ];
-  await using state = await claimRun(resolve(cacheDir, 'runs'), digestOf(JSON.stringify(identity)), restart);
+  await using state = await claimRun(resolve(cacheDir), plan, circumstances, restart);
   await using host = localHost(plan, { ...options, cacheDir, baseDir }, state.folder, extensions);
   host.replacedProfile = async () =>
     options.replaces && profileOfFile(options.replaces.path, options.replaces.format);
@@ -171,34 +160,6 @@ function pick(options: object, schema: z.ZodObject): object {
   return Object.fromEntries(
     Object.entries(options).filter(([name, value]) => name in schema.shape && value !== undefined),
   );
-}
-
-/** The folder of this query's run. While another process has it, the same query gets the next one. */
-async function claimRun(
-  runs: string,
-  id: string,
-  restart = false,
-): Promise<{ folder: string; isKept: boolean } & AsyncDisposable> {
-  await mkdir(runs, { recursive: true }).catch((error: unknown) => {
-    throw new InputError(`The cache folder cannot be made; see --cache-dir. ${messageOf(error)}`);
-  });
-  for (let twin = 0; ; twin++) {
-    const folder = join(runs, `${id}-${twin}`);
-    const lock = tryLock(`${folder}.lock`);
-    if (!lock) continue;
-    const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
-    const touchedAt = (await stat(join(folder, 'work')).catch(() => undefined))?.mtimeMs ?? 0;
-    if (restart || Date.now() - touchedAt > RESUMABLE_MS) await remove();
-    const run = {
-      folder,
-      isKept: false,
-      async [Symbol.asyncDispose](): Promise<void> {
-        if (!run.isKept) await remove();
-        lock[Symbol.dispose]();
-      },
-    };
-    return run;
-  }
 }
 
 function keysOf(plan: QueryPlan, options: RunOptions): Pick<QueryHost, 'access' | 'secret'> {
@@ -251,6 +212,7 @@ function localHost(
     readLocation: (location) => readLocation(location, resolve(baseDir)),
     sql: (collection, query) => collectionRows(resolve(baseDir, collection), query),
     extensions,
+    dropsOldRuns: !options.resume,
     notify: (message) => onNotice(message.replace(/\p{Cc}/gu, ' ')),
     signal: options.signal,
     async [Symbol.asyncDispose](): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Action } from '../plan/plan.ts';
 import type { Page } from '../values/documents.ts';
-import type { ChainResult } from './chain.ts';
+import type { ChainResult, Jar } from './chain-result.ts';
 import type { ClientOptions, PolitenessRules } from './polite-client.ts';
 
 /** One whole chain for a browser, as JSON. It may hold secrets, and so may the reply. */
@@ -8,11 +8,12 @@ export interface ChainRequest {
   chain: Action[];
   network: Omit<ClientOptions, 'resolver' | 'connector'>;
   politeness: PolitenessRules;
+  jar?: Jar;
 }
 
 type Wire<T> = T extends Page ? Omit<Page, 'body'> & { base64: string } : { [Key in keyof T]: Wire<T[Key]> };
 
-export type ChainReply = Wire<ChainResult> & { paces: PolitenessRules['paces'] };
+export type ChainReply = Wire<Omit<ChainResult, 'jar'>> & { jar?: Jar; paces: PolitenessRules['paces'] };
 
 export function toReply(result: ChainResult, paces: PolitenessRules['paces']): ChainReply {
   const encode = (pages: Page[]): Wire<Page>[] =>

@@ -1,12 +1,14 @@
 import { ChainTab } from '../../browser/actions/chain-tab.ts';
 import { BrowserError, type Chromium } from '../../browser/launch/chromium.ts';
+import { lendCookies } from '../../browser/scripts/script-cookies.ts';
 import { systemClock } from '../../storage/clock.ts';
 import type { GuardOptions } from '../../web/http/address-guard.ts';
 import { userAgent } from '../../web/user-agent.ts';
 import type { Extensions } from '../plan/extensions.ts';
 import { actionsIn } from '../plan/plan-walks.ts';
 import { type ChainReply, type ChainRequest, toReply } from './browser-call.ts';
-import { type ChainResult, runChain } from './chain.ts';
+import { runChain } from './chain.ts';
+import type { ChainResult } from './chain-result.ts';
 import { statusError } from './http-requests.ts';
 import { PoliteClient } from './polite-client.ts';
 import { Session } from './session.ts';
@@ -16,12 +18,12 @@ const CHAIN_LIMIT_MS = 600_000;
 /** Runs one whole chain in a tab of its own. Every request of the tab is guarded and paced. */
 export async function runBrowserChain(
   chromium: Chromium,
-  { chain, network, politeness }: ChainRequest,
+  { chain, network, politeness, jar }: ChainRequest,
   extensions: Extensions,
   sockets: Pick<GuardOptions, 'resolver' | 'connector'> = {},
 ): Promise<ChainReply> {
   const client = new PoliteClient({ ...network, ...sockets }, systemClock, politeness);
-  const session = new Session({ client, extensions });
+  const session = new Session({ client, extensions, jar });
   try {
     const result = await chromium.withPage(CHAIN_LIMIT_MS, async (page) => {
       session.browserTab = await ChainTab.open(page, {
@@ -30,6 +32,7 @@ export async function runBrowserChain(
         exchange: (request) => client.exchange(request, session.activity),
         statusError,
       });
+      if (jar) await lendCookies(page, jar.cookies);
       return runChain(chain, session);
     });
     return toReply(result, client.paces());

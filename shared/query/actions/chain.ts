@@ -1,40 +1,51 @@
 import { messageOf } from '../../errors.ts';
 import { checkScheme } from '../functions/interpolation.ts';
-import { ActionError, type Fault, faultOf, mayPass } from '../plan/errors.ts';
+import { ActionError, faultOf, mayPass } from '../plan/errors.ts';
 import type { Action, ActionOf } from '../plan/plan.ts';
 import { actionsIn, literalOf } from '../plan/plan-walks.ts';
 import type { Page } from '../values/documents.ts';
 import { holds, toText } from '../values/values.ts';
+import type { ChainResult } from './chain-result.ts';
+import { checkShown } from './login.ts';
 import { LOOP_LIMIT, loadMore, paginate } from './pagination.ts';
-import type { Evidence, Session } from './session.ts';
+import type { Session } from './session.ts';
 import { runCustom, submitForm, wget } from './web-actions.ts';
 
 const TRY_RETRIES = 3;
-
-export interface ChainResult {
-  pages: Page[];
-  /** Set when an error outside `try` ended the chain. */
-  failure?: { fault: Fault; message: string };
-  isCacheable: boolean;
-  failures: number;
-  notices: string[];
-  evidence: Evidence[];
-}
 
 /** Runs an interpolated chain once. It rejects for nothing that an action does. */
 export async function runChain(chain: readonly Action[], session: Session): Promise<ChainResult> {
   let failure: ChainResult['failure'];
   try {
     await runAll(chain, session);
-  } catch (error) {
+    if (session.loginStep === 'sent') await checkShown(session);
+  } catch (thrown) {
+    const error = await explained(thrown, session);
     failure = { fault: faultOf(error), message: messageOf(error) };
     if (failure.fault !== 'refused') {
       session.failures++;
       await session.keepEvidence(failure.message);
     }
   }
-  const { exported, isCacheable, failures, notices, evidence } = session;
-  return { pages: failure ? [] : exported, failure, isCacheable, failures, notices, evidence };
+  const { exported, isCacheable, failures, notices, evidence, hasPosted } = session;
+  const jar = failure ? undefined : await session.jar();
+  return {
+    pages: failure ? [] : exported,
+    failure,
+    isCacheable,
+    failures,
+    notices,
+    evidence,
+    jar,
+    hasPosted,
+  };
+}
+
+/** In a browser, a failed or lost login first shows as an element that is missing. */
+async function explained(error: unknown, session: Session): Promise<unknown> {
+  if (!session.login || faultOf(error) === 'login') return error;
+  const found = await session.timed(5000, () => checkShown(session)).catch((other: unknown) => other);
+  return faultOf(found) === 'login' ? found : error;
 }
 
 async function runAll(actions: readonly Action[], session: Session): Promise<void> {
@@ -76,6 +87,7 @@ async function runOne(action: Exclude<Action, { actions: Action[] }>, session: S
       }
       return;
   }
+  if (action.action === 'visit' && session.loginStep === 'sent') await checkShown(session);
   session.fetched = undefined;
   if (action.action === 'loadMore') return loadMore(action, session);
   const text = 'url' in action ? action.url : 'text' in action ? action.text : undefined;
@@ -84,7 +96,11 @@ async function runOne(action: Exclude<Action, { actions: Action[] }>, session: S
     text: toText(literalOf(text)),
     args: literalOf('args' in action ? action.args : undefined),
   };
-  await session.timed(action.timeout, (over) => session.tab.perform(step, over));
+  const typed = await session.timed(action.timeout, (over) => session.tab.perform(step, over));
+  if (typed) [session.login, session.loginStep] = [typed, 'typed'];
+  else if (action.action === 'visit') await checkShown(session, step.text);
+  else if (session.loginStep === 'typed' && /^(click|submit|exeScript)/.test(action.action))
+    session.loginStep = 'sent';
 }
 
 async function produce(
@@ -97,6 +113,7 @@ async function produce(
   if (!isPlain) session.fetched = undefined;
   if (action.action === 'wget') return [await wget(action, session, signal)];
   if (action.action === 'custom') return runCustom(action, session, signal);
+  if (session.loginStep === 'sent') await checkShown(session);
   return [await (action.action === 'snapshot' ? session.currentPage() : session.screenshot())];
 }
 
@@ -108,8 +125,11 @@ async function runLoop({ actions, limit = LOOP_LIMIT }: ActionOf<'loop'>, sessio
       if (tab) tab.isPatient = false;
     }
   } catch (error) {
-    // A passing fault would otherwise cut the loop short for as long as the cache lasts.
-    if (faultOf(error) === 'transient') session.isCacheable = false;
+    if (faultOf(error) === 'login') throw error;
+    if (faultOf(error) !== 'transient') return;
+    session.failures++;
+    session.isCacheable = false;
+    session.notices.push(`a loop was cut short: ${messageOf(error)}`);
   } finally {
     if (tab) tab.isPatient = true;
   }
@@ -121,7 +141,9 @@ async function runTry(action: ActionOf<'try'>, session: Session): Promise<void> 
   for (let tries = 1; ; tries++) {
     try {
       return await runAll(action.actions, session);
-    } catch (error) {
+    } catch (thrown) {
+      const error = await explained(thrown, session);
+      if (faultOf(error) === 'login') throw error;
       session.failures++;
       exported.splice(0, Infinity, ...kept);
       if (!mayPass(faultOf(error)) || tries > (action.retries ?? TRY_RETRIES)) {

@@ -27,6 +27,8 @@ export interface QueryHost {
   secret(name: string): string | undefined;
   /** Of the file that the rows are going to replace, if there is one. */
   replacedProfile?(): Promise<Profile | undefined>;
+  /** Starts again where the checkpoint is that of a run which has long stood still. */
+  dropsOldRuns?: boolean;
   notify?(message: string): void;
   /** Asks the run to write a checkpoint and return. */
   signal?: AbortSignal;

@@ -25,9 +25,10 @@ export interface Requester {
   client: PoliteClient;
   cookies: CookieJar;
   activity: Activity;
+  earlierCopy(url: string): Page | undefined;
 }
 
-export type HttpPage = Page & { status: number; headers: Exchange['headers'] };
+export type HttpPage = Page & { method: string; status: number; headers: Exchange['headers'] };
 
 export function requestOf(action: ActionOf<'wget'>): HttpRequest {
   const url = toText(literalOf(action.url));
@@ -73,6 +74,9 @@ export async function requestPage(
       throw new ActionError('refused', `a URL has over ${MAX_URL_LENGTH} characters`);
     const { oauth, ...plain } = request;
     const signed = request;
+    const { method = 'GET' } = request;
+    const isOwnCondition = Object.keys(plain.headers ?? {}).some((name) => /^if-/i.test(name));
+    const earlier = method === 'GET' && !isOwnCondition ? requester.earlierCopy(request.url) : undefined;
     // The signature holds a timestamp, so it is made when the request's turn has come.
     const exchange = await client.exchange(
       {
@@ -80,24 +84,34 @@ export async function requestPage(
         cookies,
         signal,
         get headers(): Record<string, string> {
-          return { ...plain.headers, ...(oauth && { authorization: oauthHeader(signed, oauth) }) };
+          return {
+            ...earlier?.validators,
+            ...plain.headers,
+            ...(oauth && { authorization: oauthHeader(signed, oauth) }),
+          };
         },
       },
       activity,
     );
+    if (exchange.status === 304 && earlier?.validators) return confirmed(earlier, exchange);
     const target = redirectTarget(exchange);
-    if (!target) return pageOf(exchange, client.options.maxBodyBytes);
+    if (!target) return pageOf(exchange, method, client.options.maxBodyBytes);
     request = redirected(request, exchange.status, target);
   }
   throw new ActionError('permanent', `${url} redirects more than ${MAX_REDIRECTS} times`);
 }
 
-/** As in a browser, most redirects turn a POST into a GET. Headers and keys stay with their site. */
+/** A GET that an earlier request led to. Headers and keys stay with their site. */
+export function followedTo(url: string, from: HttpRequest): HttpRequest {
+  const { 'content-type': _type, ...headers } = from.headers ?? {};
+  const isHome = [siteOf(from.url), siteOf(from.url).replace('http:', 'https:')].includes(siteOf(url));
+  return { url, ...(isHome && { headers, oauth: from.oauth }) };
+}
+
+/** As in a browser, most redirects turn a POST into a GET. */
 function redirected(request: HttpRequest, status: number, url: string): HttpRequest {
-  const { 'content-type': type, ...headers } = request.headers ?? {};
-  const isHome =
-    siteOf(url) === siteOf(request.url) || siteOf(url) === siteOf(request.url).replace('http:', 'https:');
-  const next = { url, ...(isHome && { headers, oauth: request.oauth }) };
+  const type = request.headers?.['content-type'];
+  const next = followedTo(url, request);
   if (status !== 307 && status !== 308) return next;
   return {
     ...next,
@@ -107,7 +121,26 @@ function redirected(request: HttpRequest, status: number, url: string): HttpRequ
   };
 }
 
-function pageOf(exchange: Exchange, maxBodyBytes: number): HttpPage {
+/** The earlier copy, with the headers that the site has just sent in place of their old values. */
+function confirmed(earlier: Page, { url, headers, date }: Exchange): HttpPage {
+  const fresh = headers.filter(([name]) => !/^content-/i.test(name));
+  const names = new Set(fresh.map(([name]) => name.toLowerCase()));
+  const kept = (earlier.headers ?? []).filter(([name]) => !names.has(name.toLowerCase()));
+  return { ...earlier, uri: url, method: 'GET', status: 200, headers: [...kept, ...fresh], fetchedAt: date };
+}
+
+/** A date says nothing of a change within its own second, nor of a page that differs by cookie. */
+function validatorsOf(exchange: Exchange): Record<string, string> | undefined {
+  const [tag, modified = '', date = '', vary = ''] = ['etag', 'last-modified', 'date', 'vary'].map((name) =>
+    header(exchange, name),
+  );
+  if (exchange.status !== 200 || /no-store/i.test(header(exchange, 'cache-control') ?? '')) return undefined;
+  if (tag) return { 'if-none-match': tag };
+  const isTelling = Date.parse(date) - Date.parse(modified) >= 1000 && !/cookie|\*/i.test(vary);
+  return isTelling ? { 'if-modified-since': modified } : undefined;
+}
+
+function pageOf(exchange: Exchange, method: string, maxBodyBytes: number): HttpPage {
   const { url, status, truncated, headers, date } = exchange;
   const body = decodeBody(exchange, 4 * maxBodyBytes);
   if (truncated === 'length' || body.kind === 'too_large') {
@@ -117,8 +150,10 @@ function pageOf(exchange: Exchange, maxBodyBytes: number): HttpPage {
   if (body.kind === 'unreadable') throw new ActionError('transient', `${url} is unreadable: ${body.detail}`);
   return {
     uri: url,
+    method,
     status,
     headers,
+    validators: method === 'GET' ? validatorsOf(exchange) : undefined,
     contentType: header(exchange, 'content-type'),
     fetchedAt: date,
     body: body.bytes,

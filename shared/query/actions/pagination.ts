@@ -5,13 +5,16 @@ import type { ActionOf } from '../plan/plan.ts';
 import { digestOf, type Page } from '../values/documents.ts';
 import { MarkupNode } from '../values/markup-node.ts';
 import { contentSignature } from '../values/repeats.ts';
+import { linkedFrom } from '../values/response-headers.ts';
 import { type PageNode, toText } from '../values/values.ts';
-import type { HttpRequest } from './http-requests.ts';
+import { followedTo, type HttpRequest } from './http-requests.ts';
+import { checkShown } from './login.ts';
 import type { Session } from './session.ts';
 import { send } from './web-actions.ts';
 
 export const LOOP_LIMIT = 500;
 const RETRIES = 3;
+const NEXT_PAGE = ':next-page';
 
 type Paginate = ActionOf<'paginate'>;
 
@@ -20,6 +23,7 @@ export async function paginate(action: Paginate, session: Session): Promise<void
   const { limit = LOOP_LIMIT, items } = action;
   const first = await session.currentPage();
   const stated = action.total && parseCount(toText(await session.evaluate(action.total, first)));
+  if (action.total && stated === undefined) session.notices.push(`${first.uri} states no total for paginate`);
   const seen = new Set<string>();
   let found = 0;
   // The action that fetched the first page has exported it already, unless it was told not to.
@@ -45,7 +49,9 @@ export async function paginate(action: Paginate, session: Session): Promise<void
       return;
     }
   } catch (error) {
-    if (seen.size === 0) throw error;
+    if (seen.size === 0 || faultOf(error) === 'login') throw error;
+    if (!endsList(error, session))
+      throw new ActionError('permanent', `paging failed after ${seen.size} pages: ${messageOf(error)}`);
     session.failures++;
     session.isCacheable = false;
     session.notices.push(`paging stopped after ${seen.size} pages: ${messageOf(error)}`);
@@ -56,6 +62,12 @@ export async function paginate(action: Paginate, session: Session): Promise<void
   }
 }
 
+/** Some sites link past their last page. Any other fault would cut the list short. */
+function endsList(error: unknown, { fetched, browserTab }: Session): boolean {
+  const status = fetched ? fetched.page.status : browserTab?.status;
+  return status === 404 || status === 410 || faultOf(error) === 'unmet' || faultOf(error) === 'refused';
+}
+
 /** Asks again for a page that shows no results. */
 async function filled(action: Paginate, session: Session, first: Page): Promise<Page> {
   let page = first;
@@ -64,7 +76,7 @@ async function filled(action: Paginate, session: Session, first: Page): Promise<
     action.items && (await session.parse(page)).findAll(action.items).length === 0;
     tries++
   ) {
-    if (tries > RETRIES) throw new ActionError('transient', `${page.uri} stays without results`);
+    if (tries > RETRIES) throw new ActionError('unmet', `${page.uri} stays without results`);
     session.failures++;
     await session.backOff(tries);
     const request = session.fetched?.request;
@@ -77,15 +89,18 @@ async function filled(action: Paginate, session: Session, first: Page): Promise<
 }
 
 async function hasNext({ selector }: Paginate, session: Session, root: PageNode): Promise<boolean> {
-  return session.fetched ? nextRequest(root, selector) !== undefined : session.tab.canClick(selector);
+  return session.fetched
+    ? nextRequest(root, selector, session) !== undefined
+    : session.tab.canClick(selector ?? NEXT_PAGE);
 }
 
 async function turn(action: Paginate, session: Session, page: Page): Promise<Page> {
-  const request = session.fetched && nextRequest(await session.parse(page), action.selector);
+  const request = session.fetched && nextRequest(await session.parse(page), action.selector, session);
   if (!request) {
     await session.timed(action.timeout, (signal) =>
-      session.tab.perform({ ...action, action: 'click' }, signal),
+      session.tab.perform({ selector: NEXT_PAGE, ...action, action: 'click' }, signal),
     );
+    await checkShown(session);
     return session.currentPage();
   }
   for (let tries = 1; ; tries++) {
@@ -100,12 +115,24 @@ async function turn(action: Paginate, session: Session, page: Page): Promise<Pag
 }
 
 /** What following the link, or pressing the button, would ask for. */
-function nextRequest(root: PageNode, selector: string): HttpRequest | undefined {
-  const [next] = root.findAll(selector);
-  if (!next || next.attr('disabled') !== null || next.attr('aria-disabled') === 'true') return undefined;
+function nextRequest(
+  root: PageNode,
+  selector: string | undefined,
+  { fetched }: Session,
+): HttpRequest | undefined {
+  const follow = (url: string | undefined): HttpRequest | undefined => {
+    if (!url || !/^https?:/.test(url)) return undefined;
+    return fetched?.request ? followedTo(url, fetched.request) : { url };
+  };
+  const linked = linkedFrom(root.page, 'next');
+  if (linked && selector === undefined) return follow(linked);
+  const [next] = root.findAll(selector ?? (root instanceof MarkupNode ? NEXT_PAGE : 'next'));
+  // An HTML page's header may name the next article, where the selector was for the pages of this one.
+  if (!next) return root instanceof MarkupNode ? undefined : follow(linked);
+  if (next.attr('disabled') !== null || next.attr('aria-disabled') === 'true') return undefined;
   const url =
     next.link('href') ?? (next instanceof MarkupNode ? next.findAll('a[href]')[0]?.link('href') : undefined);
-  if (url) return /^https?:/.test(url) ? { url } : undefined;
+  if (url) return follow(url);
   const isControl =
     next instanceof MarkupNode && /^(form|button|input)$/.test('name' in next.node ? next.node.name : '');
   return isControl ? next.formRequest({}) : undefined;
@@ -124,4 +151,6 @@ export async function loadMore(action: ActionOf<'loadMore'>, session: Session): 
     if (after === before) return;
     before = after;
   }
+  if (action.limit === undefined && (await tab.canClick(action.selector)))
+    session.notices.push(`loadMore on ${tab.page.url()} stopped at ${LOOP_LIMIT} clicks; see limit`);
 }

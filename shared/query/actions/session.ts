@@ -1,12 +1,13 @@
 import { CookieJar } from 'tough-cookie';
 import type { ChainTab } from '../../browser/actions/chain-tab.ts';
+import { collectCookies } from '../../browser/scripts/script-cookies.ts';
 import { evaluate } from '../functions/evaluation.ts';
 import { ActionError } from '../plan/errors.ts';
 import type { Extensions } from '../plan/extensions.ts';
 import type { Expression } from '../plan/plan.ts';
-import { type Page, parsePage } from '../values/documents.ts';
+import { type Login, type Page, parsePage } from '../values/documents.ts';
 import { holds, type PageNode, type Value } from '../values/values.ts';
-import type { QueryHost } from './host.ts';
+import type { Evidence, Jar } from './chain-result.ts';
 import type { HttpRequest, Requester } from './http-requests.ts';
 import type { Activity, PoliteClient } from './polite-client.ts';
 
@@ -17,13 +18,11 @@ export interface ChainContext {
   client: PoliteClient;
   extensions: Extensions;
   /** Absent where the chain may read no file and no bucket. */
-  readLocation?: QueryHost['readLocation'];
-}
-
-/** What a failed action leaves to look at. */
-export interface Evidence {
-  message: string;
-  pages: Page[];
+  readLocation?(location: string): AsyncIterable<Uint8Array>;
+  /** What the row's earlier chains left. */
+  jar?: Jar;
+  /** The chain's pages of an earlier run, which the site may say are still current. */
+  earlier?: Page[];
 }
 
 /** The state of one chain. */
@@ -34,7 +33,11 @@ export class Session implements Requester {
   readonly exported: Page[] = [];
   readonly notices: string[] = [];
   readonly evidence: Evidence[] = [];
-  cookies: CookieJar = new CookieJar();
+  cookies: CookieJar;
+  login?: Login;
+  /** How far this chain has got with a login of its own. */
+  loginStep?: 'typed' | 'sent' | 'made';
+  hasPosted = false;
   failures = 0;
   isCacheable = true;
   /** The last page that came by plain HTTP. Once the browser acts, its page is the current one instead. */
@@ -45,6 +48,19 @@ export class Session implements Requester {
   constructor(context: ChainContext) {
     this.context = context;
     this.client = context.client;
+    this.cookies = context.jar ? CookieJar.deserializeSync(context.jar.cookies) : new CookieJar();
+    this.login = context.jar?.login;
+  }
+
+  /** A URL that gave several pages depends on more than itself. */
+  earlierCopy(url: string): Page | undefined {
+    const copies = this.context.earlier?.filter(({ uri, base = uri }) => base === url) ?? [];
+    return copies.length === 1 ? copies[0] : undefined;
+  }
+
+  async jar(): Promise<Jar> {
+    const tab = this.browserTab?.page;
+    return { cookies: await (tab ? collectCookies(tab) : this.cookies.serialize()), login: this.login };
   }
 
   get tab(): ChainTab {
@@ -81,8 +97,10 @@ export class Session implements Requester {
     throw new ActionError('unmet', `${tested.uri} does not pass the filter`);
   }
 
-  export({ uri, status, contentType, fetchedAt, error, body }: Page, alias: string | undefined): void {
-    this.exported.push({ uri, status, contentType, fetchedAt, error, body, alias });
+  export(page: Page, alias: string | undefined): void {
+    const { uri, status, contentType, fetchedAt, error, validators, body } = page;
+    const headers = page.headers?.filter(([name]) => !/^set-cookie/i.test(name));
+    this.exported.push({ uri, status, contentType, fetchedAt, error, headers, validators, body, alias });
   }
 
   /** Waiting for a host's turn does not count against the limit. */
@@ -122,8 +140,8 @@ export class Session implements Requester {
   }
 
   #pageOfTab(contentType: string, body: Uint8Array): Page {
-    const { page, status } = this.tab;
-    return { uri: page.url(), status, contentType, fetchedAt: this.client.clock.now(), body };
+    const { page, status, headers } = this.tab;
+    return { uri: page.url(), status, headers, contentType, fetchedAt: this.client.clock.now(), body };
   }
 }
 

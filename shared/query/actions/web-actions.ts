@@ -5,9 +5,10 @@ import { isBlockPage } from '../../page/metadata/verdicts.ts';
 import { ActionError } from '../plan/errors.ts';
 import type { ActionOf, Json } from '../plan/plan.ts';
 import { literalOf } from '../plan/plan-walks.ts';
-import { formatOfPage, type Page } from '../values/documents.ts';
+import { formatOfPage, type Login, type Page } from '../values/documents.ts';
 import { MarkupNode } from '../values/markup-node.ts';
 import { type HttpPage, type HttpRequest, requestOf, requestPage, statusError } from './http-requests.ts';
+import { checkFetched, checkShown, loginBy, standsInForPage } from './login.ts';
 import type { Session } from './session.ts';
 
 /** Browser checks are small, and a larger page is spared the test. */
@@ -19,7 +20,17 @@ export function isLocal(url: string): boolean {
 
 export async function wget(action: ActionOf<'wget'>, session: Session, signal: AbortSignal): Promise<Page> {
   const request = requestOf(action);
-  if (/^https?:/i.test(request.url)) return send(request, session, signal);
+  if (/^https?:/i.test(request.url)) {
+    await checkShown(session);
+    if (action.login !== false)
+      beginLogin(session, loginBy(request.url, literalOf(action.form ?? action.json)));
+    const page = await send(request, session, signal);
+    if (action.keep !== false && (await standsInForPage(page, request.url, session))) {
+      session.failures++;
+      session.notices.push(`${request.url} gives a login page, and the query has not logged in`);
+    }
+    return page;
+  }
   const url = URL.parse(request.url);
   const body =
     url?.protocol === 'ftp:' ? await readFtp(url, session, signal) : await readLocal(request.url, session);
@@ -30,6 +41,10 @@ export async function wget(action: ActionOf<'wget'>, session: Session, signal: A
   };
   session.fetched = { page };
   return page;
+}
+
+function beginLogin(session: Session, login: Login | undefined): void {
+  if (login) [session.login, session.loginStep] = [login, 'sent'];
 }
 
 async function readFtp(url: URL, session: Session, signal: AbortSignal): Promise<Uint8Array> {
@@ -69,6 +84,7 @@ async function requestInSession(
 ): Promise<HttpPage> {
   const tab = session.browserTab?.page;
   if (tab) session.cookies = await CookieJar.deserialize(await collectCookies(tab));
+  session.hasPosted ||= request.body !== undefined;
   const page = await requestPage(request, session, signal);
   if (tab) await lendCookies(tab, await session.cookies.serialize());
   return page;
@@ -80,6 +96,7 @@ export async function send(request: HttpRequest, session: Session, signal: Abort
   session.fetched = { page, request };
   if (await isBlocked(page, session))
     throw new ActionError('permanent', `${page.uri} answers with a check that blocks robots`);
+  await checkFetched(page, request.url, session, (url) => requestInSession({ url }, session, signal));
   if (page.status >= 400) throw statusError(page.uri, page.status);
   return page;
 }
@@ -107,7 +124,9 @@ export async function submitForm(
   const form = find(action.selector);
   const button =
     action.button === undefined ? undefined : (form.findAll(action.button)[0] ?? find(action.button));
-  return send(form.formRequest(literalOf(action.fields) as Record<string, Json>, button), session, signal);
+  const fields = literalOf(action.fields) as Record<string, Json>;
+  if (action.login !== false) beginLogin(session, loginBy(page.uri, fields, new MarkupNode(form.markup)));
+  return send(form.formRequest(fields, button), session, signal);
 }
 
 export async function runCustom(

@@ -21,6 +21,8 @@ export interface Interpolation {
   isCrawled(expression: Expression): boolean;
   /** What a relative URL is relative to. */
   base?: string;
+  /** Throws for a URL from a page that must not be followed. */
+  check?(url: string): void;
 }
 
 export function needsBrowser(chain: readonly Action[], { actions }: Extensions): boolean {
@@ -102,7 +104,7 @@ function partly(expression: Expression, scope: Scope): Expression {
 
 function urlOf(
   action: Action & { action: 'wget' | 'visit' },
-  { scope, isCrawled, base }: Interpolation,
+  { scope, isCrawled, base, check }: Interpolation,
 ): string | null {
   const value = toJson(evaluate(action.url, scope));
   if (Array.isArray(value) && value.length > 1)
@@ -111,8 +113,10 @@ function urlOf(
   if (text === '') return null;
   if (!isCrawled(action.url)) return canonical(text, action);
   const url = URL.parse(text, base && URL.canParse(base) ? base : undefined);
-  if (url && (action.action === 'wget' ? /^(https?|ftp):$/ : /^https?:$/).test(url.protocol))
+  if (url && (action.action === 'wget' ? /^(https?|ftp):$/ : /^https?:$/).test(url.protocol)) {
+    check?.(url.href);
     return canonical(url.href, action);
+  }
   // Links such as mailto: and javascript: lead to no page, and that is no news.
   if (!url || !/^(file|s3n?|hdfs):$/.test(url.protocol)) return null;
   throw new ActionError('refused', `a URL that comes from a page may not start with ${url.protocol}`);

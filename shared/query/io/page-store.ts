@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { gunzipSync, gzipSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import type { QueryHost } from '../actions/host.ts';
@@ -7,6 +6,7 @@ import type { QuerySettings } from '../plan/settings.ts';
 import { digestOf, type Page, parsePage } from '../values/documents.ts';
 import type { PageNode, PageRef } from '../values/values.ts';
 import type { Redaction } from './redaction.ts';
+import { decode, encode, type StoredResult } from './stored-result.ts';
 
 /** Part of every key, so that another format is a miss and never a misreading. */
 const FORMAT = 'v1';
@@ -18,18 +18,16 @@ const HELD_BYTES = 8 << 20;
 /** A DOM takes some twenty times its source. */
 const PARSED_BYTES = 1 << 20;
 
-type Head = Omit<Page, 'body'> & { size: number };
-
 /** The pages of chains. Each result is one object that never changes, in the cache or with the run's own state. */
 export class PageStore {
   readonly #host: QueryHost;
   readonly #settings: QuerySettings;
   readonly #redaction: Redaction;
   readonly #run: { id: string; startedAt: number };
-  readonly #held = new LRUCache<string, Page[]>({
+  readonly #held = new LRUCache<string, StoredResult>({
     max: HELD_CHAINS,
     maxSize: HELD_BYTES,
-    sizeCalculation: (pages) => weightOf(pages, HELD_BYTES),
+    sizeCalculation: ({ pages }) => weightOf(pages, HELD_BYTES),
   });
   readonly #parsed = new LRUCache<string, PageNode>({ max: PARSED_PAGES, maxSize: PARSED_BYTES });
 
@@ -49,59 +47,57 @@ export class PageStore {
     return this.#settings.offline || this.#settings.asOf !== undefined;
   }
 
-  /** The key of the chain's newest result that the settings accept. */
-  async find(digest: string, acceptsOwn: boolean): Promise<string | undefined> {
-    const { asOf, cacheDays } = this.#settings;
-    if (cacheDays === 0 && !this.isOffline) return undefined;
+  /** The key of the chain's newest result, or with `asOf` the newest at that time. */
+  async newest(digest: string, acceptsOwn: boolean): Promise<string | undefined> {
+    const { asOf } = this.#settings;
     // A day stands for its end.
     const latest = asOf === undefined ? Infinity : Date.parse(asOf) + (asOf.includes('T') ? 0 : DAY_MS - 1);
-    const earliest = this.isOffline ? 0 : this.#run.startedAt - cacheDays * DAY_MS;
     let found: string | undefined;
     for await (const { key } of this.#host.cache.list(folderOf(digest))) {
-      const [, time, run] = /\/(\d{14})-(\w+)-\w+\.gz$/.exec(key) ?? [];
-      if (Number(time) >= earliest && Number(time) <= latest && (acceptsOwn || run !== this.#run.id))
-        found = key;
+      if (timeOf(key) <= latest && (acceptsOwn || !key.includes(`-${this.#run.id}-`))) found = key;
     }
     return found;
   }
 
-  async put(digest: string, pages: Page[], isCacheable: boolean): Promise<string> {
+  /** Whether the settings let the chain's newest result stand in for a request. */
+  async serves(key: string, digest: string): Promise<boolean> {
+    const { cacheDays } = this.#settings;
+    const isRecent = cacheDays > 0 && timeOf(key) >= this.#run.startedAt - cacheDays * DAY_MS;
+    if (!this.isOffline && !(isRecent && (await this.get(key)).isCacheable)) return false;
+    const refusal = await this.newest(refusalOf(digest), true);
+    return refusal === undefined || timeOf(refusal) < timeOf(key);
+  }
+
+  /** Every result of the web is kept, so that no later run goes back to one that it has replaced. */
+  async put(digest: string, result: StoredResult, place: 'cache' | 'run'): Promise<string> {
     const time = String(this.#host.clock.now()).padStart(14, '0');
     const name = `${time}-${this.#run.id}-${randomUUID().slice(0, 8)}.gz`;
-    const key =
-      isCacheable && this.#settings.cacheDays > 0
-        ? folderOf(digest) + name
-        : `${UNCACHED}${digest.slice(0, 2)}/${name}`;
-    const shown = pages.map((page) => this.#hidden(page));
-    const stripped = shown.map((page) => withBytes(page, (bytes) => this.#redaction.strip(bytes)));
-    await this.#storeOf(key).put(key, encode(stripped));
+    const key = place === 'cache' ? folderOf(digest) + name : `${UNCACHED}${digest.slice(0, 2)}/${name}`;
+    const shown = { ...result, pages: result.pages.map((page) => this.#hidden(page)) };
+    await this.#storeOf(key).put(key, encode(shown, this.#redaction));
     this.#held.set(key, shown);
     return key;
   }
 
   /** Only an offline run reads it, to give the rows of the run that was refused. */
   async putRefusal(digest: string, error: string): Promise<void> {
-    if (this.#settings.cacheDays > 0)
-      await this.put(refusalOf(digest), [{ uri: 'about:blank', error, body: new Uint8Array() }], true);
+    const pages = [{ uri: 'about:blank', error, body: new Uint8Array() }];
+    await this.put(refusalOf(digest), { pages, isCacheable: true }, 'cache');
   }
 
   async findRefusal(digest: string): Promise<string | undefined> {
-    const key = await this.find(refusalOf(digest), true);
-    return key && (await this.get(key))[0]?.error;
+    const key = await this.newest(refusalOf(digest), true);
+    return key && (await this.get(key)).pages[0]?.error;
   }
 
-  async get(key: string): Promise<Page[]> {
-    const held = this.#held.get(key);
-    if (held) return held;
-    const pages = decode(await this.#storeOf(key).get(key)).map((page) =>
-      withBytes(page, (bytes) => this.#redaction.restore(bytes)),
-    );
-    this.#held.set(key, pages);
-    return pages;
+  async get(key: string): Promise<StoredResult> {
+    const result = this.#held.get(key) ?? decode(await this.#storeOf(key).get(key), this.#redaction);
+    this.#held.set(key, result);
+    return result;
   }
 
   async page({ key, index }: PageRef): Promise<Page> {
-    return (await this.get(key))[index] as Page;
+    return (await this.get(key)).pages[index] as Page;
   }
 
   /** What the page's links are relative to. It is loaded only if its URI may hide a secret. */
@@ -135,17 +131,31 @@ export class PageStore {
   }
 }
 
-/** Changes the parts of a page that may hold a secret. */
-function withBytes(page: Page, change: (bytes: Uint8Array) => Uint8Array): Page {
-  const base = page.base && Buffer.from(change(Buffer.from(page.base))).toString();
-  return { ...page, base, body: change(page.body) };
-}
-
 /** Stores pages that no chain fetched with the run's own state, and gives their key. */
 export async function putWithRun(work: ObjectStore, pages: Page[], redaction: Redaction): Promise<string> {
   const key = `${UNCACHED}source/${randomUUID()}.gz`;
-  await work.put(key, encode(pages.map((page) => withBytes(page, (bytes) => redaction.strip(bytes)))));
+  await work.put(key, encode({ pages, isCacheable: false }, redaction));
   return key;
+}
+
+/** Deletes the results that were stored before a time. */
+export async function pruneResults(
+  cache: ObjectStore,
+  before: number,
+): Promise<{ count: number; bytes: number }> {
+  const pruned = { count: 0, bytes: 0 };
+  for await (const { key, size } of cache.list(`${FORMAT}/`)) {
+    if (!(timeOf(key) < before)) continue;
+    await cache.delete([key]);
+    pruned.count++;
+    pruned.bytes += size;
+  }
+  return pruned;
+}
+
+/** NaN for what is no result. */
+function timeOf(key: string): number {
+  return Number(/\/(\d{14})-\w+-\w+\.gz$/.exec(key)?.[1]);
 }
 
 function refusalOf(digest: string): string {
@@ -162,23 +172,4 @@ function weightOf(pages: Page[], capacity: number): number {
     pages.reduce((sum, { body }) => sum + body.length, 1000),
     capacity / 8,
   );
-}
-
-/** One line of JSON, then the bodies. */
-function encode(pages: Page[]): Uint8Array {
-  const heads: Head[] = pages.map(({ body, ...head }) => ({ ...head, size: body.length }));
-  return gzipSync(
-    Buffer.concat([Buffer.from(`${JSON.stringify(heads)}\n`), ...pages.map(({ body }) => body)]),
-    { level: 3 },
-  );
-}
-
-function decode(stored: Uint8Array): Page[] {
-  const bytes = gunzipSync(stored);
-  let offset = bytes.indexOf('\n') + 1;
-  const heads: Head[] = JSON.parse(bytes.toString('utf8', 0, offset));
-  return heads.map(({ size, ...head }) => {
-    offset += size;
-    return { ...head, body: Buffer.from(bytes.subarray(offset - size, offset)) };
-  });
 }

@@ -4,6 +4,7 @@ import { normalizeEscapes } from '../../web/urls.ts';
 import type { QueryHost } from '../actions/host.ts';
 import type { QueryPlan } from '../plan/plan.ts';
 import { secretNames } from '../plan/plan-walks.ts';
+import { digestOf } from '../values/documents.ts';
 
 interface Spelling {
   /** As Latin-1, so that it can be looked for in bytes of any encoding. */
@@ -31,10 +32,15 @@ export function accountOf(plan: QueryPlan, keys: Keys): string {
 export class Redaction {
   /** Part of every cache key: no account gets another's pages, and only the same secrets can `restore` one. */
   readonly account: string;
+  /** Seals a run's cookies. Whoever has all of it could get such cookies from the site. */
+  readonly sealingSecret: string;
   readonly #spellings: Spelling[];
 
   constructor(plan: QueryPlan, keys: Keys) {
     this.account = accountOf(plan, keys);
+    this.sealingSecret = digestOf(
+      JSON.stringify([plan.from, plan.clauses, secretsOf(plan, keys), keys.access?.secrets?.credentials]),
+    );
     this.#spellings = secretsOf(plan, keys)
       .filter(([, value]) => value !== '')
       .flatMap(([name, value]) =>

@@ -5,7 +5,7 @@ import { PAGE_PARAMETERS, ROW_PARAMETERS } from '../plan/plan-walks.ts';
 import { expressionOf, mustHaveTitle, S, secret, urlExpressionOf } from './expression-builders.ts';
 import type { Given, Typed } from './expression-types.ts';
 
-/** Chains that run side by side, each with its own cookies. */
+/** Chains that run side by side, each with its own copy of the row's cookies. */
 export interface Chains {
   readonly chains: Action[][];
 }
@@ -30,6 +30,8 @@ interface Exporting extends Timed {
 interface Requesting extends Exporting {
   /** False leaves the page out of the rows, as for a login. */
   keep?: boolean;
+  /** False for a password that is no login, or a site on which a login is wrongly taken for lost. */
+  login?: false;
 }
 
 interface Interacting extends Timed {
@@ -212,9 +214,14 @@ export function if_(condition: Text, ifTrue: Actions, ifFalse: Actions = []): Ch
   return single('if', { condition: conditionOf(condition), ...branches });
 }
 
-/** Keeps the current page, turns to the next, and so on. After `wget` or `submitForm` it needs no browser. */
-export function paginate(selector: string, options?: PaginateOptions): Chains {
-  return single('paginate', { selector }, options);
+/**
+ * Keeps the current page, turns to the next, and so on. After `wget` or `submitForm` it needs no browser.
+ * Without a selector it follows the `Link` header, or else `:next-page`, or in JSON the field `next`.
+ */
+export function paginate(next?: string | PaginateOptions, options?: PaginateOptions): Chains {
+  return typeof next === 'object'
+    ? single('paginate', {}, next)
+    : single('paginate', { selector: next }, options);
 }
 
 /** Clicks until the element is gone or adds nothing, or `limit` times (500). */

@@ -16,8 +16,9 @@ export class QueryError extends Error {
 /**
  * `transient` is the network's or the server's, and `unmet` a page that lacks what an action looks for.
  * `refused` is Sitefold's own decision not to ask, which leaves a row without a page and is no failure.
+ * `login` is a login that failed or was lost, which no `try` catches and no retry repeats.
  */
-export type Fault = 'transient' | 'unmet' | 'permanent' | 'refused';
+export type Fault = 'transient' | 'unmet' | 'permanent' | 'refused' | 'login';
 
 export function mayPass(fault: Fault): boolean {
   return fault === 'transient' || fault === 'unmet';

@@ -37,7 +37,7 @@ const expression: z.ZodType<Expression> = z.lazy(() =>
 
 const timed = { timeout: milliseconds.min(1).optional() };
 const exported = { ...timed, alias: name.optional(), filter: expression.optional() };
-const requested = { ...exported, keep: z.boolean().optional() };
+const requested = { ...exported, keep: z.boolean().optional(), login: z.literal(false).optional() };
 const interacting = { ...timed, delay: milliseconds.optional(), blocking: z.boolean().optional() };
 
 const simpleAction = z.discriminatedUnion('action', [
@@ -89,7 +89,7 @@ const simpleAction = z.discriminatedUnion('action', [
   }),
   z.strictObject({
     action: z.literal('paginate'),
-    selector,
+    selector: selector.optional(),
     limit: count.min(1).optional(),
     items: selector.optional(),
     total: expression.optional(),

@@ -3,7 +3,7 @@ import { knownLocale } from '../../page/language/locales.ts';
 
 /** What a plan may say about how it is run. Where it may connect is never the plan's to say. */
 export const querySettings = z.strictObject({
-  cacheDays: z.number().min(0).default(7).describe('Age at which cached pages expire; 0 turns the cache off'),
+  cacheDays: z.number().min(0).default(0).describe('Use cached pages up to this age without asking the site'),
   offline: z.boolean().default(false).describe('Read pages of any age from the cache, and make no request'),
   asOf: z
     .union([z.iso.date(), z.iso.datetime({ offset: true })], 'expected a date such as 2026-01-31')

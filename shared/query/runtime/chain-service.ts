@@ -1,10 +1,11 @@
 import pLimit from 'p-limit';
 import { normalizeUrl, siteOf } from '../../web/urls.ts';
 import { fromReply } from '../actions/browser-call.ts';
-import { type ChainResult, runChain } from '../actions/chain.ts';
+import { runChain } from '../actions/chain.ts';
+import type { ChainResult, Evidence, Jar } from '../actions/chain-result.ts';
 import type { Metrics, QueryHost } from '../actions/host.ts';
 import type { PoliteClient, PolitenessRules } from '../actions/polite-client.ts';
-import { backoffMs, type Evidence, Session } from '../actions/session.ts';
+import { backoffMs, type ChainContext, Session } from '../actions/session.ts';
 import { isLocal } from '../actions/web-actions.ts';
 import { needsBrowser, plainUrlOf } from '../functions/interpolation.ts';
 import type { PageStore } from '../io/page-store.ts';
@@ -16,6 +17,7 @@ import type { Action } from '../plan/plan.ts';
 import { actionsIn, literalOf } from '../plan/plan-walks.ts';
 import { digestOf } from '../values/documents.ts';
 import { type PageRef, toText } from '../values/values.ts';
+import { type ChainCall, CookieJars, type JarParts } from './cookie-jars.ts';
 
 const BROWSERS_AT_ONCE = 4;
 const MAX_EVIDENCE = 100;
@@ -30,18 +32,34 @@ export interface ServiceParts {
   memory: SpillMap;
   metrics: Metrics;
   retries: number;
+  run: JarParts['run'];
 }
+
+/** A chain's pages, and the ID of the cookies that it left. */
+export interface Fetched {
+  pages: PageRef[];
+  jar?: string;
+}
+
+type ChainStart = Pick<ChainContext, 'jar' | 'earlier'>;
 
 /** Gives the pages of an interpolated chain: from this run, from the cache, or by running it. */
 export class ChainService {
   readonly #parts: ServiceParts;
-  readonly #running = new Map<string, Promise<PageRef[]>>();
+  readonly #running = new Map<string, Promise<Fetched>>();
+  readonly #jars: CookieJars;
   readonly #browsers = pLimit(BROWSERS_AT_ONCE);
   readonly #writes = new Set<Promise<unknown>>();
   #evidenceKept = 0;
+  #notices = 0;
 
   constructor(parts: ServiceParts) {
     this.#parts = parts;
+    this.#jars = new CookieJars({
+      ...parts,
+      runAgain: (chain, jar) => this.#runWithRetries(chain, { jar }),
+      notify: (message) => this.notify(message),
+    });
   }
 
   /** Equal for chains that ask for the same thing. */
@@ -51,21 +69,26 @@ export class ChainService {
   }
 
   /** Rejects with `ActionError` when the chain has failed for good. */
-  pagesOf(chain: readonly Action[], isWide: boolean): Promise<PageRef[]> {
-    const digest = this.#digest(chain);
-    if (!isWide) return this.#obtain(chain, digest, false);
+  pagesOf(call: ChainCall, isWide: boolean): Promise<Fetched> {
+    const digest = this.#digest(call.chain, this.#jars.labelOf(call.jar)?.name);
+    if (!isWide) return this.#obtain(call, digest, false);
     const { memory } = this.#parts;
     const known = memory.get(`chain ${digest}`);
-    if (known) return Promise.resolve(JSON.parse(known));
+    if (known) return Promise.resolve({ pages: JSON.parse(known), jar: memory.get(`left by ${digest}`) });
     const running =
       this.#running.get(digest) ??
-      this.#obtain(chain, digest, true).then((refs) => {
-        memory.add(`chain ${digest}`, JSON.stringify(refs));
+      this.#obtain(call, digest, true).then((fetched) => {
+        memory.add(`chain ${digest}`, JSON.stringify(fetched.pages));
+        if (fetched.jar) memory.add(`left by ${digest}`, fetched.jar);
         this.#running.delete(digest);
-        return refs;
+        return fetched;
       });
     this.#running.set(digest, running);
     return running;
+  }
+
+  isLoggedIn(jar: string | undefined): boolean {
+    return this.#jars.labelOf(jar)?.login !== undefined;
   }
 
   refuse(reason: string): void {
@@ -88,34 +111,62 @@ export class ChainService {
     return written;
   }
 
-  #digest(chain: readonly Action[]): string {
-    return digestOf(this.#parts.redaction.account + JSON.stringify(chain));
+  #digest(chain: readonly Action[], jarName = ''): string {
+    return digestOf(this.#parts.redaction.account + JSON.stringify(chain) + jarName);
   }
 
-  async #obtain(chain: readonly Action[], digest: string, isWide: boolean): Promise<PageRef[]> {
-    const { store, metrics } = this.#parts;
-    const readsLocally = urlsIn(chain).some(isLocal);
-    let key = readsLocally ? undefined : await store.find(digest, isWide);
-    const isCached = key !== undefined;
-    if (!key) {
-      if (store.isOffline && !urlsIn(chain).every(isLocal)) return this.#missing(chain, digest);
-      const { pages, failure, isCacheable } = await this.#runWithRetries(chain, digest);
-      if (failure) {
-        this.refuse(failure.message);
-        await this.#write(() => store.putRefusal(digest, failure.message));
-        return [];
-      }
-      key = await this.#write(() => store.put(digest, pages, isCacheable && !readsLocally));
+  async #obtain(call: ChainCall, digest: string, isWide: boolean): Promise<Fetched> {
+    const { store } = this.#parts;
+    const urls = urlsIn(call.chain);
+    const earlier = urls.some(isLocal) ? undefined : await store.newest(digest, isWide);
+    if (earlier && (await store.serves(earlier, digest))) {
+      const { jar, notices = [] } = await store.get(earlier);
+      for (const notice of notices) this.#notifySparingly(notice);
+      const pages = await this.#refsTo(earlier, call.chain, digest, 'pagesFromCache');
+      return { pages, jar: this.#jars.keepLabel(call, digest, jar) };
     }
-    const pages = await store.get(key);
-    metrics[isCached ? 'pagesFromCache' : 'pagesFromWeb'] += pages.filter(({ error }) => !error).length;
-    return this.#refsTo(key, chain, digest);
+    if (store.isOffline && !urls.every(isLocal))
+      return { pages: await this.#missing(call.chain, digest), jar: call.jar };
+    return this.#fetch(call, digest, earlier);
   }
 
-  async #refsTo(key: string, chain: readonly Action[], digest: string): Promise<PageRef[]> {
-    const pages = await this.#parts.store.get(key);
+  async #fetch(call: ChainCall, digest: string, earlierKey: string | undefined): Promise<Fetched> {
+    const { store } = this.#parts;
+    // The earlier copy only saves a download, so one that is damaged or has just been pruned is done without.
+    const earlier = earlierKey ? await store.get(earlierKey).catch(() => undefined) : undefined;
+    const [given, result] = await this.#jars.lend(
+      call,
+      async (jar) => [jar, await this.#runWithRetries(call.chain, { jar, earlier: earlier?.pages })] as const,
+    );
+    const { pages, failure, isCacheable, notices } = result;
+    if (failure) {
+      this.refuse(failure.message);
+      await this.#write(() => store.putRefusal(digest, failure.message));
+      return { pages: [], jar: call.jar };
+    }
+    const jar = this.#jars.keep(call, digest, given, result);
+    const stored = {
+      pages,
+      isCacheable,
+      notices,
+      jar: jar === call.jar ? undefined : this.#jars.labelOf(jar),
+    };
+    const key = await this.#write(() =>
+      store.put(digest, stored, urlsIn(call.chain).some(isLocal) ? 'run' : 'cache'),
+    );
+    return { pages: await this.#refsTo(key, call.chain, digest, 'pagesFromWeb'), jar };
+  }
+
+  async #refsTo(
+    key: string,
+    chain: readonly Action[],
+    digest: string,
+    count: 'pagesFromWeb' | 'pagesFromCache',
+  ): Promise<PageRef[]> {
+    const { pages } = await this.#parts.store.get(key);
+    this.#parts.metrics[count] += pages.filter(({ error }) => !error).length;
     const asked = this.identify(chain);
-    const isPlain = asked !== digest && pages.length === 1;
+    const isPlain = plainUrlOf(chain) !== undefined && pages.length === 1;
     return pages.map(({ uri, alias }, index) => ({
       key,
       index,
@@ -126,9 +177,10 @@ export class ChainService {
     }));
   }
 
-  /** Errors are not cached, so the error page of a chain in `try` is made anew. */
+  /** A chain in `try` gets an error page. */
   async #missing(chain: readonly Action[], digest: string): Promise<PageRef[]> {
-    const refusal = await this.#parts.store.findRefusal(digest);
+    const { store, redaction } = this.#parts;
+    const refusal = await store.findRefusal(digest);
     if (refusal !== undefined) {
       this.refuse(refusal);
       return [];
@@ -136,41 +188,49 @@ export class ChainService {
     const [uri = 'about:blank'] = urlsIn(chain);
     const error = `${uri} is not in the cache, and the query is offline`;
     if (chain.some(({ action }) => action !== 'try'))
-      throw new ActionError('permanent', this.#parts.redaction.hide(error));
-    const key = await this.#write(() =>
-      this.#parts.store.put(digest, [{ uri, error, body: new Uint8Array() }], false),
-    );
-    return this.#refsTo(key, chain, digest);
+      throw new ActionError('permanent', redaction.hide(error));
+    const pages = [{ uri, error, body: new Uint8Array() }];
+    const key = await this.#write(() => store.put(digest, { pages, isCacheable: false }, 'run'));
+    return this.#refsTo(key, chain, digest, 'pagesFromCache');
   }
 
   /** The only failure that it gives is a refusal. */
-  async #runWithRetries(chain: readonly Action[], digest: string): Promise<ChainResult> {
-    const { host, client, metrics, retries, redaction } = this.#parts;
+  async #runWithRetries(chain: readonly Action[], start: ChainStart): Promise<ChainResult> {
+    const { host, client, metrics, retries } = this.#parts;
     for (let tries = 1; ; tries++) {
-      const result = await this.#run(chain);
+      const result = await this.#run(chain, start);
       client.signal.throwIfAborted();
       metrics.failures += result.failures;
-      const { failure } = result;
-      if (failure && mayPass(failure.fault) && tries <= retries) {
-        await host.clock.sleep(backoffMs(tries), client.signal);
-        continue;
-      }
-      for (const notice of result.notices) this.notify(notice);
-      const isFatal = failure && failure.fault !== 'refused';
-      const kept =
-        isFatal || this.#evidenceKept < MAX_EVIDENCE ? await this.#keep(result.evidence.at(-1), digest) : '';
-      if (isFatal)
-        throw new ActionError(
-          'permanent',
-          redaction.hide(`${failure.message}${tries > 1 ? ` (${tries} tries)` : ''}`) + kept,
-        );
-      if (kept && this.#evidenceKept <= MAX_NOTICES) this.notify(`${result.evidence.at(-1)?.message}${kept}`);
-      return result;
+      if (!result.failure || !mayPass(result.failure.fault) || tries > retries)
+        return this.#reported(chain, result, tries);
+      await host.clock.sleep(backoffMs(tries), client.signal);
     }
   }
 
-  async #keep(evidence: Evidence | undefined, digest: string): Promise<string> {
+  async #reported(chain: readonly Action[], result: ChainResult, tries: number): Promise<ChainResult> {
+    const { failure, notices } = result;
+    const evidence = result.evidence.at(-1);
+    for (const notice of notices) this.#notifySparingly(notice);
+    const isFatal = failure && failure.fault !== 'refused';
+    const kept = isFatal || this.#evidenceKept < MAX_EVIDENCE ? await this.#keep(evidence, chain) : '';
+    if (failure?.fault === 'login') this.#jars.noteLostLogin();
+    if (isFatal) {
+      const message = this.#parts.redaction.hide(`${failure.message}${tries > 1 ? ` (${tries} tries)` : ''}`);
+      throw new ActionError('permanent', message + kept);
+    }
+    if (kept) this.#notifySparingly(`${evidence?.message}${kept}`);
+    return result;
+  }
+
+  #notifySparingly(message: string): void {
+    if (++this.#notices <= MAX_NOTICES) this.notify(message);
+    else if (this.#notices === MAX_NOTICES + 1)
+      this.notify('further notices about single pages are left out');
+  }
+
+  async #keep(evidence: Evidence | undefined, chain: readonly Action[]): Promise<string> {
     if (!evidence) return '';
+    const digest = this.#digest(chain);
     const { host, redaction } = this.#parts;
     this.#evidenceKept++;
     const saves = evidence.pages.map((page) =>
@@ -181,15 +241,15 @@ export class ChainService {
     return `; see ${(await Promise.all(saves)).join(' and ')}`;
   }
 
-  #run(chain: readonly Action[]): Promise<ChainResult> {
+  #run(chain: readonly Action[], start: ChainStart): Promise<ChainResult> {
     const { host, client } = this.#parts;
-    if (needsBrowser(chain, host.extensions)) return this.#runInBrowser(chain);
+    if (needsBrowser(chain, host.extensions)) return this.#runInBrowser(chain, start.jar);
     const readLocation = (location: string): AsyncIterable<Uint8Array> => host.readLocation(location);
-    return runChain(chain, new Session({ client, extensions: host.extensions, readLocation }));
+    return runChain(chain, new Session({ client, extensions: host.extensions, readLocation, ...start }));
   }
 
   /** The browser paces itself, so it is lent the turn of each host that the chain names. */
-  async #runInBrowser(chain: readonly Action[]): Promise<ChainResult> {
+  async #runInBrowser(chain: readonly Action[], jar: Jar | undefined): Promise<ChainResult> {
     const { host, client, metrics } = this.#parts;
     const urls = urlsIn(chain).flatMap((url) => normalizeUrl(url) ?? []);
     const robots: PolitenessRules['robots'] = [];
@@ -208,6 +268,7 @@ export class ChainService {
         const reply = await host.browser({
           chain: [...chain],
           network,
+          jar,
           politeness: { robots, paces: client.paces() },
         });
         client.learn(reply.paces);

@@ -3,11 +3,12 @@ import type { Scope } from '../functions/evaluation.ts';
 import { type QueueState, SpillQueue } from '../io/spill.ts';
 import type { Shape } from '../language/plan-check.ts';
 import { ActionError } from '../plan/errors.ts';
-import type { Action, ClauseOf } from '../plan/plan.ts';
+import type { ClauseOf } from '../plan/plan.ts';
 import { actionsIn } from '../plan/plan-walks.ts';
 import { digestOf } from '../values/documents.ts';
 import { contentSignature, withoutNumbers } from '../values/repeats.ts';
 import type { PageRef, Pivot } from '../values/values.ts';
+import type { ChainCall } from './cookie-jars.ts';
 import { chainMaker, FetchWindow } from './fetch-window.ts';
 import { BATCH, itemsOf, pivotOf } from './row-stages.ts';
 import {
@@ -29,6 +30,7 @@ interface Link {
   pivot: Pivot;
   depth: number;
   path: number[];
+  jar?: string;
 }
 
 interface ExplorationState {
@@ -52,7 +54,7 @@ interface Context {
   /** Only a browser is sent to a URL's fragment. */
   visits: boolean;
   scopeOf(row: WorkRow): Promise<Scope>;
-  chainsOf(row: WorkRow): Promise<Action[][]>;
+  chainsOf(row: WorkRow): Promise<ChainCall[]>;
 }
 
 /** Several starting rows are explored at once. Their rows leave one start after another. */
@@ -217,28 +219,28 @@ class Exploration {
   async #expand(from: PageRef[], depth: number, path: number[]): Promise<void> {
     const { clause, run, scopeOf } = this.#context;
     if (clause.maxDepth !== undefined && depth >= clause.maxDepth) return;
-    const items = itemsOf(
-      valueIn(await scopeOf(this.#rowAt(from, depth, path)), clause.over),
-      clause.maxOrdinal,
-    );
+    const row = this.#rowAt(from, depth, path);
+    const items = itemsOf(valueIn(await scopeOf(row), clause.over), clause.maxOrdinal);
     noteMatch(run.findings, run.clause.index, items.length > 0);
     for (const [ordinal, item] of items.entries()) {
       const link = {
         from,
         pivot: pivotOf(item),
         depth: depth + 1,
+        jar: row.jar,
         path: clause.ordinalKey ? [...path, ordinal] : [],
       };
       const chains = await this.#chainsOf(link);
-      if (!chains.map((chain) => this.#isFirst('asked', run.chains.identify(chain))).includes(true)) continue;
+      if (!chains.map(({ chain }) => this.#isFirst('asked', run.chains.identify(chain))).includes(true))
+        continue;
       if (depth >= (clause.maxDepth ?? MAX_DEPTH))
         return run.chains.notify(`explore stopped at depth ${depth}; see maxDepth`);
       await this.#frontier.push(link);
     }
   }
 
-  #chainsOf({ from, pivot, depth, path }: Link): Promise<Action[][]> {
-    return this.#context.chainsOf({ ...this.#rowAt(from, depth, path), pivot });
+  #chainsOf({ from, pivot, depth, path, jar }: Link): Promise<ChainCall[]> {
+    return this.#context.chainsOf({ ...this.#rowAt(from, depth, path), pivot, jar });
   }
 
   #rowAt(pages: PageRef[], depth: number, path: number[]): WorkRow {
@@ -248,7 +250,12 @@ class Exploration {
       ...(depthKey && { [depthKey]: depth }),
       ...(ordinalKey && { [ordinalKey]: path }),
     };
-    return { values, pages, origins: this.#start.origins };
+    return {
+      values,
+      pages,
+      origins: this.#start.origins,
+      jar: depth === 0 ? this.#start.jar : pages.at(-1)?.jar,
+    };
   }
 
   #isFirst(kind: 'asked' | 'seen', key: string): boolean {

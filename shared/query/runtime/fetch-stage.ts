@@ -2,6 +2,7 @@ import { noteMatch } from '../checks/findings.ts';
 import type { Shape } from '../language/plan-check.ts';
 import type { ClauseOf } from '../plan/plan.ts';
 import type { PageRef } from '../values/values.ts';
+import type { Fetched } from './chain-service.ts';
 import { chainMaker, FetchWindow } from './fetch-window.ts';
 import type { ClauseRunner, QueryRun, RowQueue, WorkRow } from './stage.ts';
 
@@ -23,7 +24,7 @@ export function fetchStage(
         if (!done) break;
         if (clause.clause === 'fetch')
           noteMatch(run.findings, run.clause.index, done.pages.length > clause.chains.length);
-        for (const row of joined(done.item, done.pages, clause)) await output.push(row);
+        for (const row of joined(done.item, done, clause)) await output.push(row);
         hasMoved = true;
       }
       return (await window.fill(input, Math.min(size, room - output.length))) || hasMoved;
@@ -36,7 +37,7 @@ export function fetchStage(
   };
 }
 
-function joined(row: WorkRow, fetched: PageRef[], clause: Fetch): WorkRow[] {
+function joined(row: WorkRow, { pages: fetched, jar = row.jar }: Fetched, clause: Fetch): WorkRow[] {
   const {
     joinType = 'leftOuter',
     flattenPages = true,
@@ -57,6 +58,7 @@ function joined(row: WorkRow, fetched: PageRef[], clause: Fetch): WorkRow[] {
     ...row,
     values: key ? { ...row.values, [key]: ordinal } : row.values,
     pages: [...old, ...shared, ...own],
+    jar: own[0] ? own[0].jar : jar,
   });
   return apart.length > 0 ? apart.map((page, ordinal) => rowWith([page], ordinal)) : [rowWith([], null)];
 }

@@ -1,9 +1,12 @@
+import { actionOf } from '../../page/access/action-links.ts';
 import { completed, interpolate } from '../functions/interpolation.ts';
 import { isCrawled, type Shape } from '../language/plan-check.ts';
 import { ActionError } from '../plan/errors.ts';
-import type { Action, ClauseOf } from '../plan/plan.ts';
+import type { ClauseOf } from '../plan/plan.ts';
 import { actionsIn, PAGE_PARAMETERS, parametersOf, partsOf, ROW_PARAMETERS } from '../plan/plan-walks.ts';
-import type { PageRef } from '../values/values.ts';
+import { digestOf } from '../values/documents.ts';
+import type { Fetched } from './chain-service.ts';
+import type { ChainCall } from './cookie-jars.ts';
 import { blamingQuery, type QueryRun, scopeLoader, type WorkRow } from './stage.ts';
 
 export type Fetching = ClauseOf<'fetch' | 'join' | 'explore'>;
@@ -13,7 +16,7 @@ export function chainMaker(
   clause: Fetching,
   shape: Shape,
   run: QueryRun,
-): (row: WorkRow) => Promise<Action[][]> {
+): (row: WorkRow) => Promise<ChainCall[]> {
   const chains = clause.chains.map((chain) => completed(chain, run.host.extensions));
   const expressions = chains
     .flatMap(actionsIn)
@@ -28,15 +31,22 @@ export function chainMaker(
     const scope = await scopeOf(row);
     const last = row.pages.at(-1);
     const base = last && (await run.store.baseOf(last));
+    const isLoggedIn = run.chains.isLoggedIn(row.jar);
+    const check = (url: string): void => {
+      const action = isLoggedIn ? actionOf(url, true) : undefined;
+      // A join's selector chooses its links, where explore often follows them all.
+      if (action === 'logs out' || (action && clause.clause === 'explore'))
+        throw new ActionError('refused', `${url} looks like a link that ${action}`);
+    };
     return chains.flatMap((chain) => {
       try {
         const filled = blamingQuery(() =>
-          interpolate(chain, { scope, base, isCrawled: (url) => isCrawled(url, shape) }),
+          interpolate(chain, { scope, base, check, isCrawled: (url) => isCrawled(url, shape) }),
         );
-        return filled ? [filled] : [];
+        return filled ? [{ chain: filled, jar: row.jar }] : [];
       } catch (error) {
         if (!(error instanceof ActionError) || error.fault !== 'refused') throw error;
-        run.chains.refuse(error.message);
+        if (run.memory.add(`refused ${digestOf(error.message)}`)) run.chains.refuse(error.message);
         return [];
       }
     });
@@ -46,7 +56,7 @@ export function chainMaker(
 interface Slot<T> {
   item: T;
   isStarted?: boolean;
-  outcome?: { pages: PageRef[] } | { error: unknown };
+  outcome?: Fetched | { error: unknown };
 }
 
 /** Items whose chains run at once, and which leave in the order they came. */
@@ -54,9 +64,9 @@ export class FetchWindow<T> {
   readonly #slots: Slot<T>[];
   readonly #run: QueryRun;
   readonly #isWide: boolean;
-  readonly #chainsOf: (item: T) => Promise<Action[][]>;
+  readonly #chainsOf: (item: T) => Promise<ChainCall[]>;
 
-  constructor(clause: Fetching, run: QueryRun, chainsOf: (item: T) => Promise<Action[][]>, saved: T[] = []) {
+  constructor(clause: Fetching, run: QueryRun, chainsOf: (item: T) => Promise<ChainCall[]>, saved: T[] = []) {
     this.#slots = saved.map((item) => ({ item }));
     this.#run = run;
     this.#isWide = (clause.optimizer ?? run.settings.optimizer) === 'wide';
@@ -76,12 +86,12 @@ export class FetchWindow<T> {
   }
 
   /** The first item, if its pages have come. Its error is thrown only now, so that earlier rows are not lost. */
-  take(): { item: T; pages: PageRef[] } | undefined {
+  take(): ({ item: T } & Fetched) | undefined {
     const [{ item, outcome } = {} as Slot<T>] = this.#slots;
     if (!outcome) return undefined;
     if ('error' in outcome) throw outcome.error;
     this.#slots.shift();
-    return { item, pages: outcome.pages };
+    return { item, ...outcome };
   }
 
   /** Whether the error is that of an item which is still here. */
@@ -104,7 +114,13 @@ export class FetchWindow<T> {
         this.#run.chains.pagesOf(chain, this.#isWide),
       );
       Promise.all(running).then(
-        (pages) => end({ pages: pages.flat() }),
+        (results) =>
+          end({
+            pages: results.flatMap(({ pages, jar }) =>
+              jar ? pages.map((page) => ({ ...page, jar })) : pages,
+            ),
+            jar: results.findLast(({ jar }) => jar)?.jar,
+          }),
         (error: unknown) => end({ error }),
       );
     } catch (error) {

@@ -27,6 +27,7 @@ import type { WorkRow } from './stage.ts';
 const CHECKPOINT = 'checkpoint';
 const CHECKPOINT_VERSION = 1;
 const CHECKPOINT_MS = 5000;
+const HOUR_MS = 3_600_000;
 
 export interface QueryResult {
   kind: 'done';
@@ -49,6 +50,9 @@ interface Checkpoint {
   version: typeof CHECKPOINT_VERSION;
   id: string;
   startedAt: number;
+  /** The time that its slices have taken. */
+  ranMs?: number;
+  loginsLost?: number;
   sourceColumns: string[];
   pipeline: PipelineState;
   journal: string[];
@@ -71,7 +75,9 @@ export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenera
   const plan = parsePlan(given);
   const redaction = new Redaction(plan, place);
   const spill = new Spill(place.work, redaction);
-  const state = (await lastCheckpoint(spill)) ?? (await firstCheckpoint(plan, place, spill, redaction));
+  const state =
+    (await resumable(await lastCheckpoint(spill), plan, place)) ??
+    (await firstCheckpoint(plan, place, spill, redaction));
   const { findings } = state;
   const host: QueryHost = {
     ...place,
@@ -97,6 +103,7 @@ export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenera
     memory,
     metrics,
     retries: settings.retries,
+    run: state,
   });
   const alarm = new Alarm();
   const pipeline = new Pipeline(
@@ -117,11 +124,13 @@ export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenera
   );
   const writer = new PartWriter(host.output, columns, state.output);
 
+  const resumedAt = host.clock.now();
   const checkpoint = async (): Promise<void> => {
     await writer.flush();
     const journal = await memory.save();
     await spill.put(CHECKPOINT, {
       ...state,
+      ranMs: (state.ranMs ?? 0) + host.clock.now() - resumedAt,
       pipeline: pipeline.save(),
       journal,
       paces: client.paces(),
@@ -193,6 +202,24 @@ async function lastCheckpoint(spill: Spill): Promise<Checkpoint | undefined> {
     if (error instanceof MissingObjectError) return undefined;
     throw error;
   }
+}
+
+/** A run may stand still for an hour, or for as long as it has run: its rows are then no older than twice their age. */
+async function resumable(
+  state: Checkpoint | undefined,
+  plan: QueryPlan,
+  host: QueryHost,
+): Promise<Checkpoint | undefined> {
+  if (!state || !host.dropsOldRuns) return state;
+  const { startedAt, ranMs = 0 } = state;
+  const stoodMs = host.clock.now() - startedAt - ranMs;
+  if (stoodMs <= Math.max(HOUR_MS, ranMs, (plan.settings.cacheDays ?? 0) * 24 * HOUR_MS)) return state;
+  const time = new Date(startedAt).toISOString().replace(/:\d\d\.\d+Z/, 'Z');
+  host.notify?.(
+    `starting again, since the rows of the unfinished run of ${time} are old; --resume takes up such a run`,
+  );
+  await host.work.delete([CHECKPOINT]);
+  return undefined;
 }
 
 /** The source is read to its end first, so that its mistakes and its columns are known before any request. */

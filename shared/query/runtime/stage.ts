@@ -20,6 +20,8 @@ export interface WorkRow {
   pages: PageRef[];
   pivot?: Pivot;
   origins?: Scope['origins'];
+  /** The ID of the cookies that its next chain starts with. */
+  jar?: string;
 }
 
 export type RowQueue = SpillQueue<WorkRow>;

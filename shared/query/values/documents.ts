@@ -14,7 +14,19 @@ import type { PageNode, PageOrigin, PageRef } from './values.ts';
 /** What an action exports. */
 export interface Page extends PageOrigin {
   alias?: string;
+  /** The request headers that ask whether it has changed. */
+  validators?: Record<string, string>;
   body: Uint8Array;
+}
+
+/** What later pages are tested against, to tell whether a login holds. It has no secret. */
+export interface Login {
+  /** The page whose form was sent. */
+  url: string;
+  /** The name of the password's field. */
+  field: string;
+  /** A page that showed a link to log out. */
+  witness?: string;
 }
 
 export function digestOf(text: string): string {

@@ -17,6 +17,8 @@ export interface PageRef {
   id: string;
   /** What was asked for. It differs from `id` after a redirect. */
   asked: string;
+  /** The cookies of the chain that got it. */
+  jar?: string;
 }
 
 export interface PageOrigin {

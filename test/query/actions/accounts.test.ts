@@ -17,7 +17,7 @@ test.each([
     const folder = '/open%20sesame/%C3%B6';
     const { origin } = await site({ [`${folder}/list`]: list, [`${folder}/item`]: 'mine' });
     const start = from().wget(template`${origin}/${secret('KEY')}/list`);
-    const options = { cacheDir: tempFolder(), secrets: { KEY: 'open sesame/ö' } };
+    const options = { cacheDir: tempFolder(), secrets: { KEY: 'open sesame/ö' }, cacheDays: 1 };
     await rowsOf(start, options);
     expect(await rowsOf(follow(start).select({ uri: S.uri, text: S.text }), options)).toEqual([
       { uri: `${origin}/[KEY]/item`, text: 'mine' },

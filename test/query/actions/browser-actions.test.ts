@@ -205,3 +205,20 @@ test('the browser keeps to robots.txt, the pace and the address guard', async ()
   expect([asked.sort(), unnamed.requests]).toEqual([['/', '/data', '/data'], []]);
   expect(Math.min(times[1] - times[0], times[2] - times[1])).toBeGreaterThan(298);
 });
+
+test('actions reach open shadow trees and frames, and a snapshot has the frames that they reached', async () => {
+  const other = await site({
+    '/dir/form': '<form action="found"><input name="q"></form>',
+    '/dir/found': ({ url }) => `<a href="item">${url.searchParams.get('q')}</a>`,
+    '/ad': '<a href="buy">Buy</a>',
+  });
+  const { origin } = await site({
+    '/': `<p id="out"></p><x-box><template shadowrootmode="open"><button onclick="out.textContent = 'pressed'">Go</button></template></x-box>
+      <iframe src="${other.origin}/ad"></iframe><iframe id="search" src="${other.origin}/dir/form"></iframe>`,
+  });
+  const chain = [visit(origin), click('x-box button'), textInput('[name=q]', 'ash'), submit('[name=q]')];
+  const columns = { out: S('#out').text, hits: S('a').texts, link: S('#search a').href };
+  expect(await rowsOf(from().fetch(chain).select(columns))).toEqual([
+    { out: 'pressed', hits: ['ash'], link: `${other.origin}/dir/item` },
+  ]);
+});

@@ -147,3 +147,25 @@ describe('a list that repeats its last page for ever', () => {
     expect(await rowsOf(query.flatSelect(S('li'), { n: A.text.toNumber() }))).toEqual(fifty);
   });
 });
+
+test('paginate follows the Link header or a path, with the request’s own headers', async () => {
+  const { origin } = await site({
+    '/api': ({ url, headers }) => {
+      const page = Number(url.searchParams.get('page'));
+      const next = page < 2 && headers['x-key'] ? `?page=${page + 1}` : null;
+      const body = JSON.stringify({ items: [{ page }], meta: { more: next } });
+      return { type: 'application/json', headers: next && { link: `<${next}>; rel="next"` }, body };
+    },
+  });
+  for (const paging of [paginate(), paginate('meta.more')]) {
+    const query = from().fetch([wget(`${origin}/api`, { headers: { 'x-key': 'k' } }), paging]);
+    expect(await rowsOf(query.select({ n: S('page').value }))).toEqual([{ n: 0 }, { n: 1 }, { n: 2 }]);
+  }
+});
+
+test('a page that fails halfway through a list fails the query, and a link past the end does not', async () => {
+  const { origin } = await site({ '/a': '<a href="/403">Next</a>', '/b': '<a href="/404">Next</a>', '/403': { status: 403 } });
+  const paged = (path) => from().fetch([wget(origin + path), paginate()]);
+  await expect(rowsOf(paged('/a'))).rejects.toThrow('paging failed after 1 pages');
+  expect(await rowsOf(paged('/b'))).toHaveLength(1);
+});

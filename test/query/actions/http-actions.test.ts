@@ -226,7 +226,7 @@ describe('errors', () => {
   ])('with cacheError %s, two runs ask %i times', async (cacheError, requests) => {
     const { origin, asked } = await site({});
     const cacheDir = tempFolder();
-    for (const _ of [1, 2]) await textsOf(try_(wget(origin), { cacheError }), { cacheDir });
+    for (const _ of [1, 2]) await textsOf(try_(wget(origin), { cacheError }), { cacheDir, cacheDays: 1 });
     expect(asked).toHaveLength(requests);
   });
 

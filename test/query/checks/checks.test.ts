@@ -10,7 +10,7 @@ async function shop() {
   const state = { count: 10, name: 'price' };
   const item = (_, id) => `<li><b>${id}</b><i class="${state.name}">${id === 3 ? 'Ask us' : `$${id}.50`}</i>`;
   const { origin } = await site({ '/': () => Array.from({ length: state.count }, item).join('') });
-  const list = from().wget(origin).configure({ cacheDays: 0 });
+  const list = from().wget(origin);
   const query = list.flatSelect(S('li'), { id: A('b').text, price: A('.price').text.toNumber() });
   return { state, origin, list, query };
 }

@@ -18,19 +18,18 @@ async function busyQuery() {
     .wgetJoin(S('a.item'))
     .select({ title: S('h1').text })
     .distinctBy('title')
-    .limit(11)
-    .configure({ cacheDays: 0 });
+    .limit(11);
 }
 
 test('a query that is paused after every few pages gives the rows of an unbroken one', async () => {
   const query = await busyQuery();
   const host = hostIn(tempFolder());
-  const put = host.work.put.bind(host.work);
+  const put = host.cache.put.bind(host.cache);
   let slices = 0;
   for (let outcome; outcome?.kind !== 'done'; slices++) {
     const pause = new AbortController();
     let pages = 0;
-    host.work.put = (key, body) => put(key, body).then(() => ++pages > 3 && pause.abort());
+    host.cache.put = (key, body) => put(key, body).then(() => ++pages > 3 && pause.abort());
     outcome = await runPlan(query.plan, { ...host, signal: pause.signal });
   }
   expect(slices).toBeGreaterThan(3);
@@ -46,9 +45,9 @@ test('a query that is paused after every few pages gives the rows of an unbroken
 test('a store that fails ends the slice, and is not the query’s fault', async () => {
   const query = await busyQuery();
   const host = hostIn(tempFolder());
-  const put = host.work.put.bind(host.work);
+  const put = host.cache.put.bind(host.cache);
   let puts = 0;
-  host.work.put = (key, body) => (++puts === 9 ? Promise.reject(new Error('Slow down')) : put(key, body));
+  host.cache.put = (key, body) => (++puts === 9 ? Promise.reject(new Error('Slow down')) : put(key, body));
   await expect(runPlan(query.plan, host)).rejects.toMatchObject({ name: 'Error', message: 'Slow down' });
   await runPlan(query.plan, host);
   expect(await Array.fromAsync(readRows(host.output))).toEqual(await rowsOf(query));
@@ -64,8 +63,7 @@ test.each([
     isBroken && seen.path === '/item/1' ? undefined : pages(seen),
   );
   const query = extend(from().wget(`${origin}/list`))
-    .select({ uri: S.uri })
-    .configure({ cacheDays: 0 });
+    .select({ uri: S.uri });
   const { error, folder } = await attempt(query);
   expect(error.name).toBe('QueryError');
   isBroken = false;
@@ -97,7 +95,7 @@ test('a program can stop a run, and the next one gives all the rows', async () =
   const { origin, asked } = await site(({ path }) =>
     path === '/2' && !stop.signal.aborted ? new Promise(() => stop.abort()) : path,
   );
-  const query = from(range(4)).wget(`${origin}/{_}`).configure({ cacheDays: 0, concurrency: 1 });
+  const query = from(range(4)).wget(`${origin}/{_}`).configure({ concurrency: 1 });
   const cacheDir = tempFolder();
   expect((await attempt(query, { cacheDir, signal: stop.signal })).error.name).toBe('AbortError');
   expect(await rowsOf(query, { cacheDir })).toEqual(range(4).map((_) => ({ _ })));

@@ -249,6 +249,11 @@ test('a JSON field is the nearest of its name, and paths reach the others', asyn
     'set-cookie': 'a=b',
   };
   const { origin, start } = await on({ type: 'application/json', body, headers });
+  await expectValues(start, [
+    [S.header('X-Total'), '2'],
+    [S.header('set-cookie'), null],
+    [S.link('next'), `${origin}/dir/page?p=3`],
+  ]);
   await expectValues(start.flatten(S('items')), [
     [A('id').value, 2],
     [A('brand.id').value, 901],
@@ -268,7 +273,7 @@ test('a JSON field is the nearest of its name, and paths reach the others', asyn
 
 test('numbers and dates are read in the language of their page, also by way of a column', async () => {
   const { start } = await on(`<html lang="de"><p data-n="1.299">1.299 €</p><b lang="en">1.299</b>
-    <i>03/04/2026</i><s>€ 19⁹⁹</s><script>{"n":"1.299"}</script>`);
+    <i>03/04/2026</i><s>€ 19<sup>99</sup></s><script>{"n":"1.299"}</script>`);
   const rows = start.select({ raw: S('p').text.trim() });
   await expectValues(rows, [
     [S('p').text.toNumber(), 1299],

@@ -1,0 +1,110 @@
+/** Tells a login that failed or was lost, which otherwise gives the login page as data. */
+import { isLoginUrl, isLogoutUrl } from '../../page/access/action-links.ts';
+import { loginFormOf } from '../../page/access/login-form.ts';
+import { wallOf } from '../../page/access/walls.ts';
+import { ActionError } from '../plan/errors.ts';
+import type { Json } from '../plan/plan.ts';
+import { formatOfPage, type Login, type Page } from '../values/documents.ts';
+import { MarkupNode } from '../values/markup-node.ts';
+import type { HttpPage } from './http-requests.ts';
+import type { Session } from './session.ts';
+
+const PASSWORD_NAME = /(?:^|[[_.-])(?:user)?(?:pass(?:word|wd|wort|phrase)?|pwd?)\]?$/i;
+
+/** The login that sending these fields makes, if one of them is a password. Without a form, its name has to say so. */
+export function loginBy(url: string, fields: Json, page?: MarkupNode): Login | undefined {
+  const passwords = page?.findAll('input[type=password i]').map((input) => input.attr('name'));
+  const field = Object.keys(fields ?? {}).find(
+    (name) => passwords?.includes(name) ?? PASSWORD_NAME.test(name),
+  );
+  return field === undefined ? undefined : { url, field };
+}
+
+/** Throws unless the login holds on a page that came by plain HTTP. `get` asks for another with the same cookies. */
+export async function checkFetched(
+  page: HttpPage,
+  asked: string,
+  session: Session,
+  get: (url: string) => Promise<HttpPage>,
+): Promise<void> {
+  const { login, loginStep } = session;
+  if (!login || !isOnSite(page, login) || (loginStep !== 'sent' && isLoginUrl(asked))) return;
+  const root = await htmlOf(page, session);
+  const isSentBack = page.uri !== asked && isLoginUrl(page.uri) && pathOf(page.uri) === pathOf(login.url);
+  const asksAgain = isSentBack || (root && (showsLoginForm(root, login) || demandsLogin(root)));
+  if (page.status === 401 || (loginStep === 'sent' && page.status === 403))
+    throw loginError(session, `${page.uri} answers ${page.status}`);
+  if (asksAgain && !offersLogout(root)) throw loginError(session, `${page.uri} asks for a login`);
+  if (loginStep) {
+    session.loginStep = 'made';
+    if (!login.witness && page.method === 'GET' && offersLogout(root)) login.witness = page.uri;
+  } else if (login.witness && mayBeAnonymous(page, root)) {
+    // Many sites hide a private page, or show less of it, and ask for nothing.
+    const witness = await get(login.witness);
+    if (witness.status < 500 && !offersLogout(await htmlOf(witness, session)))
+      throw loginError(session, `${login.witness} no longer offers to log out`);
+  }
+}
+
+/** Throws unless the login holds on the browser's page. A script may leave a form in place and only hide it. */
+export async function checkShown(session: Session, asked?: string): Promise<void> {
+  const { login, loginStep, browserTab: tab } = session;
+  if (!login || !tab || session.fetched || loginStep === 'typed' || (asked && isLoginUrl(asked))) return;
+  const page = await session.currentPage();
+  if (!isOnSite(page, login)) return;
+  const root = await htmlOf(page, session);
+  const field = `input[type=password]${login.field && `[name=${JSON.stringify(login.field)}]`}`;
+  const asksAgain = page.status === 401 || (await tab.canClick(field)) || (root && demandsLogin(root));
+  if (asksAgain && (loginStep === 'sent' || !offersLogout(root)))
+    throw loginError(session, `${page.uri} asks for a login`);
+  if (loginStep) session.loginStep = 'made';
+}
+
+/** Whether a page that no login was made for is a login page in place of what was asked for. */
+export async function standsInForPage(page: Page, asked: string, session: Session): Promise<boolean> {
+  if (session.login || !Buffer.from(page.body).includes('password') || isLoginUrl(asked)) return false;
+  const root = await htmlOf(page, session);
+  if (!root || !loginFormOf(root.markup.dom)) return false;
+  return isLoginUrl(page.uri) || (page.uri !== asked && demandsLogin(root));
+}
+
+function loginError({ login, loginStep }: Session, sign: string): ActionError {
+  return new ActionError(
+    'login',
+    loginStep
+      ? `the login at ${login?.url} failed: ${sign}; check the user name and the password`
+      : `the login at ${login?.url} was lost: ${sign}`,
+  );
+}
+
+function isOnSite(page: Page, { url, witness = url }: Login): boolean {
+  return [url, witness].some((each) => URL.parse(each)?.host === URL.parse(page.uri)?.host);
+}
+
+function pathOf(url: string): string | undefined {
+  return URL.parse(url)?.pathname;
+}
+
+async function htmlOf(page: Page, session: Session): Promise<MarkupNode | undefined> {
+  const root = formatOfPage(page) === 'html' ? await session.parse(page) : undefined;
+  return root instanceof MarkupNode ? root : undefined;
+}
+
+function showsLoginForm({ markup }: MarkupNode, { field }: Login): boolean {
+  return loginFormOf(markup.dom)?.password.attribs.name === field;
+}
+
+function demandsLogin({ markup }: MarkupNode): boolean {
+  const wall = wallOf(markup.dom);
+  return wall?.kind === 'login' && wall.isExplicit;
+}
+
+function offersLogout(root: MarkupNode | undefined): boolean {
+  return (root?.findAll('a[href], form[action]') ?? []).some((element) =>
+    isLogoutUrl(element.link('href') ?? element.link('action') ?? '', element.text() ?? ''),
+  );
+}
+
+function mayBeAnonymous({ status }: HttpPage, root: MarkupNode | undefined): boolean {
+  return (status === 403 || status === 404 || root !== undefined) && !offersLogout(root);
+}
