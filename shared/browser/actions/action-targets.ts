@@ -16,7 +16,7 @@ type Mirrored =
 /** A frame's live elements that match a jQuery selector, with those in its open shadow trees. */
 export async function matchesOf(frame: Frame, selector: string): Promise<JSHandle<Element[]>> {
   const native: JSHandle = await frame.evaluateHandle(nativeMatches, selector);
-  if (await native.evaluate(Array.isArray)) return native as JSHandle<Element[]>;
+  if (await native.evaluate((found) => found !== undefined)) return native as JSHandle<Element[]>;
   await native.dispose();
   return matchesInMirror(frame, selector);
 }

@@ -164,7 +164,11 @@ test('paginate follows the Link header or a path, with the request’s own heade
 });
 
 test('a page that fails halfway through a list fails the query, and a link past the end does not', async () => {
-  const { origin } = await site({ '/a': '<a href="/403">Next</a>', '/b': '<a href="/404">Next</a>', '/403': { status: 403 } });
+  const { origin } = await site({
+    '/a': '<a href="/403">Next</a>',
+    '/b': '<a href="/404">Next</a>',
+    '/403': { status: 403 },
+  });
   const paged = (path) => from().fetch([wget(origin + path), paginate()]);
   await expect(rowsOf(paged('/a'))).rejects.toThrow('paging failed after 1 pages');
   expect(await rowsOf(paged('/b'))).toHaveLength(1);

@@ -3,20 +3,43 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { A, click, from, paginate, S, secret, submitForm, textInput, try_, visit, wget } from '../../../query.ts';
+import {
+  A,
+  click,
+  from,
+  paginate,
+  S,
+  secret,
+  submitForm,
+  textInput,
+  try_,
+  visit,
+  wget,
+} from '../../../query.ts';
 import { attempt, rowsOf, site } from '../runs.ts';
 
-const FORM = '<form method="post" action="/login"><input name="user"><input type="password" name="pw"><button>Go</button></form>';
+const FORM =
+  '<form method="post" action="/login"><input name="user"><input type="password" name="pw"><button>Go</button></form>';
 const secrets = { PW: 'right-password' };
 const items = (count) => Array.from({ length: count }, (_, id) => ({ title: `Item ${id}` }));
 
 /** A shop for members. A login lasts for `lasts` items, and others get `stranger`. */
-async function shop({ count = 3, lasts = Infinity, stranger = { status: 302, headers: { location: '/login' } } } = {}) {
+async function shop({
+  count = 3,
+  lasts = Infinity,
+  stranger = { status: 302, headers: { location: '/login' } },
+} = {}) {
   const state = { sessions: new Map(), logins: 0, isDown: false };
   const member = (path, left, cookie) => {
     const frame = '<a href="/logout">Log out</a> <a href="/item/0/delete">Delete</a>';
     if (path === '/logout') state.sessions.delete(cookie);
-    if (!/^\/item\/\d+$/.test(path)) return frame + items(count).map((_, id) => `<a class="item" href="/item/${id}">.</a>`).join('');
+    if (!/^\/item\/\d+$/.test(path))
+      return (
+        frame +
+        items(count)
+          .map((_, id) => `<a class="item" href="/item/${id}">.</a>`)
+          .join('')
+      );
     state.sessions.set(cookie, left - 1);
     return state.isDown && path === '/item/2' ? { status: 410 } : `${frame}<h1>Item ${path.slice(6)}</h1>`;
   };
@@ -30,9 +53,13 @@ async function shop({ count = 3, lasts = Infinity, stranger = { status: 302, hea
     state.sessions.set(fresh, lasts);
     return { status: 303, headers: { 'set-cookie': `${fresh}; HttpOnly`, location: '/home' } };
   });
-  const login = [wget(`${served.origin}/login`), submitForm('form', { user: 'ann', pw: secret('PW') }, { keep: false })];
+  const login = [
+    wget(`${served.origin}/login`),
+    submitForm('form', { user: 'ann', pw: secret('PW') }, { keep: false }),
+  ];
   const list = from().fetch([login, wget(`${served.origin}/list`)]);
-  const titles = (start = list, get = wget(A.href)) => start.join(S('a.item'), get).select({ title: S('h1').text });
+  const titles = (start = list, get = wget(A.href)) =>
+    start.join(S('a.item'), get).select({ title: S('h1').text });
   return { ...served, state, login, list, titles };
 }
 
@@ -51,7 +78,11 @@ test('a login that came from the cache is made again when a page that is not the
 
 test('explore keeps a login of an earlier clause, and follows no link that logs out or deletes', async () => {
   const { origin, login, asked } = await shop();
-  const query = from().fetch(login).wget(`${origin}/list`).wgetExplore(S('a')).select({ title: S('h1').text });
+  const query = from()
+    .fetch(login)
+    .wget(`${origin}/list`)
+    .wgetExplore(S('a'))
+    .select({ title: S('h1').text });
   expect(await rowsOf(query, { secrets })).toEqual([{ title: null }, ...items(3)]);
   expect(asked.filter((path) => /logout|delete/.test(path))).toEqual([]);
 });
@@ -59,7 +90,10 @@ test('explore keeps a login of an earlier clause, and follows no link that logs 
 test('a wrong password is tried once, and fails the query in spite of try', async () => {
   const { origin, state, login } = await shop();
   const { error } = await attempt(from().fetch(try_(login)), { secrets: { PW: 'wrong' } });
-  expect([error.message, state.logins]).toEqual([expect.stringContaining(`the login at ${origin}/login failed`), 1]);
+  expect([error.message, state.logins]).toEqual([
+    expect.stringContaining(`the login at ${origin}/login failed`),
+    1,
+  ]);
 });
 
 test.each([
@@ -72,7 +106,10 @@ test.each([
   const { origin, state, list, titles } = await shop({ lasts: 2, stranger });
   const query = titles(list, try_(wget(A.href)));
   const { rows, error, folder: cacheDir } = await attempt(query, { secrets, concurrency: 1 });
-  expect([rows, error.message]).toEqual([items(2), expect.stringContaining(`the login at ${origin}/login was lost`)]);
+  expect([rows, error.message]).toEqual([
+    items(2),
+    expect.stringContaining(`the login at ${origin}/login was lost`),
+  ]);
   expect([await rowsOf(query, { secrets, cacheDir }), state.logins]).toEqual([items(3), 2]);
 });
 
@@ -91,10 +128,16 @@ test('a run resumes with its cookies, which are nowhere in the clear', async () 
 
 test('cookies pass between plain HTTP and the browser, where a wrong password fails too', async () => {
   const { origin, state, list, titles } = await shop({ count: 1 });
-  const typed = from().fetch([visit(`${origin}/login`), textInput('[name=pw]', secret('PW')), click('button')]);
+  const typed = from().fetch([
+    visit(`${origin}/login`),
+    textInput('[name=pw]', secret('PW')),
+    click('button'),
+  ]);
   expect(await rowsOf(titles(typed), { secrets })).toEqual(items(1));
   expect([await rowsOf(titles(list, visit(A.href)), { secrets }), state.logins]).toEqual([items(1), 2]);
-  await expect(rowsOf(typed, { secrets: { PW: 'wrong' } })).rejects.toThrow(`the login at ${origin}/login failed`);
+  await expect(rowsOf(typed, { secrets: { PW: 'wrong' } })).rejects.toThrow(
+    `the login at ${origin}/login failed`,
+  );
 });
 
 test('a login page that stands in for a page counts as a failure of a query that has not logged in', async () => {
@@ -111,7 +154,10 @@ test('searches that live in a session stay apart in later clauses, also after a 
     if (body) terms.set(cookie, body.slice(2));
     const page = Number(url.searchParams.get('page'));
     const results = `<li>${terms.get(cookie)} ${page}</li>${page < 1 ? '<a href="/find?page=1">Next</a>' : ''}`;
-    return { headers: { 'set-cookie': cookie }, body: path === '/find' ? results : '<form method="post" action="/find"><input name="q"></form>' };
+    return {
+      headers: { 'set-cookie': cookie },
+      body: path === '/find' ? results : '<form method="post" action="/find"><input name="q"></form>',
+    };
   });
   const search = [wget(origin), submitForm('form', { q: '{_}' })];
   const start = from(['ash', 'elm']);

@@ -17,7 +17,9 @@ function calendarOf(origin) {
   return async (day, settings = {}) => {
     const shift = Date.parse(`2030-01-${day}T12:00Z`) - Date.now();
     const host = { ...hostIn(tempFolder()), cache, clock: { ...systemClock, now: () => Date.now() + shift } };
-    const query = from().fetch(try_(wget(origin))).select({ n: S.toNumber() });
+    const query = from()
+      .fetch(try_(wget(origin)))
+      .select({ n: S.toNumber() });
     await runPlan(query.configure({ acceptChange: true, ...settings }).plan, host);
     return (await Array.fromAsync(readRows(host.output)))[0].n;
   };
@@ -27,9 +29,15 @@ test('every run asks the site, unless it is told to use recent pages, any pages 
   const on = calendarOf((await counter()).origin);
   const week = { cacheDays: 7 };
   expect([await on('10'), await on('11'), await on('17', week), await on('19', week)]).toEqual([1, 2, 2, 3]);
-  expect([await on('20', { cacheDays: 0 }), await on('21', week), await on('31', { offline: true })]).toEqual([4, 4, 4]);
+  expect([await on('20', { cacheDays: 0 }), await on('21', week), await on('31', { offline: true })]).toEqual(
+    [4, 4, 4],
+  );
   const asOf = (time) => on('31', { asOf: time });
-  expect([await asOf('2030-01-11'), await asOf('2030-01-11T11:00:00Z'), await asOf('2030-01-09')]).toEqual([2, 1, null]);
+  expect([await asOf('2030-01-11'), await asOf('2030-01-11T11:00:00Z'), await asOf('2030-01-09')]).toEqual([
+    2,
+    1,
+    null,
+  ]);
 });
 
 test('the cache does not go back to the copy of a page that has since gone', async () => {
@@ -37,7 +45,11 @@ test('the cache does not go back to the copy of a page that has since gone', asy
   const on = calendarOf((await site({ '/': () => page })).origin);
   await on('10');
   page = undefined;
-  expect([await on('11'), await on('12', { offline: true }), await on('12', { cacheDays: 7 })]).toEqual([null, null, null]);
+  expect([await on('11'), await on('12', { offline: true }), await on('12', { cacheDays: 7 })]).toEqual([
+    null,
+    null,
+    null,
+  ]);
 });
 
 test.each([
@@ -55,7 +67,8 @@ test.each([
   });
   const query = from().wget(origin).select({ text: S.text, status: S.status });
   const cacheDir = tempFolder();
-  for (const _ of expected) expect(await rowsOf(query, { cacheDir })).toEqual([{ text: 'same', status: 200 }]);
+  for (const _ of expected)
+    expect(await rowsOf(query, { cacheDir })).toEqual([{ text: 'same', status: 200 }]);
   expect(statuses).toEqual(expected);
 });
 
@@ -65,7 +78,9 @@ test.each([
   [24, { resume: true }, ['old', 'new'], 'resuming after 1 rows'],
 ])('%d hours after a failure, a run with %j gives %j', async (hours, options, expected, notice) => {
   let night = 'old';
-  const { origin } = await site(({ path }) => (path === '/1' || (path === '/2' && night === 'new') ? night : undefined));
+  const { origin } = await site(({ path }) =>
+    path === '/1' || (path === '/2' && night === 'new') ? night : undefined,
+  );
   const query = from([1, 2]).wget(`${origin}/{_}`).select({ text: S.text });
   const { folder: cacheDir } = await attempt(query);
   night = 'new';
@@ -81,7 +96,9 @@ test('pruning deletes the pages and the unfinished runs that are older than it i
   const { folder } = await attempt(from([1, 2]).wget(`${origin}/{_}`));
   expect(await pruneCache(1, folder)).toMatchObject({ results: 0, runs: 0 });
   expect(await pruneCache(0, folder)).toMatchObject({ results: 1, runs: 1 });
-  await expect(rowsOf(from().wget(`${origin}/1`), { cacheDir: folder, offline: true })).rejects.toThrow('is not in the cache');
+  await expect(rowsOf(from().wget(`${origin}/1`), { cacheDir: folder, offline: true })).rejects.toThrow(
+    'is not in the cache',
+  );
 });
 
 test('offline makes no request, and try turns a miss into an error page', async () => {

@@ -62,8 +62,7 @@ test.each([
   const { origin, asked } = await site((seen) =>
     isBroken && seen.path === '/item/1' ? undefined : pages(seen),
   );
-  const query = extend(from().wget(`${origin}/list`))
-    .select({ uri: S.uri });
+  const query = extend(from().wget(`${origin}/list`)).select({ uri: S.uri });
   const { error, folder } = await attempt(query);
   expect(error.name).toBe('QueryError');
   isBroken = false;
