@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import {
+  CHUNK_CHARS,
   EXPORT_FORMATS,
   type ExportOptions,
   formatOfPath,
@@ -23,6 +24,11 @@ export const command: Command = new Command('export')
     new Option('--text <text>', "Which text, in place of the format's usual one").choices(TEXT_CHOICES),
   )
   .option('--anchors', 'For `jsonl`: add the anchor text of incoming links')
+  .option(
+    '--chunk-chars <n>',
+    `For \`chunks\`: the most characters in one (default: ${CHUNK_CHARS.usual})`,
+    Number,
+  )
   .action(async (dir: string, flags: Partial<ExportOptions> & { out?: string }) => {
     const options = { ...flags, format: flags.format ?? formatOfPath(flags.out) };
     const { exportCollection } = await import('../../shared/collection/exports/export.ts');

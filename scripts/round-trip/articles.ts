@@ -32,7 +32,10 @@ const WORDINGS: Wording[] = [
       'A printed copy of the tables now costs @ 12 € at the office, and members of the club pay nothing for it.',
       'The figures agree with those of the buoy to within a few percent,@ so we mean to keep the method for another year.',
     ],
-    notes: ['Floating gulls show this well: they rise and fall in one place.', 'The buoy lies two miles out, and was last checked in *March*.'],
+    notes: [
+      'Floating gulls show this well: they rise and fall in one place.',
+      'The buoy lies two miles out, and was last checked in *March*.',
+    ],
     alt: 'Wave heights over one day',
     table: ['Gauge', 'Height', 'Period'],
     items: ['Clean the sensor before each season.', 'Note the time of every reading.'],
@@ -49,7 +52,10 @@ const WORDINGS: Wording[] = [
       'Der Backkurs am Samstag kostet jetzt @ 35 € für Erwachsene, und Kinder dürfen ohne Gebühr zusehen.',
       'Roggen ging in allen Versuchen schneller auf als Weizen,@ deshalb empfehlen wir ihn für den ersten Versuch.',
     ],
-    notes: ['Gemessen wurde die Höhe im Glas, nicht das Gewicht.', 'Das Mehl stammte jedes Mal aus *derselben* Mühle.'],
+    notes: [
+      'Gemessen wurde die Höhe im Glas, nicht das Gewicht.',
+      'Das Mehl stammte jedes Mal aus *derselben* Mühle.',
+    ],
     alt: 'Drei Gläser nach zwölf Stunden',
     table: ['Mehl', 'Höhe', 'Dauer'],
     items: ['Das Glas vorher heiß ausspülen.', 'Jeden Morgen zur gleichen Zeit füttern.'],
@@ -106,8 +112,14 @@ const DISPLAYED_FORMULAS = [
 ];
 
 const LISTINGS = [
-  ['python', 'def summarise(rows):\n    """One line for each gauge."""\n    for name, values in rows:\n\n        print(name, sum(values) / len(values))  # mean'],
-  ['javascript', "const top = rows.filter((row) => row.height > 2 && row.name !== '<none>');\nfor (const { name } of top) {\n  console.log(name, 1);\n}"],
+  [
+    'python',
+    'def summarise(rows):\n    """One line for each gauge."""\n    for name, values in rows:\n\n        print(name, sum(values) / len(values))  # mean',
+  ],
+  [
+    'javascript',
+    "const top = rows.filter((row) => row.height > 2 && row.name !== '<none>');\nfor (const { name } of top) {\n  console.log(name, 1);\n}",
+  ],
   ['bash', 'for file in data/*.csv; do\n  sort -k2 "$file" | head -n 3 > "$file.top"\ndone'],
   ['c', '#include <stdio.h>\n\nint main(void) {\n    printf("%d\\n", 42);\n    return 0;\n}'],
   ['sql', "SELECT name, avg(height)\nFROM readings\nWHERE day = '2024-03-01'\nGROUP BY 1;"],
@@ -118,7 +130,11 @@ function articleOf(wording: Wording, index: number): Article {
   const { name, title, sections, paragraphs, notes, alt, table, items, oldPrice } = wording;
   const fence = (turn: number): string => `\`\`\`${LISTINGS[turn % LISTINGS.length]?.join('\n')}\n\`\`\``;
   const filled = (paragraph: string, part: string): string => paragraph.split('@').join(part);
-  const rows = [table, ['---', '---', '---'], ...[1, 2, 3].map((n) => [`A${n}`, `${n + index}.5`, `${7 * n}`])];
+  const rows = [
+    table,
+    ['---', '---', '---'],
+    ...[1, 2, 3].map((n) => [`A${n}`, `${n + index}.5`, `${7 * n}`]),
+  ];
   const blocks = [
     filled(paragraphs[0], '[^1]'),
     `## ${sections[0]}`,

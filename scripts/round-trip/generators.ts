@@ -87,7 +87,10 @@ markdown_extensions:
 const hugo: Generator = {
   files: {
     ...pages('content/', ({ title, body }) => {
-      const text = withFormulas(body, (tex, isDisplayed) => `{{< tex >}}${isDisplayed ? `$$${tex}$$` : `\\(${tex}\\)`}{{< /tex >}}`);
+      const text = withFormulas(
+        body,
+        (tex, isDisplayed) => `{{< tex >}}${isDisplayed ? `$$${tex}$$` : `\\(${tex}\\)`}{{< /tex >}}`,
+      );
       return `---\ntitle: ${title}\n---\n${text}`;
     }),
     'config.toml': `title = 'Notes'
@@ -103,7 +106,8 @@ lineNumbersInTable = false
 <script defer src="/katex/auto-render.js"></script>
 <nav>{{ range site.RegularPages }}<a href="{{ .RelPermalink }}">{{ .Title }}</a> {{ end }}</nav>
 {{ block "main" . }}{{ end }}<footer>Made with Hugo</footer>`,
-    'layouts/_default/single.html': '{{ define "main" }}<article><h1>{{ .Title }}</h1>{{ .Content }}</article>{{ end }}',
+    'layouts/_default/single.html':
+      '{{ define "main" }}<article><h1>{{ .Title }}</h1>{{ .Content }}</article>{{ end }}',
     'layouts/index.html': '{{ define "main" }}<h1>Notes</h1>{{ end }}',
   },
   pictures: 'static/',
@@ -129,12 +133,18 @@ kramdown: { syntax_highlighter_opts: { block: { line_numbers: true } } }
 
 const pandoc: Generator = {
   files: {
-    ...pages('', ({ title, body }) => `---\ntitle: ${title}\n---\n${body.replace(/^```(\w+)$/gm, '```{.$1 .numberLines}')}`),
+    ...pages(
+      '',
+      ({ title, body }) =>
+        `---\ntitle: ${title}\n---\n${body.replace(/^```(\w+)$/gm, '```{.$1 .numberLines}')}`,
+    ),
     'index.md': `---\ntitle: Notes\n---\n${LINKS.replaceAll('.md', '.html')}\n`,
   },
   pictures: 'out/',
   commands: ['index', ...ARTICLES.map(({ name }) => name)].map((name) =>
-    `pandoc --from markdown-implicit_figures --standalone --toc --mathml ${name}.md --output out/${name}.html`.split(' '),
+    `pandoc --from markdown-implicit_figures --standalone --toc --mathml ${name}.md --output out/${name}.html`.split(
+      ' ',
+    ),
   ),
 };
 

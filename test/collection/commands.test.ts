@@ -195,6 +195,19 @@ describe('export', () => {
     expect(stderr).toBe('Exported 2 of 4 documents.\n');
   });
 
+  test('chunks are JSON lines with the metadata of their document', async () => {
+    const { read } = await exported({ format: 'chunks', where: "main_text LIKE '%日本語%'" });
+    const doc_key = hash('sha256', JAPANESE).slice(0, 32);
+    expect(JSON.parse(read().toString().trim().split('\n').at(-1))).toMatchObject({
+      id: expect.stringContaining(doc_key),
+      contents: '日本語①😀',
+      url: JAPANESE,
+      title: TITLE,
+      doc_key,
+      author: null,
+    });
+  });
+
   test('a page cannot end its own TRECWEB document', async () => {
     const trec = gunzipSync((await exported({ format: 'trecweb' }, 'out.gz')).read()).toString();
     expect(trec.match(/<\/DOC>/g)).toHaveLength(4);
@@ -239,7 +252,11 @@ describe('export', () => {
     const { path, read } = await exported({ format: 'markdown' });
     expect(readdirSync(path)).toEqual(['0000001', '0000002', '0000003']);
     const [, front, body] = read('0000003/0000003_0000001.md').toString().split('---\n');
-    expect(parseYaml(front)).toMatchObject({ title: TITLE, url: JAPANESE });
+    expect(parseYaml(front)).toMatchObject({
+      title: TITLE,
+      url: JAPANESE,
+      doc_key: hash('sha256', JAPANESE).slice(0, 32),
+    });
     expect(body.trim()).toBe('日本語①😀');
   });
 
@@ -267,6 +284,13 @@ describe('export', () => {
     await expect(attempt({ format: 'jsonl', where: 'lang = 1' }, out)).rejects.toThrow(/--where.*"lang"/);
     await expect(attempt({ format: 'markdown' }, join(out, '..'))).rejects.toThrow('empty folder');
     await expect(attempt({ format: 'csv' }, join(folder, 'manifest.json'))).rejects.toThrow('own files');
+    const other = tempFolder();
+    cpSync(join(folder, 'manifest.json'), join(other, 'manifest.json'));
+    for (const own of ['.sitefold/records.sqlite', 'report.html', 'Tables/new.csv']) {
+      await expect(attempt({ format: 'csv' }, join(folder, own))).rejects.toThrow('own files');
+      await expect(attempt({ format: 'csv' }, join(other, own))).rejects.toThrow('own files');
+    }
+    await expect(attempt({ format: 'chunks', chunkChars: 1.5 }, out)).rejects.toThrow('whole number');
     const link = join(tempFolder(), 'latest');
     symlinkSync(folder, link);
     await expect(attempt({ format: 'csv' }, join(link, 'manifest.json'))).rejects.toThrow('own files');

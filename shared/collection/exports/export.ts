@@ -1,14 +1,14 @@
 import { createWriteStream } from 'node:fs';
-import { mkdir, readdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { InputError } from '../../errors.ts';
-import { MANIFEST_KEY } from '../../schema/manifest.ts';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import type { Collection } from '../reader.ts';
+import { checkDestination } from './destination.ts';
 import { type ExportContext, FORMATS, type Format } from './formats.ts';
-import type { ExportOptions } from './options.ts';
+import { CHUNK_CHARS, type ExportOptions } from './options.ts';
 import { type Selected, selectDocuments } from './selection.ts';
 
 type Pieces = AsyncIterable<string | Uint8Array>;
@@ -29,15 +29,21 @@ export async function exportCollection(
   const format = FORMATS[options.format];
   const path = typeof destination === 'string' ? destination : undefined;
   checkOptions(options, format, path);
-  if (path !== undefined) await checkPath(collection, path, format);
+  if (path !== undefined) await checkDestination(path, format.extensionOf !== undefined);
 
   const text = options.text ?? format.text;
-  const documents = await selectDocuments(collection, { ...options, text, sortKey: format.sortKey });
+  const documents = await selectDocuments(collection, {
+    ...options,
+    text,
+    sortKey: format.sortKey,
+    headings: options.format === 'chunks',
+  });
   const summary: ExportSummary = { documents: 0, notes: new Map() };
   const context: ExportContext = {
     store,
     manifest: collection.manifest,
     text,
+    chunkChars: options.chunkChars ?? CHUNK_CHARS.usual,
     isCompressed: path?.endsWith('.gz') ?? false,
     note: (what, count) => summary.notes.set(what, (summary.notes.get(what) ?? 0) + count),
   };
@@ -57,36 +63,20 @@ export async function exportCollection(
 }
 
 function checkOptions(
-  { format: name, text, anchors }: ExportOptions,
+  { format: name, text, anchors, chunkChars }: ExportOptions,
   format: Format,
   path: string | undefined,
 ): void {
   if (anchors && name !== 'jsonl') throw new InputError('--anchors goes with --format jsonl.');
+  if (chunkChars !== undefined && name !== 'chunks')
+    throw new InputError('--chunk-chars goes with --format chunks.');
+  if (chunkChars !== undefined && !(Number.isInteger(chunkChars) && chunkChars >= CHUNK_CHARS.least))
+    throw new InputError(`--chunk-chars takes a whole number from ${CHUNK_CHARS.least} up.`);
+  if (name === 'chunks' && text && text !== 'markdown')
+    throw new InputError('--format chunks cuts the Markdown, so --text does not apply.');
   if (text && !format.text) throw new InputError(`--format ${name} holds no text, so --text does not apply.`);
   if (format.extensionOf && path === undefined)
     throw new InputError(`--format ${name} writes a folder: give --out.`);
-}
-
-async function checkPath({ folder, manifest }: Collection, path: string, format: Format): Promise<void> {
-  const [top] = relative(folder, await realPlace(resolve(path))).split(sep);
-  if (top === MANIFEST_KEY || manifest.files.some((file) => file.path.split('/')[0] === top)) {
-    throw new InputError(`--out ${path} is among the collection's own files.`);
-  }
-  const found = await stat(path).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === 'ENOTDIR') throw new InputError(`--out ${path} lies under a file.`);
-  });
-  if (!found) return;
-  if (!format.extensionOf) {
-    if (!found.isFile())
-      throw new InputError(`--out ${path} is not a regular file. Leave --out out for standard output.`);
-  } else if (!found.isDirectory() || (await readdir(path)).length > 0) {
-    throw new InputError(`--out ${path} must be a new or an empty folder.`);
-  }
-}
-
-/** With symbolic links followed, as far as the path exists. */
-function realPlace(path: string): Promise<string> {
-  return realpath(path).catch(async () => join(await realPlace(dirname(path)), basename(path)));
 }
 
 async function writeFolder(

@@ -5,7 +5,9 @@ import type { ObjectStore } from '../../storage/interfaces.ts';
 import { encodeRecord } from '../../web/warc/warc.ts';
 import { cellText, csvLine } from '../csv.ts';
 import { recordAt } from '../warc-records.ts';
+import { chunksOf } from './chunks.ts';
 import { encodeEucJp } from './euc-jp.ts';
+import { metadataOf } from './metadata.ts';
 import type { ExportFormat, TextChoice } from './options.ts';
 import type { Selected } from './selection.ts';
 import { SURT_KEY } from './surt.ts';
@@ -16,6 +18,7 @@ export interface ExportContext {
   store: ObjectStore;
   manifest: Manifest;
   text?: TextChoice;
+  chunkChars: number;
   /** Whether a format of gzip members should keep them. */
   isCompressed: boolean;
   /** Counts what the format could not hold as it was. */
@@ -37,10 +40,10 @@ const CSV_COLUMNS = TABLES.documents.columns.map(({ name }) => name as keyof Sel
 /** Excel spills a longer cell over the following rows. One place is left for the apostrophe before a formula. */
 const MAX_CELL_LENGTH = 32_766;
 const TREC_TAG = /<(?=\/?DOC(?:NO|HDR|OLDNO)?\s*>)/gi;
-const FRONT_MATTER = ['doc_id', 'url', 'title', 'language', 'fetched_at', 'published_at', 'author'] as const;
 
 export const FORMATS: Record<ExportFormat, Format> = {
   jsonl: { text: 'main', write: jsonLine },
+  chunks: { text: 'markdown', write: chunkLines },
   trecweb: { text: 'html', write: trecDocument },
   wet: { text: 'all', compressesItself: true, start: wetInfo, write: wetRecord },
   cdxj: {
@@ -53,10 +56,25 @@ export const FORMATS: Record<ExportFormat, Format> = {
   'euc-jp': { text: 'all', extensionOf: (text) => (text === 'html' ? 'html' : 'txt'), write: eucJpFile },
 };
 
-function jsonLine({ doc_id, doc_key, url, title, language, contents, anchor_text }: Selected): string {
+function jsonLine(document: Selected): string {
+  const { doc_id, contents, anchor_text } = document;
   const anchors = anchor_text === undefined ? {} : { anchor_text: anchor_text ?? '' };
   const all = anchor_text ? `${contents}\n${anchor_text}` : contents;
-  return `${JSON.stringify({ id: doc_id, contents: all, url, title, language, doc_key, ...anchors })}\n`;
+  return `${JSON.stringify({ id: doc_id, contents: all, ...metadataOf(document), ...anchors })}\n`;
+}
+
+function chunkLines(document: Selected, { chunkChars, note }: ExportContext): string {
+  const chunks = chunksOf(document, chunkChars);
+  const oversized = chunks.filter(({ contents }) => contents.length > chunkChars).length;
+  if (oversized > 0) note('chunks over the size, to keep code, a row, a formula or a link whole', oversized);
+  if (chunks.length === 0) note('documents with no text, and so no chunk', 1);
+  const { url: _, ...metadata } = metadataOf(document);
+  return chunks
+    .map(
+      (chunk, index) =>
+        `${JSON.stringify({ ...chunk, doc_id: document.doc_id, chunk_index: index, ...metadata })}\n`,
+    )
+    .join('');
 }
 
 function trecDocument(
@@ -111,9 +129,9 @@ async function cdxjLine(document: Selected, { store }: ExportContext): Promise<s
 
 function markdownFile(document: Selected): string {
   // A JSON string is a YAML string too.
-  const lines = FRONT_MATTER.filter((name) => document[name]).map(
-    (name) => `${name}: ${JSON.stringify(document[name])}\n`,
-  );
+  const lines = Object.entries({ doc_id: document.doc_id, ...metadataOf(document) })
+    .filter(([, value]) => value !== null && value !== '')
+    .map(([name, value]) => `${name}: ${JSON.stringify(value)}\n`);
   return `---\n${lines.join('')}---\n\n${document.contents}\n`;
 }
 

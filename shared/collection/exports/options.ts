@@ -1,7 +1,17 @@
 /** What the command line needs to know without loading the exports themselves. */
 
-export const EXPORT_FORMATS = ['jsonl', 'trecweb', 'wet', 'cdxj', 'markdown', 'csv', 'euc-jp'] as const;
+export const EXPORT_FORMATS = [
+  'jsonl',
+  'chunks',
+  'trecweb',
+  'wet',
+  'cdxj',
+  'markdown',
+  'csv',
+  'euc-jp',
+] as const;
 export const TEXT_CHOICES = ['main', 'all', 'markdown', 'tokens', 'html'] as const;
+export const CHUNK_CHARS = { usual: 2000, least: 50 };
 
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 export type TextChoice = (typeof TEXT_CHOICES)[number];
@@ -17,4 +27,5 @@ export interface ExportOptions {
   where?: string;
   text?: TextChoice;
   anchors?: boolean;
+  chunkChars?: number;
 }

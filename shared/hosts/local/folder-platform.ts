@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { RECORDS_FILE, STATE_FOLDER } from '../../collection/state-folder.ts';
 import type { Platform } from '../../crawl/protocol/platform.ts';
 import { InputError } from '../../errors.ts';
 import { MANIFEST_KEY } from '../../schema/manifest.ts';
@@ -12,9 +13,6 @@ import { SqliteRecords } from '../../storage/local/sqlite-records.ts';
 
 /** A folder holds one crawl. */
 export const LOCAL_CRAWL = 'local';
-
-const STATE_FOLDER = '.sitefold';
-const RECORDS_FILE = 'records.sqlite';
 
 export interface FolderPlatform extends Platform, Disposable {
   path: string;

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { METADATA, type Metadata } from '../../collection/exports/metadata.ts';
 import { openCollection } from '../../collection/reader.ts';
 import { FIELDS, type Use } from '../../crawl/analysis/capture.ts';
 import { InputError } from '../../errors.ts';
@@ -26,10 +27,7 @@ export interface ExtractOptions {
   extensions?: string;
 }
 
-export interface ExtractedPage {
-  url: string;
-  title: string;
-  language: string;
+export interface ExtractedPage extends Metadata {
   charset: string;
   layout: 'rendered' | 'cached' | 'dom';
   text: string;
@@ -125,7 +123,7 @@ function response(url: string, type: string, body: Uint8Array, use: Use): Uint8A
 async function readPage(out: string): Promise<ExtractedPage> {
   await using collection = await openCollection(out);
   const [page] = await collection.rows<ExtractedPage>(`
-      SELECT url, title, language, charset, layout, text, main_text, markdown, tokens,
+      SELECT ${METADATA.join(', ')}, charset, layout, text, main_text, markdown, tokens,
         coalesce((SELECT list({url: target_url, type: type, anchor: anchor}) FROM links), []) AS links
       FROM documents JOIN cooked USING (doc_id) JOIN tokenized USING (doc_id)`);
   if (page) {

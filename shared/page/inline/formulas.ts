@@ -32,12 +32,19 @@ export function delimit({ tex, display }: Formula): string {
   return display ? `$$${tex}$$` : `$${tex}$`;
 }
 
-/** On one line, without its comments, its delimiters or the style command that MediaWiki wraps it in. */
+/** MediaWiki wraps each formula in a style, and Sphinx wraps a matrix in an environment that is meant for rows. */
+function unwrapped(tex: string): string {
+  const rows = /^\\begin\{split\}(.*)\\end\{split\}$/.exec(tex)?.[1];
+  if (rows && !/&|\\\\/.test(rows.replace(/\\begin\{(\w+)\}.*?\\end\{\1\}/g, ''))) return rows;
+  return /^\{\\(?:display|text)style (.*)\}$/.exec(tex)?.[1] ?? tex;
+}
+
+/** On one line, without its comments, its delimiters or a generator's wrapping. */
 function formula(source: string | undefined, display: boolean): Formula | undefined {
   const line = foldSpace(source?.replace(/(?<!\\)%(?:[^\n]*\n|\]\]>)/g, ' ') ?? '');
   const [, dollars, brackets, dollar, parentheses] = DELIMITED.exec(line) ?? [];
   const bare = (dollars ?? brackets ?? dollar ?? parentheses ?? line).trim();
-  const tex = (/^\{\\(?:display|text)style (.*)\}$/.exec(bare)?.[1] ?? bare)
+  const tex = unwrapped(bare)
     .trim()
     .replace(/(?<!\\)\\$/, '')
     .trim();
@@ -126,7 +133,7 @@ function notationAsTex(root: Element): string | undefined {
       tex += marks(node)?.[1] ?? '';
     },
   );
-  return isNotation ? tex.replace(/([_^])\{(\w)\}/g, '$1$2') : undefined;
+  return isNotation ? tex : undefined;
 }
 
 /** A class such as `math` may also name a subject, so the content has to bear it out. */

@@ -8,7 +8,10 @@ const MAX_LENGTH = 50_000;
 /** Function application and the invisible times, comma and plus. */
 const INVISIBLE_OPERATORS = /[\u2061-\u2064]/g;
 /** The library leaves these as letters. It writes a space between single ones. */
-const FUNCTION = /(?<=^|[ (])(?:sinh?|cosh?|tanh?|log|ln|exp|lim|max|min|det)(?=[ _^]|$)(?<!\\text\{[^}]*)/g;
+const FUNCTION =
+  /(?<=^|[ ({])(?:sinh?|cosh?|tanh?|log|ln|exp|lim|max|min|det)(?=[ _^}]|$)(?<!\\text\{[^}]*)/g;
+/** It also makes all brackets stretch, which only those around something tall need. */
+const LOW_BRACKETS = / ?\\left\(((?:(?!\\(?:left|frac|begin|sum|int)).)*?)\\right\)/g;
 
 let library: Library | undefined;
 
@@ -30,7 +33,7 @@ export function mathmlToTex(math: Element | string): string {
       .replace(/<(annotation(?:-xml)?)\b.*?<\/\1>/gs, '')
       .replace(INVISIBLE_OPERATORS, '')
       .replaceAll('&nbsp;', ' ');
-    return library.MathMLToLaTeX.convert(plain).replace(FUNCTION, '\\$&');
+    return library.MathMLToLaTeX.convert(plain).replace(FUNCTION, '\\$&').replace(LOW_BRACKETS, '($1)');
   } catch {
     return '';
   }

@@ -154,15 +154,15 @@ function numberedNotes(marks: Mark[], { blocks, containers }: PageBlocks): Map<N
   return notes;
 }
 
-/** The number that a note opens with, and the arrow that some put there. */
+/** The number that a note opens with, or the arrow that some put there. */
 function openingOf({ text, runs }: Block, label: string): Edit | undefined {
-  const [opening = '', open, written, close] =
-    /^([[(【]?) ?([\p{L}*※†‡§]{0,10} ?\p{N}{0,4}) ?([\])】.:]{0,2})/u.exec(text) ?? [];
-  const start = text.startsWith(label) && !/[\p{L}\p{N}]/u.test(text.charAt(label.length));
-  const isSetApart = runs[0]?.[0] === 0 || open || close || opening === text;
-  if (written?.trim().normalize('NFKC') === label && isSetApart)
-    return { start: 0, end: opening.trimEnd().length, style: STYLE.noteLabel };
-  if (start && runs[0]?.[1] === label.length) return { start: 0, end: label.length, style: STYLE.noteLabel };
+  const [link] = linksOf(runs);
+  const styledEnd = link && link[0] <= 1 ? link[1] : runs[0]?.[0] === 0 ? runs[0][1] : 0;
+  const punctuated = /^[[(【]? ?[^\s\])】.:]{1,12} ?[\])】.:](?!\d)/u.exec(text)?.[0].length ?? 0;
+  for (const end of [punctuated, styledEnd, text.length]) {
+    const written = end <= MAX_MARK_LENGTH ? text.slice(0, end).normalize('NFKC').replace(/[.:]$/, '') : '';
+    if (LABEL.exec(written)?.[1] === label) return { start: 0, end, style: STYLE.noteLabel };
+  }
   return /^[↑^]/.test(text) ? { start: 0, end: 1, style: STYLE.hidden } : undefined;
 }
 
