@@ -1,7 +1,15 @@
 /** `npm run test:package`: installs the package as users do, in empty folders, and uses it there. */
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempDisposableSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempDisposableSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -93,6 +101,22 @@ async function checkLibrary(folder: string): Promise<void> {
   assert.deepEqual(JSON.parse(rows), { language: 'ja' });
 }
 
+/** Node strips no types under node_modules, so the examples must run from there as they are. */
+async function checkExamples(folder: string): Promise<void> {
+  const examples = join(folder, 'node_modules/sitefold/examples/queries');
+  using shop = spawn(process.execPath, [join(examples, 'shop-server.js'), '0'], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const { value: line } = await createInterface(shop.stdout)[Symbol.asyncIterator]().next();
+  assert(line, 'The example shop printed no address.');
+  const env = { ...process.env, SHOP: line.split(' ').at(-1) };
+  for (const name of readdirSync(examples).filter((each) => each.endsWith('.ts'))) {
+    const args = ['query', join(examples, name), '--delay', '0', '--format', 'jsonl'];
+    const { stdout } = await promisify(execFile)(BIN, args, { cwd: folder, env });
+    assert(stdout.trim().includes('\n'), `The example ${name} gave fewer than two rows.`);
+  }
+}
+
 async function checkConstructAndTypes(folder: string): Promise<void> {
   const versions: Record<string, string> = manifest.devDependencies;
   const packages = ['aws-cdk-lib', 'constructs', '@types/node'].map((name) => `${name}@${versions[name]}`);
@@ -131,6 +155,7 @@ await checkCommand(packed);
 await checkOldNode(packed);
 await checkViewer(packed);
 await checkLibrary(packed);
+await checkExamples(packed);
 await checkConstructAndTypes(packed);
 await checkCommand(await install('git', `git+${pathToFileURL(ROOT)}`));
 console.log('The package works when installed from a tarball and from git.');

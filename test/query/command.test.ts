@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
-import { shop } from '../../examples/queries/shop-server.ts';
+import { shop } from '../../examples/queries/shop-server.js';
 import { sitefold } from '../support/cli.ts';
 import { tempFolder } from '../support/folders.ts';
 import { serve } from '../support/servers.ts';
@@ -150,5 +150,17 @@ test('a query whose every request is refused fails, says why, and keeps the earl
     1,
     expect.stringContaining('127.0.0.1 is not a public address; see --network'),
     [],
+  ]);
+});
+
+test('extract --select shows what a query’s selector matches', async () => {
+  const { cwd } = folderWith({ 'shop.html': '<p class="price">$<b>5</b></p><p class="price">$6</p>' });
+  const { stdout, stderr } = await sitefold(
+    ['extract', 'shop.html', '--select', '.price:first', '--format', 'json'],
+    { cwd },
+  );
+  expect([JSON.parse(stdout), stderr]).toEqual([
+    { n: 0, text: '$5', code: '<p class="price">$<b>5</b></p>' },
+    '1 match.\n',
   ]);
 });

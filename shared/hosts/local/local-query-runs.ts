@@ -61,7 +61,7 @@ export async function pruneCache(days: number, cacheDir = '.sitefold'): Promise<
   if (!existsSync(join(cacheDir, 'runs')))
     throw new InputError(`No query has run with the cache folder ${cacheDir}.`);
   const before = Date.now() - days * DAY_MS;
-  const { count, bytes } = await pruneResults(new FileObjects(join(cacheDir, 'cache')), before);
+  const pruned = await pruneResults(new FileObjects(join(cacheDir, 'cache')), before);
   await removeEmptyFolders(join(cacheDir, 'cache'));
   for (const path of await olderThan(join(cacheDir, 'failures'), before)) await rm(path, { force: true });
   let runs = 0;
@@ -71,7 +71,7 @@ export async function pruneCache(days: number, cacheDir = '.sitefold'): Promise<
     await rm(folder, { recursive: true, force: true });
     runs++;
   }
-  return { results: count, bytes, runs };
+  return { ...pruned, runs };
 }
 
 async function olderThan(folder: string, before: number): Promise<string[]> {

@@ -12,6 +12,7 @@ import { decode, encode, type StoredResult } from './stored-result.ts';
 const FORMAT = 'v1';
 const UNCACHED = 'uncached/';
 const DAY_MS = 86_400_000;
+const DELETED_AT_ONCE = 1000;
 const HELD_CHAINS = 256;
 const PARSED_PAGES = 64;
 const HELD_BYTES = 8 << 20;
@@ -142,14 +143,16 @@ export async function putWithRun(work: ObjectStore, pages: Page[], redaction: Re
 export async function pruneResults(
   cache: ObjectStore,
   before: number,
-): Promise<{ count: number; bytes: number }> {
-  const pruned = { count: 0, bytes: 0 };
+): Promise<{ results: number; bytes: number }> {
+  const pruned = { results: 0, bytes: 0 };
+  const keys: string[] = [];
   for await (const { key, size } of cache.list(`${FORMAT}/`)) {
     if (!(timeOf(key) < before)) continue;
-    await cache.delete([key]);
-    pruned.count++;
+    pruned.results++;
     pruned.bytes += size;
+    if (keys.push(key) === DELETED_AT_ONCE) await cache.delete(keys.splice(0));
   }
+  await cache.delete(keys);
   return pruned;
 }
 

@@ -19,7 +19,7 @@ export class WaitTooLong extends Error {
   override readonly name: string = 'WaitTooLong';
 
   constructor(ms: number) {
-    super(`the server asks for a wait of ${Math.ceil(ms / 60_000)} minutes`);
+    super(`the server asks for a wait of ${Math.max(Math.round(ms / 60_000), 1)} minutes`);
   }
 }
 

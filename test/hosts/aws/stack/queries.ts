@@ -5,6 +5,7 @@ import {
   click,
   column,
   from,
+  fromCollection,
   fromCsv,
   fromSql,
   runQuery,
@@ -103,6 +104,32 @@ describe('a query', () => {
     const { rows } = await rowsOnStack(query, { namedSecrets: { KEY: token } });
     expect(rows).toEqual([{ url: `${origin}/`, depth: 0, title: 'Open' }]);
     expect(allLogs()).not.toContain(token);
+    const stored = await rowsOnStack(
+      fromCollection(crawl.id).select({ title: S('title').text, at: S.fetchedAt }),
+    );
+    expect(stored.rows).toMatchObject([
+      { url: `${origin}/`, title: 'Page home', at: expect.stringMatching(/^20/) },
+    ]);
+  });
+
+  test('carries a login into the browser, and is held to its last good run', async () => {
+    let heading = 'h1';
+    const { origin } = await servePages({
+      '/login': respond(200, { 'set-cookie': 'session=sesame' }, '<a href="/mine">mine</a>'),
+      '/mine': (request, response) =>
+        respond(200, {}, `<${heading}>${request.headers.cookie}`)(request, response),
+    });
+    const query = from()
+      .fetch(wget(`${origin}/login`, { form: { password: 'open' } }))
+      .visitJoin(S('a'))
+      .select({ sent: S('h1').text });
+
+    expect(await rowsOnStack(query)).toMatchObject({
+      rows: [{ sent: 'session=sesame' }],
+      report: { filled: { sent: 1 } },
+    });
+    heading = 'h2';
+    await expect(rowsOnStack(query)).rejects.toThrow('the column sent is empty');
   });
 
   test('that is stopped while it waits for Athena cancels its SQL', async () => {

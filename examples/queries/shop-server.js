@@ -1,4 +1,4 @@
-// A small shop for the example queries: node examples/queries/shop-server.ts
+// A small shop for the example queries: node examples/queries/shop-server.js [PORT]
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 
@@ -61,5 +61,7 @@ export async function shop(request, response) {
 }
 
 if (import.meta.main) {
-  createServer(shop).listen(8080, '127.0.0.1', () => console.error('The shop is at http://127.0.0.1:8080'));
+  const server = createServer(shop).listen(Number(process.argv[2] ?? 8080), '127.0.0.1', () =>
+    console.log(`The shop is at http://127.0.0.1:${server.address().port}`),
+  );
 }
