@@ -37,6 +37,7 @@ const AGAIN = 'run the same command again';
 /** The outcomes that mean a missing page. Every other URL is a document, does not exist, or was left out on purpose. */
 const CAUSES: { [cause in Outcome | 'server_error' | 'access_denied']?: [why: string, remedy: string] } = {
   too_deep: ['past the depth limit', 'raise --max-depth'],
+  nofollow: ['linked only from pages that say nofollow', 'add them as seeds'],
   server_error: ['the server answered with an error of its own', AGAIN],
   network_error: ['no answer from the host', AGAIN],
   timeout: ['out of time', `${AGAIN}, perhaps with a larger --fetch-timeout`],

@@ -32,6 +32,8 @@ export const OUTCOMES = {
   address_refused: 'The address is not one that `network` allows',
   out_of_scope: 'The target of a redirect, outside the scope',
   excluded: 'Left out by `include`, `exclude`, `skipQueries` or `ports`',
+  queued: 'Still waiting when a budget or a stop ended the crawl',
+  nofollow: 'Linked only from pages that say nofollow; `detail` is the first',
   too_deep: 'Past the depth limit',
   url_too_long: 'Past the limit on URL length',
   trap: 'Part of an endless family of URLs; `detail` is the pattern',

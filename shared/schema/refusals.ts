@@ -22,3 +22,8 @@ const PASSING: readonly Outcome[] = [
 export function mayPass({ outcome, status = 0 }: Refusal): boolean {
   return PASSING.includes(outcome) || (outcome === 'http_error' && isServerError(status));
 }
+
+/** A stylesheet that failed has the outcome that a page would have, but is no missing page. */
+export function isStylesheetRow({ detail }: { detail?: string }): boolean {
+  return detail?.startsWith('stylesheet') ?? false;
+}
