@@ -1,7 +1,7 @@
 import type { TaskMessage } from '../shared/crawl/protocol/leased-task.ts';
 import { runPublishMessage } from '../shared/crawl/protocol/publish-step.ts';
 import { runPublishTask } from '../shared/publish/publish.ts';
-import type { PublishTask, PublishTaskResult } from '../shared/publish/shuffle/publish-task.ts';
+import type { PublishTask, PublishTaskResult } from '../shared/publish/publish-task.ts';
 import { registerCollection } from '../shared/storage/aws/glue.ts';
 import { type BatchHandler, eachMessage } from './batch.ts';
 import { platform } from './environment.ts';

@@ -2,7 +2,7 @@
 import assert from 'node:assert';
 import { hash } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
-import type { PublishTask, PublishTaskResult } from '../../shared/publish/shuffle/publish-task.ts';
+import type { PublishTask, PublishTaskResult } from '../../shared/publish/publish-task.ts';
 import { MANIFEST_KEY, type Manifest } from '../../shared/schema/manifest.ts';
 import { decodeContent, type PackRows, readPackRows, type StoredContent } from '../../shared/schema/pack.ts';
 import { siteOf } from '../../shared/web/urls.ts';
@@ -17,7 +17,7 @@ interface Publisher {
 
 const PARTS = ['document', 'fetch'];
 /** So small that most stages take several tasks, and some several waves. */
-const SHARD_LIMITS = { weight: 12_000, fanIn: 8, wave: 3 };
+const SHARD_LIMITS = { packBytes: 12_000, pageBytes: 100_000, rows: 60, wave: 3 };
 
 export const realPublisher: Publisher = {
   publish: async (task) =>

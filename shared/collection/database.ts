@@ -30,3 +30,13 @@ export function sqlPath(path: string): string {
 export function sqlColumns(columns: Pick<Column, 'name' | 'type'>[]): string {
   return `{${columns.map(({ name, type }) => `${sqlText(name)}: ${sqlText(DUCKDB_TYPES[type])}`).join(', ')}}`;
 }
+
+/** What DuckDB needs in order to read the statements of publishing as Trino does. */
+export const TRINO_DIALECT: string = `
+  SET integer_division = true;
+  CREATE MACRO hamming_distance(a, b) AS hamming(a, b);
+  CREATE MACRO regexp_like(text, pattern) AS regexp_matches(text, pattern)`;
+
+export function sqlList(texts: readonly string[]): string {
+  return `(${texts.map(sqlText).join(', ')})`;
+}

@@ -8,7 +8,7 @@ import {
   StatementType,
 } from '@duckdb/node-api';
 import { InputError, messageOf } from '../errors.ts';
-import { filesOf, MANIFEST_KEY, type Manifest, parseManifest } from '../schema/manifest.ts';
+import { filesOf, MANIFEST_KEY, type Manifest, parseManifest, storedPath } from '../schema/manifest.ts';
 import { type Table, tablesOf } from '../schema/tables.ts';
 import { createTempFolder } from '../storage/temp-folders.ts';
 import { openDatabase, sqlColumns, sqlPath, sqlText } from './database.ts';
@@ -79,7 +79,7 @@ async function createViews(database: DuckDBInstance, folder: string, manifest: M
   const pathsOf = (table: string): string[] => filesOf(manifest, table).map(({ path }) => join(folder, path));
   // A collection of an earlier version may lack a table.
   const tables = Object.entries(tablesOf(manifest.settings)).filter(([name]) => pathsOf(name).length > 0);
-  const folders = tables.map(([, table]) => join(folder, table.folder, '/'));
+  const folders = tables.map(([, table]) => join(folder, storedPath(manifest, table.folder), '/'));
   const statements = [
     "SET GLOBAL TimeZone = 'UTC'",
     ...tables.map(([name, table]) => `CREATE VIEW "${name}" AS FROM ${scanOf(table, pathsOf(name))}`),

@@ -3,25 +3,76 @@ import { compareText } from '../schema/keys.ts';
 import {
   type CollectionFile,
   FORMAT_VERSION,
+  isArchive,
   MANIFEST_KEY,
   type Manifest,
   strayFiles,
 } from '../schema/manifest.ts';
-import type { ObjectStore } from '../storage/interfaces.ts';
+import { batchesOf } from './limits.ts';
+import type { Planner } from './planner.ts';
+import type { Crawled, PublishTask } from './publish-task.ts';
 import { REPORT_KEY, reportOf } from './report/report.ts';
-import { STATISTICS_KEY, statisticsOf } from './report/statistics.ts';
-import type { Crawled, PublishTask } from './shuffle/publish-task.ts';
-import { mergeTotals, type ShardTotals } from './stages/totals.ts';
+import { STATISTICS_KEY, type Statistics, statisticsOf } from './report/statistics.ts';
+import { COUNTS, type Count } from './sql/statistics.ts';
 
-/** The manifest comes last: once it is there, everything that it names is too, and nothing else. */
-export async function finishCollection(
-  { crawl, settings, collection }: PublishTask,
+/**
+ * The manifest comes last: once it is there, everything that it names is too. Where it replaces another, it first
+ * points to the staged files, so that nothing is overwritten while a manifest points to it.
+ */
+export async function finishCollection(planner: Planner, crawled: Crawled): Promise<void> {
+  const { task, journal, limits, stagedIn } = planner;
+  const batches = batchesOf(crawled.archives, ({ size }) => size, limits.fileBytes);
+  await planner.run(
+    'digestFiles',
+    batches.map((batch) => ({ keys: batch.map(({ key }) => key) })),
+  );
+  const manifest = await describeCollection(planner, crawled);
+  // Another attempt might write a file with other bytes, so none may be left to write.
+  if (!journal.isFirst) journal.commit();
+
+  if (stagedIn) {
+    await journal.once(() => writeManifest(task, { ...manifest, stagedIn }));
+    const staged = batchesOf(
+      manifest.files.filter(({ path }) => !isArchive(path)),
+      ({ size }) => size,
+      limits.fileBytes,
+    );
+    await planner.run(
+      'unstageFiles',
+      staged.map((files) => ({ paths: files.map(({ path }) => path), stagedIn })),
+    );
+  }
+  // Archives of turns that never committed, and shards of an earlier publish that had more of them.
+  await task.collection.delete(await strayFiles(task.collection, manifest.files));
+  await writeManifest(task, manifest);
+}
+
+async function describeCollection(planner: Planner, crawled: Crawled): Promise<Manifest> {
+  const { task, journal, sql, stagedIn = '' } = planner;
+  const counts: Count[][] = [];
+  for (const select of COUNTS) counts.push(await sql.rows<Count>(select));
+  const statistics = statisticsOf(counts.flat());
+  const putText = async (key: string, text: string): Promise<CollectionFile> => {
+    const bytes = Buffer.from(text);
+    await task.collection.put(stagedIn + key, bytes);
+    return describeFile(key, [bytes]);
+  };
+  const written = await journal.once(() =>
+    Promise.all([
+      putText(STATISTICS_KEY, `${JSON.stringify(statistics, null, 2)}\n`),
+      putText(REPORT_KEY, reportOf(statistics, crawled.limitsReached)),
+    ]),
+  );
+  const files = [...planner.files, ...written].sort((a, b) => compareText(a.path, b.path));
+  return { ...summaryOf(task, crawled, statistics), files };
+}
+
+function summaryOf(
+  { crawl, settings }: PublishTask,
   crawled: Crawled,
-  shardFiles: CollectionFile[],
-  totals: ShardTotals[],
-): Promise<void> {
-  const statistics = statisticsOf(mergeTotals(totals));
-  const summary: Omit<Manifest, 'files'> = {
+  statistics: Statistics,
+): Omit<Manifest, 'files'> {
+  return {
     format: 'sitefold-collection',
     version: FORMAT_VERSION,
     crawl,
@@ -33,18 +84,9 @@ export async function finishCollection(
     counts: statistics.counts,
     crawlCounts: crawled.counts,
   };
-  const written = await Promise.all([
-    putText(collection, STATISTICS_KEY, `${JSON.stringify(statistics, null, 2)}\n`),
-    putText(collection, REPORT_KEY, reportOf(statistics, crawled.limitsReached)),
-  ]);
-  const files = [...shardFiles, ...written].sort((a, b) => compareText(a.path, b.path));
-  // Archives of turns that never committed, and shards of an earlier publish that had more of them.
-  await collection.delete(await strayFiles(collection, files));
-  await putText(collection, MANIFEST_KEY, `${JSON.stringify({ ...summary, files }, null, 2)}\n`);
 }
 
-async function putText(collection: ObjectStore, key: string, text: string): Promise<CollectionFile> {
-  const bytes = Buffer.from(text);
-  await collection.put(key, bytes);
-  return describeFile(key, [bytes]);
+async function writeManifest(task: PublishTask, manifest: Manifest): Promise<void> {
+  await task.collection.put(MANIFEST_KEY, Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`));
+  await task.onManifest?.(manifest);
 }

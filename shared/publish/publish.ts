@@ -1,175 +1,133 @@
-/**
- * Publish alternates between a `plan` step of one task and a `shards` step of many. The planner runs any stage that
- * has only one task itself, so a small crawl is published in a single task.
- */
-
-import { type CollectionFile, MANIFEST_KEY } from '../schema/manifest.ts';
+/** From a crawl's packs to its collection. The statements are in `sql/`, and the work on one shard in `jobs/`. */
+import { randomUUID } from 'node:crypto';
+import { formatId } from '../schema/keys.ts';
+import { filesOf, isPublished, readManifest, STAGED_FOLDER } from '../schema/manifest.ts';
+import { JOBS_STAGE, Journal, jobOf, Suspension } from './engine/journal.ts';
+import type { Relation } from './engine/relation.ts';
+import { ScratchDatabase } from './engine/scratch-database.ts';
 import { finishCollection } from './finish.ts';
-import {
-  type Handover,
-  handOver,
-  lastHandover,
-  nextWave,
-  SHARDS_STAGE,
-  takeBack,
-  takeInput,
-  type Work,
-} from './handover.ts';
-import { type Dataset, shapeOf } from './shuffle/datasets.ts';
+import { type Job, runJob } from './jobs/jobs.ts';
+import { batchesOf, type Limits, limitsFor } from './limits.ts';
+import { Planner } from './planner.ts';
 import {
   type Crawled,
   FIRST_PUBLISH_STEP,
   type PublishTask,
   type PublishTaskResult,
-} from './shuffle/publish-task.ts';
-import { planRanges } from './shuffle/ranges.ts';
-import type { Range } from './shuffle/runs.ts';
-import { ScratchDatabase } from './shuffle/scratch-database.ts';
-import { type Datasets, Shard, type ShardPlace, type ShardResult } from './shuffle/shard.ts';
-import { type AnyStage, limitsFor, type ShardLimits } from './shuffle/stage.ts';
-import { writeChanges } from './stages/changes.ts';
-import { digestArchives } from './stages/checksums.ts';
-import { writeDocuments } from './stages/documents.ts';
-import { findDuplicates } from './stages/duplicates.ts';
-import { gatherRows } from './stages/gather.ts';
-import { resolveLinks, writeInlinks, writeOutlinks } from './stages/links.ts';
-import { countPages } from './stages/numbering.ts';
-import { RANK_STAGES } from './stages/ranks.ts';
-import { nameAliases, REDIRECT_STAGES } from './stages/redirects.ts';
-import { settleUrls } from './stages/settle.ts';
-import { writeSites } from './stages/sites.ts';
-import { type ShardTotals, sumTallies } from './stages/totals.ts';
-import { writeVariants } from './stages/variants.ts';
+} from './publish-task.ts';
+import { FIND_DUPLICATES } from './sql/duplicates.ts';
+import { cutInlinks, DEGREES, IN_SHARD, INLINKS, LINKS, OUT_SHARD } from './sql/links.ts';
+import { LARGEST_NUMBER, NAMES, numberPages, PAGE_SHARDS } from './sql/numbering.ts';
+import { PAGE_GRAPHS, PAGERANKS, SITE_GRAPH, SITES } from './sql/ranks.ts';
+import { type ShardSelects, shardsBySite } from './sql/shards.ts';
+import { BY_SITE, CHANGES, DOCUMENT_SHARD, DOCUMENTS, NO_CHANGES, TEMPLATES } from './sql/tables.ts';
+import { CHAINED_ALIASES, FOLLOW_ALIASES, REDIRECT_ROUNDS, SETTLE_URLS } from './sql/urls.ts';
 
-const STAGES: AnyStage[] = [
-  gatherRows,
-  settleUrls,
-  ...REDIRECT_STAGES,
-  countPages,
-  writeVariants,
-  nameAliases,
-  resolveLinks,
-  writeOutlinks,
-  writeInlinks,
-  ...RANK_STAGES,
-  findDuplicates,
-  writeDocuments,
-  writeSites,
-  writeChanges,
-  digestArchives,
-  sumTallies,
-];
-
-/** What the planner carries from one of its steps to the next. */
-interface Progress {
-  position: number;
-  datasets: Datasets;
-  files: CollectionFile[];
-  previous: unknown[];
+async function publish(planner: Planner, crawled: Crawled): Promise<void> {
+  await readCrawl(planner, crawled);
+  await settleUrls(planner);
+  await writePages(planner);
+  await writeLinks(planner);
+  await rankGraphs(planner);
+  await writeTables(planner);
+  await finishCollection(planner, crawled);
 }
 
-type ShardOutput = ShardResult & { files: CollectionFile[] };
-
-interface Context {
-  task: PublishTask;
-  limits: ShardLimits;
-  scratch: ScratchDatabase;
-  crawled(): Promise<Crawled>;
-}
-
-/** `limits` stand in for those that follow from the size of the crawl. */
-export async function runPublishTask(task: PublishTask, limits?: ShardLimits): Promise<PublishTaskResult> {
-  await using scratch = new ScratchDatabase();
-  let found: Promise<Crawled> | undefined;
-  const crawled = (): Promise<Crawled> => (found ??= task.crawled());
-  const handover = await lastHandover(task);
-  const isPlanner = task.step.stage !== SHARDS_STAGE;
-  if (!handover) {
-    if (!isPlanner) return { output: null, next: FIRST_PUBLISH_STEP };
-    return await begin({ task, limits: limits ?? limitsFor(await crawled()), scratch, crawled });
+/** Runs one task: the planner, as far as it gets without other tasks, or one of its jobs. */
+export async function runPublishTask(
+  task: PublishTask,
+  limits?: Partial<Limits>,
+): Promise<PublishTaskResult> {
+  await using database = new ScratchDatabase(task.work, task.prefix);
+  if (task.step.stage === JOBS_STAGE) {
+    const job = await jobOf<Job>(task);
+    const output = job ? await runJob(task, database, job) : null;
+    await database.store();
+    return { output, next: FIRST_PUBLISH_STEP };
   }
-  const context: Context = { task, limits: handover.limits, scratch, crawled };
-  if (isPlanner) return (await nextWave(task, handover)) ?? (await resume(context, handover));
-
-  const { index, input } = await takeInput(task, handover);
-  const place = { index, count: handover.tasks, prefix: task.prefix };
-  const result = await runShard(context, handover, input, place);
-  const output: ShardOutput = { ...result, files: await scratch.files() };
-  return { output, next: FIRST_PUBLISH_STEP };
-}
-
-async function begin(context: Context): Promise<PublishTaskResult> {
-  // From here on, the files of an earlier publish are a mixture.
-  await context.task.collection.delete([MANIFEST_KEY]);
-  return plan(context, { position: 0, datasets: {}, files: [], previous: [] });
-}
-
-async function resume(context: Context, handover: Handover): Promise<PublishTaskResult> {
-  const { progress, outputs } = await takeBack<Progress, ShardOutput>(context.task, handover);
-  absorb(progress, handover, outputs);
-  return plan(context, { ...progress, files: [...progress.files, ...outputs.flatMap(({ files }) => files)] });
-}
-
-async function plan(context: Context, progress: Progress): Promise<PublishTaskResult> {
-  const { task, scratch } = context;
-  const allFiles = async (): Promise<CollectionFile[]> => [...progress.files, ...(await scratch.files())];
-  for (let turn = 0; progress.position < STAGES.length; turn++) {
-    const { work, inputs } = await planWork(context, progress);
-    if (inputs.length > 1) return handOver(task, work, inputs, { ...progress, files: await allFiles() });
-    if (inputs.length === 0) progress.position++;
-    else {
-      const place = { index: 0, count: 1, prefix: `${task.prefix}${turn}-` };
-      absorb(progress, work, [await runShard(context, work, inputs[0], place)]);
-    }
+  const journal = await Journal.open(task);
+  try {
+    const { crawled, ...setup } = await journal.once(async () => {
+      const crawled = await task.crawled();
+      const stagedIn = (await isPublished(task.collection)) ? `${STAGED_FOLDER}/${randomUUID()}/` : undefined;
+      return { crawled, limits: { ...limitsFor(crawled.packs), ...limits }, stagedIn };
+    });
+    await publish(new Planner(task, journal, database, setup), crawled);
+    return { output: null, next: null };
+  } catch (error) {
+    if (!(error instanceof Suspension)) throw error;
+    await database.store();
+    return await journal.handOver(task, error);
   }
-  await finishCollection(task, await context.crawled(), await allFiles(), progress.previous as ShardTotals[]);
-  return { output: null, next: null };
 }
 
-async function planWork(context: Context, progress: Progress): Promise<{ work: Work; inputs: unknown[] }> {
-  const { task, limits } = context;
-  const { position, datasets, previous } = progress;
-  const stage = STAGES[position] as AnyStage;
-  const work = { position, isMerge: false, limits };
-  if (stage.isNeeded?.(previous) === false) return { work, inputs: [] };
-  let ranges: Range[] = [];
-  if (stage.reads) {
-    const runs = datasets[stage.reads] ?? [];
-    datasets[stage.reads] = [];
-    const planned = await planRanges(task.work, runs, { ...limits, lead: shapeOf(stage.reads).lead });
-    ranges = planned.ranges;
-    if (planned.isMerge) {
-      const overlap = ranges.filter(({ low }) => low === '').length;
-      return { work: { ...work, isMerge: true, overlap }, inputs: ranges };
-    }
+async function readCrawl(planner: Planner, { packs }: Crawled): Promise<void> {
+  const batches =
+    packs.length > 0 ? batchesOf(packs, ({ rows }) => rows.size, planner.limits.packBytes) : [[]];
+  await planner.run(
+    'readPacks',
+    batches.map((packs, batch) => ({ packs, batch })),
+  );
+  const { earlier } = planner.task;
+  if (!earlier) return;
+  const files = await planner.journal.once(async () => filesOf(await readManifest(earlier), 'documents'));
+  await planner.run('readEarlier', files);
+}
+
+async function settleUrls({ sql }: Planner): Promise<void> {
+  await sql.define(SETTLE_URLS);
+  for (let round = 0; round < REDIRECT_ROUNDS; round++) {
+    const [found] = await sql.rows<{ chained: number }>(CHAINED_ALIASES);
+    if (found?.chained === 0) break;
+    await sql.define(FOLLOW_ALIASES);
   }
-  return { work, inputs: (await stage.plan?.({ ...context, ranges, previous })) ?? ranges };
 }
 
-async function runShard(
-  context: Context,
-  work: Work,
-  input: unknown,
-  place: ShardPlace,
-): Promise<ShardResult> {
-  const stage = STAGES[work.position] as AnyStage;
-  const shard = new Shard(context.task, context.scratch, context.limits, {
-    ...place,
-    overlap: work.overlap,
-  });
-  if (!work.isMerge) return shard.finish(await stage.run(shard, input));
-  for (const line of await shard.read(input as Range)) shard.emit(stage.reads as Dataset, line);
-  return shard.finish(undefined);
+async function writePages(planner: Planner): Promise<void> {
+  const { sql, limits } = planner;
+  await sql.define(numberPages(limits.pageBytes));
+  const [found] = await sql.rows<{ largest: number | null }>(LARGEST_NUMBER);
+  // It throws where SQL has cut an ID short.
+  formatId(found?.largest ?? 0);
+  await planner.run(
+    'writePages',
+    (await sql.shards(PAGE_SHARDS)).map((shard) => ({ shard })),
+  );
 }
 
-function absorb(progress: Progress, { isMerge }: Work, results: ShardResult[]): void {
-  for (const { datasets } of results) {
-    for (const dataset of Object.keys(datasets) as Dataset[]) {
-      progress.datasets[dataset] ??= [];
-      progress.datasets[dataset].push(...(datasets[dataset] ?? []));
-    }
+async function writeLinks(planner: Planner): Promise<void> {
+  const { sql, limits } = planner;
+  await sql.define({ names: NAMES });
+  await writeShards(planner, await sql.defineShards('links', LINKS), OUT_SHARD);
+  const whole = sql.asOneShard('links');
+  if (!whole) await sql.define({ cuts: cutInlinks(limits.rows) });
+  await writeShards(planner, whole ?? (await sql.shards(INLINKS)), IN_SHARD);
+}
+
+async function rankGraphs(planner: Planner): Promise<void> {
+  for (const [into, select] of Object.entries({ page_ranks: PAGE_GRAPHS, site_ranks: SITE_GRAPH })) {
+    const graphs = await planner.sql.shards(select);
+    await planner.run(
+      'rankGraph',
+      graphs.map((edges) => ({ edges, into, mostSteps: planner.limits.rankSteps })),
+    );
   }
-  if (isMerge) return;
-  progress.previous = results.map(({ output }) => output);
-  progress.position++;
+}
+
+async function writeTables(planner: Planner): Promise<void> {
+  const { sql, limits, task } = planner;
+  await sql.define({ degrees: DEGREES, pageranks: PAGERANKS, ...FIND_DUPLICATES });
+  await writeShards(planner, await sql.defineShards('documents', DOCUMENTS), DOCUMENT_SHARD);
+  await sql.define({ sites: SITES, templates: TEMPLATES, changes: task.earlier ? CHANGES : NO_CHANGES });
+  for (const [relation, tables] of Object.entries(BY_SITE)) {
+    const shards = sql.asOneShard(relation) ?? (await sql.shards(shardsBySite(relation, limits.rows)));
+    await writeShards(planner, shards, { tables });
+  }
+}
+
+function writeShards(planner: Planner, shards: Relation[], selects: ShardSelects): Promise<void> {
+  return planner.run(
+    'writeShard',
+    shards.map((shard) => ({ shard, ...selects })),
+  );
 }

@@ -1,6 +1,6 @@
 import { siteOf } from '../web/urls.ts';
 
-const ID_DIGITS = 7;
+export const ID_DIGITS = 7;
 
 /** Sorts by site and then by URL. URLs alone do not: `http://a.jp.net/` comes before `http://a.jp/`. */
 export function urlKey(url: string): string {

@@ -1,14 +1,18 @@
 import { z } from 'zod';
 import { InputError } from '../errors.ts';
-import type { ObjectStore } from '../storage/interfaces.ts';
+import { MissingObjectError, type ObjectStore } from '../storage/interfaces.ts';
 import { extractorShape } from './extractor-shapes.ts';
 import { TABLES, tablesOf } from './tables.ts';
 
 export const MANIFEST_KEY = 'manifest.json';
+/** Holds the files of a second publish until they have been copied to their own paths. */
+export const STAGED_FOLDER = 'staged';
 export const FORMAT_VERSION = 1;
 
 /** The names that Sitefold gives, also to files that a kill left half written. Any other is the user's. */
 const OWN_FILE = /^raw\/.*\.warc\.gz(\.[\w-]+\.draft)?$|\/part-\d+\.[^/]*$/;
+
+const STAGED_FILE = /^staged\/[0-9a-f-]{36}\//;
 
 const tally = z.record(z.string(), z.number());
 
@@ -49,6 +53,11 @@ const manifestSchema = z.object({
   /** What the crawl itself counted, before folding. */
   crawlCounts: tally,
   files: z.array(fileSchema),
+  /** While a second publish is replacing files: the folder that stands before every path but an archive's. */
+  stagedIn: z
+    .string()
+    .regex(/^staged\/[\w-]+\/$/)
+    .optional(),
 });
 
 export type Manifest = z.output<typeof manifestSchema>;
@@ -57,6 +66,13 @@ export type CollectionFile = z.output<typeof fileSchema>;
 /** Rejects with `MissingObjectError` when nothing is published there. */
 export async function readManifest(store: ObjectStore): Promise<Manifest> {
   return parseManifest(Buffer.from(await store.get(MANIFEST_KEY)).toString(), MANIFEST_KEY);
+}
+
+export function isPublished(store: ObjectStore): Promise<boolean> {
+  return store.get(MANIFEST_KEY, { offset: 0, length: 1 }).then(
+    () => true,
+    (error) => (error instanceof MissingObjectError ? false : Promise.reject(error)),
+  );
 }
 
 export function parseManifest(text: string, name: string): Manifest {
@@ -77,13 +93,24 @@ export function parseManifest(text: string, name: string): Manifest {
   throw new InputError(`${name} is damaged at ${issue?.path.join('.')}: ${issue?.message}`);
 }
 
-/** A table's or a list's files, in order. */
+export function isArchive(path: string): boolean {
+  return path.startsWith('raw/');
+}
+
+/** Where one of the manifest's files is now. */
+export function storedPath({ stagedIn = '' }: Pick<Manifest, 'stagedIn'>, path: string): string {
+  return isArchive(path) ? path : stagedIn + path;
+}
+
+/** A table's or a list's files, in order, each with its `storedPath`. */
 export function filesOf(
-  { files, settings }: Pick<Manifest, 'files' | 'settings'>,
+  { files, settings, stagedIn }: Pick<Manifest, 'files' | 'settings' | 'stagedIn'>,
   table: string,
 ): CollectionFile[] {
   const folder = tablesOf(settings)[table]?.folder;
-  return files.filter(({ path }) => path.startsWith(`${folder}/`));
+  return files
+    .filter(({ path }) => path.startsWith(`${folder}/`))
+    .map((file) => ({ ...file, path: storedPath({ stagedIn }, file.path) }));
 }
 
 /** Archives and shards that are in the store but not among `files`. */
@@ -95,4 +122,10 @@ export async function strayFiles(store: ObjectStore, files: CollectionFile[]): P
     folders.map((folder) => Array.fromAsync(store.list(`${folder}/`), ({ key }) => key)),
   );
   return found.flat().filter((key) => !listed.has(key) && OWN_FILE.test(key));
+}
+
+/** For when no publish is under way, and the last has copied its files to their own paths. */
+export async function deleteStaged(store: ObjectStore): Promise<void> {
+  const keys = await Array.fromAsync(store.list(`${STAGED_FOLDER}/`), ({ key }) => key);
+  await store.delete(keys.filter((key) => STAGED_FILE.test(key)));
 }

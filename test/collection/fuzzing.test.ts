@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { loadContents } from '../../shared/publish/shuffle/pack-contents.ts';
+import { loadContents } from '../../shared/publish/jobs/pack-contents.ts';
 import { decodeContent, encodeContent, PackWriter, readPackRows } from '../../shared/schema/pack.ts';
 import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { tempFolder } from '../support/folders.ts';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { limitsFor } from '../../shared/publish/shuffle/stage.ts';
+import { limitsFor } from '../../shared/publish/limits.ts';
 import { TABLE_NAMES, TABLES } from '../../shared/schema/tables.ts';
 import { tempFolder } from '../support/folders.ts';
 import { listLines, page, prose, publish, query, redirect } from '../support/publishing.ts';
@@ -309,10 +309,10 @@ describe('sharding', () => {
       since,
       perPack: 7,
       arrange: (all) => all.reverse(),
-      limits: { weight: 7000, fanIn: 4, wave: 5 },
+      limits: { packBytes: 20_000, pageBytes: 120_000, rows: 50, rankSteps: 6000, wave: 5 },
     });
     expect(await contentsOf(folder)).toEqual(await contentsOf(whole));
-    expect(steps.length).toBeGreaterThan(20);
+    expect(steps.length).toBeGreaterThan(15);
     expect(Math.max(...steps.map(({ tasks }) => tasks))).toBe(5);
 
     const shardRows = readJson(folder, 'manifest.json').files.filter(({ path }) =>
@@ -333,8 +333,8 @@ describe('sharding', () => {
   });
 
   test('shards grow with a crawl of millions of pages, up to a limit', () => {
-    const weightOf = (documents) => limitsFor({ packs: [{ documents: 1 }, { documents }] }).weight / 2 ** 20;
-    expect([0, 3e6, 4e6, 96e6, 960e6].map(weightOf)).toEqual([8, 8, 16, 64, 64]);
+    const weightOf = (documents) => limitsFor([{ documents: 1 }, { documents }]).pageBytes / 2 ** 20;
+    expect([0, 3e6, 4e6, 96e6, 960e6].map(weightOf)).toEqual([190, 190, 380, 1520, 1520]);
   });
 
   test("publishing again removes earlier shards and abandoned archives, and leaves the user's files", async () => {

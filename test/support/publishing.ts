@@ -11,7 +11,7 @@ import { cookPage } from '../../shared/page/main-text/cook.ts';
 import { extractLinks } from '../../shared/page/metadata/links.ts';
 import { readMetadata } from '../../shared/page/metadata/metadata.ts';
 import { runPublishTask } from '../../shared/publish/publish.ts';
-import { FIRST_PUBLISH_STEP } from '../../shared/publish/shuffle/publish-task.ts';
+import { FIRST_PUBLISH_STEP } from '../../shared/publish/publish-task.ts';
 import { encodeContent, PackWriter } from '../../shared/schema/pack.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
 import { FileObjects } from '../../shared/storage/local/file-objects.ts';

@@ -5,7 +5,7 @@ import type { Commit, Step } from '../../../shared/crawl/protocol/crawl-state.ts
 import type { PublishPlatform } from '../../../shared/crawl/protocol/platform.ts';
 import { runPublishMessage } from '../../../shared/crawl/protocol/publish-step.ts';
 import { runPublishTask } from '../../../shared/publish/publish.ts';
-import { FIRST_PUBLISH_STEP } from '../../../shared/publish/shuffle/publish-task.ts';
+import { FIRST_PUBLISH_STEP } from '../../../shared/publish/publish-task.ts';
 import { systemClock } from '../../../shared/storage/clock.ts';
 import type { ObjectStore, StoredObject } from '../../../shared/storage/interfaces.ts';
 import { packText } from '../../../shared/storage/stored-json.ts';

@@ -1,7 +1,7 @@
 /** The stored state of a crawl: three kinds of record, and the objects that they point to. */
 
 import { InputError } from '../../errors.ts';
-import type { PublishStep } from '../../publish/shuffle/publish-task.ts';
+import type { PublishStep } from '../../publish/publish-task.ts';
 import type { Pack } from '../../schema/pack.ts';
 import { type Budgets, type Settings, settingsSchema } from '../../schema/settings.ts';
 import type {

@@ -1,5 +1,5 @@
 /** Pure: from a finished step and its results to the next step. */
-import { FIRST_PUBLISH_STEP } from '../../publish/shuffle/publish-task.ts';
+import { FIRST_PUBLISH_STEP } from '../../publish/publish-task.ts';
 import { BUDGETS } from '../../schema/settings.ts';
 import type { Outbox } from '../lane-state/messages.ts';
 import {

@@ -1,5 +1,5 @@
 import type { Renderer, ScriptRequest } from '../../browser/renderer.ts';
-import type { PublishTask, PublishTaskResult } from '../../publish/shuffle/publish-task.ts';
+import type { PublishTask, PublishTaskResult } from '../../publish/publish-task.ts';
 import type { Settings } from '../../schema/settings.ts';
 import type { Clock, ObjectStore, Queue, RecordStore } from '../../storage/interfaces.ts';
 import type { Fetcher, FetcherOptions } from '../../web/http/fetcher.ts';

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
-import type { PublishStep } from '../../publish/shuffle/publish-task.ts';
+import type { PublishStep } from '../../publish/publish-task.ts';
+import { deleteStaged } from '../../schema/manifest.ts';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import { readJson } from '../../storage/stored-json.ts';
 import { readCommits } from './commits.ts';
@@ -75,6 +76,7 @@ async function sweep({ platform, crawl, plan }: Task<PublishPlatform>): Promise<
   // A sweep that outlived its lease must not touch what a reopened crawl has written since.
   if (record?.kind !== 'sweep' || record.generation !== plan.generation) return {};
 
+  await deleteStaged(platform.collection(crawl));
   for (const prefix of ['round/', 'publish/', 'plans/']) {
     const abandoned: string[] = [];
     for await (const { key } of work.list(prefix)) {

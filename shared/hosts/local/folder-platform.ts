@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { RECORDS_FILE, STATE_FOLDER } from '../../collection/state-folder.ts';
 import type { Platform } from '../../crawl/protocol/platform.ts';
 import { InputError } from '../../errors.ts';
-import { MANIFEST_KEY } from '../../schema/manifest.ts';
+import { MANIFEST_KEY, STAGED_FOLDER } from '../../schema/manifest.ts';
 import { systemClock } from '../../storage/clock.ts';
 import type { Clock } from '../../storage/interfaces.ts';
 import { FileObjects } from '../../storage/local/file-objects.ts';
@@ -41,6 +41,7 @@ export function prepareFolder(folder: string): void {
       'tokenized',
       'lists',
       'tables',
+      STAGED_FOLDER,
     ];
     const found = readdirSync(folder).find((name) => taken.includes(name));
     if (found)

@@ -5,6 +5,9 @@ import type { DocumentHead, StoredContent } from '../../schema/pack.ts';
 /** A site's sample is this many of its documents: the first that were crawled. */
 export const SAMPLE_PAGES: number = EVIDENCE_PAGES;
 
+/** Its spread sample is this many, taken in turn from each template and depth of path. */
+export const SPREAD_SAMPLE_PAGES = 240;
+
 export interface PackedPage {
   head: DocumentHead;
   content: StoredContent;
@@ -16,14 +19,17 @@ export interface SiteKnowledge {
   extractors: ExtractorEvidence;
 }
 
-/** Each call of `sample` decodes the pages anew, one at a time, so that they are never all in memory. */
-export function learnSite(sample: () => IteratorObject<PackedPage>): SiteKnowledge {
+/** Each call of a sample decodes the pages anew, one at a time, so that they are never all in memory. */
+export function learnSite(
+  sample: () => IteratorObject<PackedPage>,
+  spreadSample: () => IteratorObject<PackedPage>,
+): SiteKnowledge {
   return {
     evidence: gatherEvidence(
       sample().map(({ head, content }) => ({ cooked: content.cooked, templateId: head.templateId })),
     ),
     extractors: learnExtractors(
-      sample().map(({ head: { url, templateId }, content: { extracted } }) => ({
+      spreadSample().map(({ head: { url, templateId }, content: { extracted } }) => ({
         url,
         templateId,
         extracted,

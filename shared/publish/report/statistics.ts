@@ -1,6 +1,5 @@
 import type { Manifest } from '../../schema/manifest.ts';
-import { AGREEMENT_SCALE, DAY_MS } from './figures.ts';
-import type { Totals } from './tally.ts';
+import { AGREEMENT_SCALE, type Count, DAY_MS } from '../sql/statistics.ts';
 
 export const STATISTICS_KEY = 'statistics.json';
 
@@ -54,6 +53,8 @@ export interface Statistics {
   optOuts: Share[];
 }
 
+/** Each figure's counts: numbers in their order, and names from the most frequent. */
+type Totals = Map<string, Count[]>;
 type Histogram = [value: number, count: number][];
 
 /** The upper ends of the rows in the tables of the NW1000G-04 report. */
@@ -61,11 +62,14 @@ const URL_LENGTHS = [20, 30, 40, 50, 60, 70, 80, 90, 100, 110, 120, 130, 140, 15
 const URL_DEPTHS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 const IMAGE_COUNTS = [0, 1, 2, 3, 4, 5, 10, 20, 30, 40, 50, 100];
 
-export function statisticsOf(totals: Totals): Statistics {
-  const histogram = (figure: string): Histogram => (totals.get(figure) ?? []) as Histogram;
+export function statisticsOf(counts: Count[]): Statistics {
+  const rankOf = ({ place, value }: Count): number => place ?? Number(value);
+  const totals = Map.groupBy(counts, ({ figure }) => figure);
+  for (const ofFigure of totals.values()) ofFigure.sort((a, b) => rankOf(a) - rankOf(b));
+  const histogram = (figure: string): Histogram => histogramOf(totals, figure);
   const domains = (figure: string): Domain[] =>
-    (totals.get(figure) ?? []).map(([name, pages = 0, sites = 0, bytes = 0]) => ({
-      name: String(name),
+    (totals.get(figure) ?? []).map(({ value, total: pages, sites = 0, bytes = 0 }) => ({
+      name: String(value),
       pages,
       sites,
       bytes,
@@ -98,10 +102,10 @@ export function statisticsOf(totals: Totals): Statistics {
 }
 
 function countsOf(totals: Totals): Manifest['counts'] {
-  const histogram = (figure: string): Histogram => (totals.get(figure) ?? []) as Histogram;
+  const histogram = (figure: string): Histogram => histogramOf(totals, figure);
   const byName = (figure: string): Record<string, number> =>
     Object.fromEntries(sharesOf(totals, figure).map(({ name, count }) => [name, count]));
-  const [, audits = 0, agreement = 0] = totals.get('audit')?.[0] ?? [];
+  const { total: audits = 0, agreement = 0 } = totals.get('audit')?.[0] ?? {};
   return {
     documents: countOf(histogram('rawSize')),
     sites: countOf(histogram('siteSize')),
@@ -118,8 +122,12 @@ function countsOf(totals: Totals): Manifest['counts'] {
   };
 }
 
+function histogramOf(totals: Totals, figure: string): Histogram {
+  return (totals.get(figure) ?? []).map(({ value, total }) => [Number(value), total]);
+}
+
 function sharesOf(totals: Totals, figure: string): Share[] {
-  return (totals.get(figure) ?? []).map(([name, count = 0]) => ({ name: String(name), count }));
+  return (totals.get(figure) ?? []).map(({ value, total }) => ({ name: String(value), count: total }));
 }
 
 function countOf(histogram: Histogram): number {

@@ -1,6 +1,8 @@
-import type { Pack } from '../../schema/pack.ts';
-import type { Settings } from '../../schema/settings.ts';
-import type { ObjectStore, StoredObject } from '../../storage/interfaces.ts';
+import type { Manifest } from '../schema/manifest.ts';
+import type { Pack } from '../schema/pack.ts';
+import type { Settings } from '../schema/settings.ts';
+import type { ObjectStore, StoredObject } from '../storage/interfaces.ts';
+import type { Warehouse } from './engine/warehouse.ts';
 
 export interface PublishStep {
   stage: string;
@@ -36,6 +38,11 @@ export interface PublishTask {
   crawled(): Promise<Crawled>;
   /** The collection that the crawl refreshes. */
   earlier?: ObjectStore;
+  /** Without one, DuckDB runs every statement. */
+  warehouse?: Warehouse;
+  countScan?(bytes: number): void;
+  /** Called after each manifest is written. */
+  onManifest?(manifest: Manifest): Promise<void>;
 }
 
 export interface PublishTaskResult {

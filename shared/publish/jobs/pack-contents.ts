@@ -2,10 +2,10 @@ import pMap from 'p-map';
 import { compareText } from '../../schema/keys.ts';
 import { type ContentLines, decodeContent, parseContent, type StoredContent } from '../../schema/pack.ts';
 import type { Locator, ObjectStore } from '../../storage/interfaces.ts';
-import { READS_AT_ONCE } from './runs.ts';
 
 /** A gap that is cheaper to read than to make another request for. */
 const MAX_GAP = 4096;
+const READS_AT_ONCE = 32;
 const KEPT_BYTES = 32 << 20;
 
 export interface Contents {

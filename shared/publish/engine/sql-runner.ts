@@ -1,0 +1,163 @@
+import pMap from 'p-map';
+import type { StoredObject } from '../../storage/interfaces.ts';
+import type { Limits } from '../limits.ts';
+import type { PublishTask } from '../publish-task.ts';
+import type { Journal } from './journal.ts';
+import {
+  bytesOf,
+  partsOf,
+  type Relation,
+  type Relations,
+  type Statement,
+  statementOf,
+  typed,
+  unionOf,
+} from './relation.ts';
+import type { ScratchDatabase } from './scratch-database.ts';
+import type { Unload, UnloadState, Warehouse } from './warehouse.ts';
+
+const MOST_TRIES = 3;
+
+/** Runs the statements over a whole crawl: in DuckDB or, where their inputs are large, in the warehouse. */
+export class SqlRunner {
+  readonly relations: Relations = {};
+  readonly #task: PublishTask;
+  readonly #journal: Journal;
+  readonly #database: ScratchDatabase;
+  readonly #limits: Limits;
+
+  constructor(task: PublishTask, journal: Journal, database: ScratchDatabase, limits: Limits) {
+    this.#task = task;
+    this.#journal = journal;
+    this.#database = database;
+    this.#limits = limits;
+  }
+
+  /** Makes each SELECT's rows a relation, in order. */
+  async define(selects: Record<string, string>): Promise<void> {
+    for (const [name, select] of Object.entries(selects)) {
+      this.relations[name] = await this.#run(statementOf(select, this.relations));
+    }
+  }
+
+  /** The rows for each value of the column `shard`, in that order. There is at least one, which may be empty. */
+  shards(select: string): Promise<Relation[]> {
+    const statement = statementOf(select, this.relations);
+    return this.#warehouseFor(statement) ? this.#split(statement) : this.#partition(statement, 1);
+  }
+
+  /** Like `shards`, and together they are also the relation `name`. */
+  async defineShards(name: string, select: string): Promise<Relation[]> {
+    const shards = await this.shards(select);
+    this.relations[name] = unionOf(shards);
+    return shards;
+  }
+
+  /** The relation as its own only shard, if it is known to be small enough for that. */
+  asOneShard(name: string): Relation[] | undefined {
+    const relation = this.relations[name];
+    return relation?.rows !== undefined && relation.rows <= this.#limits.rows ? [relation] : undefined;
+  }
+
+  /** For a result that fits in memory. */
+  async rows<Row>(select: string, relations: Relations = this.relations): Promise<Row[]> {
+    const statement = statementOf(select, relations);
+    const small = this.#warehouseFor(statement)
+      ? { select: 'FROM result', inputs: { result: await this.#run(statement) } }
+      : statement;
+    return this.#journal.once(async () => this.#database.rows<Row>(await this.#database.bind(small)));
+  }
+
+  /** One UNLOAD writes 100 partitions at most, so the rows are dealt into hundreds of shards, and those again. */
+  async #split(statement: Statement): Promise<Relation[]> {
+    const whole = await this.#run(statement);
+    const [{ last } = { last: 0 }] = await this.rows<{ last: number }>(
+      'SELECT max(shard) AS last FROM whole',
+      { whole },
+    );
+    let [span, groups] = [1, [whole]];
+    while (span * this.#limits.partitions <= last) span *= this.#limits.partitions;
+    for (; span >= 1; span /= this.#limits.partitions) {
+      const parts: Relation[][] = [];
+      for (const dealt of groups) {
+        parts.push(await this.#partition({ select: 'SELECT * FROM dealt', inputs: { dealt } }, span));
+      }
+      groups = parts.flat();
+    }
+    return groups;
+  }
+
+  async #partition({ select, inputs }: Statement, span: number): Promise<Relation[]> {
+    return partsOf(
+      await this.#run({ select: `SELECT *, shard / ${span} AS part FROM (${select})`, inputs }, true),
+    );
+  }
+
+  async #run(statement: Statement, isPartitioned = false): Promise<Relation> {
+    const warehouse = this.#warehouseFor(statement);
+    if (!warehouse) {
+      return this.#journal.once(async () => {
+        await this.#database.scaleTo(bytesOf(statement) > 1 << 20 ? 'crawl' : 'shard');
+        return this.#database.materialize(statement, isPartitioned);
+      });
+    }
+    const columns = await this.#journal.once(() => this.#database.describe(statement));
+    const files = await this.#unload(
+      warehouse,
+      { ...statement, select: typed(statement.select, columns) },
+      isPartitioned,
+    );
+    return { files, columns };
+  }
+
+  async #withColumns(inputs: Relations): Promise<Unload['inputs']> {
+    const described = await pMap(Object.entries(inputs), async ([name, input]) => {
+      const columns = await this.#database.describe({ select: 'FROM input', inputs: { input } });
+      return [name, { ...input, columns }] as const;
+    });
+    return Object.fromEntries(described);
+  }
+
+  async #unload(
+    warehouse: Warehouse,
+    { select, inputs }: Statement,
+    isPartitioned: boolean,
+  ): Promise<StoredObject[]> {
+    for (let tries = 1; ; tries++) {
+      const { id, prefix } = await this.#journal.once(async () => {
+        await this.#database.store();
+        // A statement that failed leaves its files behind, so each has a folder of its own.
+        const prefix = `${this.#task.prefix}unload/`;
+        return {
+          prefix,
+          id: await warehouse.start({
+            select,
+            inputs: await this.#withColumns(inputs),
+            prefix,
+            isPartitioned,
+          }),
+        };
+      });
+      // A planner that fails from here on asks about this statement again, and does not pay for another.
+      this.#journal.commit();
+      let ended: UnloadState = { state: 'running' };
+      while (ended.state === 'running') {
+        ended = await this.#journal.once(async () => {
+          const found = await warehouse.wait(id, prefix);
+          if (found.state !== 'running') this.#task.countScan?.(found.scannedBytes);
+          return found;
+        });
+      }
+      if (ended.state === 'done') return ended.files;
+      if (!ended.isRetryable || tries === MOST_TRIES) {
+        // So that its scan is counted.
+        this.#journal.commit();
+        throw new Error(`A statement of publishing failed: ${ended.reason}`);
+      }
+    }
+  }
+
+  #warehouseFor(statement: Statement): Warehouse | undefined {
+    return bytesOf(statement) > this.#limits.statementBytes ? this.#task.warehouse : undefined;
+  }
+}

@@ -1,0 +1,120 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import { describeFile } from '../../collection/digests.ts';
+import type { CollectionFile } from '../../schema/manifest.ts';
+import { type Column, TABLES, type Table } from '../../schema/tables.ts';
+import type { Columns, Relations, Statement } from '../engine/relation.ts';
+import type { ScratchDatabase } from '../engine/scratch-database.ts';
+import type { PublishTask } from '../publish-task.ts';
+import { RowFile } from './row-file.ts';
+
+const ROW_GROUP_BYTES = 16 << 20;
+const ROW_GROUP_ROWS = 122_880;
+const LIST_FORMAT = "FORMAT csv, DELIMITER '\t', QUOTE '', ESCAPE '', HEADER false";
+
+/** Where a job's files go in the collection. */
+export interface Placement {
+  /** As in `part-00000`. */
+  part: string;
+  stagedIn?: string;
+}
+
+/** The shards of tables and the relations that a job writes. DuckDB and zlib write them while the job goes on. */
+export class JobOutput {
+  readonly task: PublishTask;
+  readonly database: ScratchDatabase;
+  readonly #placement: Placement;
+  readonly #files: CollectionFile[] = [];
+  readonly #relations: Relations = {};
+  readonly #writing: Promise<void>[] = [];
+
+  constructor(task: PublishTask, database: ScratchDatabase, placement: Placement) {
+    this.task = task;
+    this.database = database;
+    this.#placement = placement;
+  }
+
+  rowFile(columns: Columns): RowFile {
+    return new RowFile(this.database.newPath(), columns);
+  }
+
+  addRelation(name: string, rows: RowFile | Statement): void {
+    this.#start(rows, async (statement) => {
+      this.#relations[name] = await this.database.materialize(statement);
+    });
+  }
+
+  /** The rows have the table's `plainColumns`. */
+  addShard(table: Table, rows: RowFile | Statement): void {
+    const groupRows =
+      rows instanceof RowFile ? Math.ceil(ROW_GROUP_BYTES / rows.meanRowBytes) : ROW_GROUP_ROWS;
+    const parquet = `FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE ${Math.min(groupRows, ROW_GROUP_ROWS)}`;
+    this.#start(rows, async (statement) => {
+      const isList = table.format === 'tsv';
+      const values = table.columns.map((column) => `${publishedValue(table, column)} AS "${column.name}"`);
+      const select = `SELECT ${values.join(', ')} FROM (${await this.database.bind(statement)})`;
+      const written = this.database.newPath();
+      const count = await this.database.copy(select, written, isList ? LIST_FORMAT : parquet);
+      const path = isList ? await gzipped(written) : written;
+      const key = `${table.folder}/${this.#placement.part}.${isList ? 'tsv.gz' : 'parquet'}`;
+      const [file] = await Promise.all([
+        describeFile(key, createReadStream(path)),
+        this.task.collection.upload((this.#placement.stagedIn ?? '') + key, path),
+      ]);
+      await rm(path);
+      this.#files.push({ ...file, rows: count });
+    });
+  }
+
+  addFile(file: CollectionFile): void {
+    this.#files.push(file);
+  }
+
+  async finish(): Promise<{ files: CollectionFile[]; relations: Relations }> {
+    await Promise.all(this.#writing);
+    return { files: this.#files, relations: this.#relations };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.allSettled(this.#writing);
+  }
+
+  #start(rows: RowFile | Statement, write: (statement: Statement) => Promise<void>): void {
+    const writing =
+      rows instanceof RowFile
+        ? write({ select: rows.close(), inputs: {} }).then(() => rm(rows.path))
+        : write(rows);
+    // A failure is reported by `finish`.
+    writing.catch(() => undefined);
+    this.#writing.push(writing);
+  }
+}
+
+/** A table's columns as jobs and relations hold them: times in milliseconds, and lists of words joined by spaces. */
+export function plainColumns(table: Table): Columns {
+  return table.columns.map((column) => {
+    const type = isJoined(table, column) ? 'string' : column.type;
+    return { name: column.name, type: type === 'timestamp' ? 'bigint' : type };
+  });
+}
+
+/** The items of an extractor's list may hold spaces. */
+function isJoined(table: Table, { type }: Column): boolean {
+  return type === 'array<string>' && (table === TABLES.documents || table === TABLES.tokenized);
+}
+
+function publishedValue(table: Table, column: Column): string {
+  const value = `"${column.name}"`;
+  if (isJoined(table, column)) return `if(${value} = '', [], string_split(${value}, ' '))`;
+  return column.type === 'timestamp' ? `epoch_ms(${value})::TIMESTAMP_MS` : value;
+}
+
+/** Several times as fast as DuckDB's own gzip. */
+async function gzipped(path: string): Promise<string> {
+  const gzip = createGzip({ level: 4, chunkSize: 1 << 18 });
+  await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), gzip, createWriteStream(`${path}.gz`));
+  await rm(path);
+  return `${path}.gz`;
+}

@@ -1,0 +1,68 @@
+/** A job is work of bounded size, described in JSON, so that any task can do it. */
+import { rm } from 'node:fs/promises';
+import pMap from 'p-map';
+import { describeFile } from '../../collection/digests.ts';
+import type { CollectionFile } from '../../schema/manifest.ts';
+import { TABLES, type TableName } from '../../schema/tables.ts';
+import type { Relation, Relations } from '../engine/relation.ts';
+import type { ScratchDatabase } from '../engine/scratch-database.ts';
+import type { PublishTask } from '../publish-task.ts';
+import type { ShardSelects } from '../sql/shards.ts';
+import { JobOutput, type Placement } from './job-output.ts';
+import { readEarlier, readPacks } from './packs.ts';
+import { rankGraph } from './pagerank.ts';
+import { writePages } from './pages.ts';
+
+const JOBS = { readPacks, readEarlier, writePages, writeShard, rankGraph, digestFiles, unstageFiles };
+
+export type JobKind = keyof typeof JOBS;
+export type JobInput<Kind extends JobKind> = Parameters<(typeof JOBS)[Kind]>[1];
+
+export interface Job extends Placement {
+  kind: JobKind;
+  input: unknown;
+}
+
+export interface JobResult {
+  files: CollectionFile[];
+  relations: Relations;
+  /** What is left to do. */
+  rest?: Job;
+}
+
+export async function runJob(task: PublishTask, database: ScratchDatabase, job: Job): Promise<JobResult> {
+  await database.scaleTo('shard');
+  await using output = new JobOutput(task, database, job);
+  const input = await JOBS[job.kind](output, job.input as never);
+  return { ...(await output.finish()), rest: input ? { ...job, input } : undefined };
+}
+
+async function writeShard(
+  output: JobOutput,
+  { shard, tables, relations = {} }: ShardSelects & { shard: Relation },
+): Promise<void> {
+  for (const [name, select] of Object.entries(tables))
+    output.addShard(TABLES[name as TableName], { select, inputs: { shard } });
+  for (const [name, select] of Object.entries(relations))
+    output.addRelation(name, { select, inputs: { shard } });
+}
+
+async function digestFiles(output: JobOutput, { keys }: { keys: string[] }): Promise<void> {
+  const digest = async (key: string): Promise<void> =>
+    output.addFile(await describeFile(key, output.task.collection.stream(key)));
+  await pMap(keys, digest, { concurrency: 8 });
+}
+
+/** Copies staged files to their own paths. */
+async function unstageFiles(
+  { task: { collection }, database }: JobOutput,
+  { paths, stagedIn }: { paths: string[]; stagedIn: string },
+): Promise<void> {
+  const copy = async (path: string): Promise<void> => {
+    const local = database.newPath();
+    await collection.download(stagedIn + path, local);
+    await collection.upload(path, local);
+    await rm(local);
+  };
+  await pMap(paths, copy, { concurrency: 8 });
+}

@@ -1,0 +1,114 @@
+/** The job that reads the contents of one shard of pages. No other does. */
+import { setImmediate } from 'node:timers/promises';
+import type { PackedDocument } from '../../schema/pack.ts';
+import { TABLES } from '../../schema/tables.ts';
+import { normalizeUrl } from '../../web/urls.ts';
+import { columnsOf, type Relation } from '../engine/relation.ts';
+import { DERIVED_COLUMNS, pageTables, rowsOfPage } from '../pages/page-rows.ts';
+import { learnSite, type PackedPage, type SiteKnowledge } from '../pages/site-knowledge.ts';
+import { type JobOutput, plainColumns } from './job-output.ts';
+import { minHashOf } from './min-hash.ts';
+import { type Contents, loadContents } from './pack-contents.ts';
+import type { RowFile } from './row-file.ts';
+
+/** A very large page takes much memory both to write and to finish, so its shard does one after the other. */
+const LARGE_CONTENT = 16 << 20;
+const PAGES_BETWEEN_PAUSES = 16;
+
+/** `documents`, as far as one page can tell. */
+const FACTS = [
+  ...plainColumns(TABLES.documents).filter(
+    ({ name }) => !DERIVED_COLUMNS.some((derived) => derived === name),
+  ),
+  ...columnsOf({ doc: 'bigint', shard: 'bigint', normalized_canonical: 'string', signature: 'string' }),
+];
+const BANDS = columnsOf({ doc: 'bigint', bucket: 'bigint' });
+const PAGE_LINKS = columnsOf({
+  source: 'bigint',
+  source_site: 'bigint',
+  shard: 'bigint',
+  source_id: 'string',
+  source_url: 'string',
+  target_url: 'string',
+  type: 'string',
+  nofollow: 'boolean',
+  anchor: 'string',
+});
+
+/** A row of `PAGE_SHARDS`. */
+interface Page {
+  doc: number;
+  doc_id: string;
+  site_number: number;
+  shard: number;
+  is_own: boolean;
+  first_rank: number | null;
+  spread_rank: number | null;
+  head: PackedDocument;
+}
+
+export async function writePages(output: JobOutput, { shard }: { shard: Relation }): Promise<void> {
+  const { database, task } = output;
+  const select = await database.bind({ select: 'FROM shard ORDER BY doc', inputs: { shard } });
+  const rows = await database.rows<Omit<Page, 'head'> & { head: string }>(select);
+  const pages = rows.splice(0).map((row): Page => ({ ...row, head: JSON.parse(row.head) }));
+  const contents = await loadContents(
+    task.work,
+    pages.map(({ head }) => head.content),
+  );
+
+  const [normalized, tokenized] = [TABLES.normalized, TABLES.tokenized].map((table) =>
+    output.rowFile(plainColumns(table)),
+  ) as [RowFile, RowFile];
+  for (const { doc_id, head } of pages.filter(({ is_own }) => is_own)) {
+    const { htmlJson, tokensJson } = contents.lines(head.content);
+    normalized.addEncoded(doc_id, 'html', htmlJson);
+    tokenized.addEncoded(doc_id, 'tokens', tokensJson);
+  }
+  const addCopies = (): void => {
+    output.addShard(TABLES.normalized, normalized);
+    output.addShard(TABLES.tokenized, tokenized);
+  };
+  // These are the largest files, and another core writes them while this one chooses the main text.
+  const isLarge = pages.some(({ head }) => head.content.size >= LARGE_CONTENT);
+  if (!isLarge) addCopies();
+  await finishPages(output, pages, contents);
+  if (isLarge) addCopies();
+}
+
+async function finishPages(output: JobOutput, pages: Page[], contents: Contents): Promise<void> {
+  const tables = Object.entries(pageTables(output.task.settings)).map(([name, table]) => {
+    return { name, table, file: output.rowFile(plainColumns(table)) };
+  });
+  const [facts, bands, links] = [output.rowFile(FACTS), output.rowFile(BANDS), output.rowFile(PAGE_LINKS)];
+  for (const [{ doc, doc_id, site_number, shard }, page, site] of withKnowledge(pages, contents)) {
+    const { document, mainText, tables: rows } = rowsOfPage(doc_id, page, site);
+    for (const { name, file } of tables) for (const row of rows[name] ?? []) file.add(row);
+    const { signature, buckets } = minHashOf(mainText);
+    const normalized_canonical = document.canonical_url && normalizeUrl(document.canonical_url);
+    facts.add(Object.assign(document, { doc, shard, normalized_canonical, signature }));
+    for (const bucket of buckets) bands.addLine(`${doc}\t${bucket}`);
+    const source = `${doc}\t${site_number}\t${shard}\t${doc_id}\t${page.head.url}\t`;
+    for (const link of page.content.links) links.addLine(source + link);
+    // Lets the files that are being written take their next step.
+    if (doc % PAGES_BETWEEN_PAUSES === 0) await setImmediate();
+  }
+  for (const { table, file } of tables) output.addShard(table, file);
+  output.addRelation('facts', facts);
+  output.addRelation('bands', bands);
+  output.addRelation('page_links', links);
+}
+
+function* withKnowledge(pages: Page[], contents: Contents): Generator<[Page, PackedPage, SiteKnowledge]> {
+  const unpack = ({ head }: Page): PackedPage => ({ head, content: contents.parsed(head.content) });
+  for (const ofSite of Map.groupBy(pages, ({ site_number }) => site_number).values()) {
+    const sampleBy = (rank: 'first_rank' | 'spread_rank') => (): IteratorObject<PackedPage> =>
+      ofSite
+        .filter((page) => page[rank] !== null)
+        .sort((a, b) => Number(a[rank]) - Number(b[rank]))
+        .values()
+        .map(unpack);
+    const site = learnSite(sampleBy('first_rank'), sampleBy('spread_rank'));
+    for (const page of ofSite) if (page.is_own) yield [page, unpack(page), site];
+  }
+}
