@@ -21,6 +21,10 @@ const FAILURES: readonly string[] = [
   'soft_404',
   'blocked',
   'set_aside',
+  'login_required',
+  'consent_required',
+  'login_lost',
+  'scripts_disallowed',
 ] satisfies Outcome[];
 
 export function toneOf(outcome: string): string {
