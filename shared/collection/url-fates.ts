@@ -1,6 +1,7 @@
 /** Answers "what happened to this URL?" from a collection's tables, for the viewer and for `status`. */
 import { InputError } from '../errors.ts';
 import { OUTCOMES, type Outcome } from '../schema/outcomes.ts';
+import { withoutTracking } from '../web/tracking.ts';
 import { normalizeUrl, siteOf } from '../web/urls.ts';
 import type { Collection } from './reader.ts';
 
@@ -158,7 +159,7 @@ function spellingsOf(typed: string): string[] {
   const wholes = SCHEME.test(text) ? [text] : [`https://${text}`, `http://${text}`];
   return wholes.flatMap((whole) => {
     const [url, bare] = [normalizeUrl(whole), whole.replace(/#.*/s, '')];
-    return url ? [url, normalizeUrl(bare) ?? url, URL.parse(bare)?.href ?? url] : [];
+    return url ? [url, withoutTracking(url), normalizeUrl(bare) ?? url, URL.parse(bare)?.href ?? url] : [];
   });
 }
 

@@ -2,6 +2,7 @@ import { Postponed } from '../web/politeness/pacer.ts';
 import { shallowest } from './frontier/frontier.ts';
 import type { SiteScope } from './frontier/scope.ts';
 import type { PendingFetch, Site } from './frontier/site.ts';
+import type { Entry } from './lane-state/messages.ts';
 import { rulesFor } from './rules/rules.ts';
 import type { OpenSite } from './visit/open-site.ts';
 import { PageFetcher } from './visit/page-fetcher.ts';
@@ -55,8 +56,7 @@ async function fetchAhead(open: OpenSite, line: VisitLine): Promise<void> {
     if (turn.slice.closing.aborted) throw new Postponed();
     const room = line.hasRoom && site.documents + line.length < turn.settings.maxPagesPerSite;
     const next = room ? await nextEntry(open, line.first) : undefined;
-    if (next && (await isDeferred(open, next))) turn.frontier.defer(site, next.entry);
-    else if (next) await line.add(next);
+    if (next) await dispatch(open, line, next);
     else if (line.first) await line.advance();
     else return;
   }
@@ -82,10 +82,23 @@ async function nextEntry(
   }
 }
 
-async function isDeferred(open: OpenSite, { entry, capture }: PendingFetch): Promise<boolean> {
-  if (entry.deferred || entry.refusal || entry.failures || capture) return false;
-  for (const rule of open.rules) if (await rule.defers?.(open, entry)) return true;
-  return false;
+/** The rules decide only on what is settled, so that the same site gives the same crawl at any speed. */
+async function dispatch(open: OpenSite, line: VisitLine, next: PendingFetch): Promise<void> {
+  const { turn, site, rules } = open;
+  const { entry } = next;
+  if (entry.triaged) return line.add(next);
+  for (const rule of rules) {
+    const { unsettled } = line;
+    if (unsettled.length > 0 && (await rule.waitsFor?.(open, entry, unsettled))) {
+      site.pending.unshift(next);
+      return line.advance();
+    }
+    const verdict = await rule.triage?.(open, entry);
+    if (verdict === 'defer') return turn.frontier.defer(site, entry);
+    entry.refusal ??= verdict;
+  }
+  entry.triaged = true;
+  return line.add(next);
 }
 
 /** Does not yield, since other sites may add to this one's frontier at any time. */
@@ -129,6 +142,10 @@ class VisitLine {
       this.length < AHEAD.pages ||
       this.#visits.reduce((sum, { visit }) => sum + bytesOf(visit), 0) < AHEAD.smallBytes
     );
+  }
+
+  get unsettled(): Entry[] {
+    return this.#visits.map(({ visit }) => visit.entry);
   }
 
   get first(): Visit | undefined {

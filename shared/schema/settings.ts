@@ -110,6 +110,10 @@ export const settingsSchema = z.strictObject({
     .meta({ unit: 'code', description: 'Keep only pages in these languages' }),
   office: z.boolean().default(false).describe('Also collect PDF and Office documents'),
   skipOptOuts: z.boolean().default(false).describe('Leave out pages that opt out of text mining or AI use'),
+  fetchAll: z
+    .boolean()
+    .default(false)
+    .describe('Also fetch the URLs of patterns that have led only to `noindex` pages and copies'),
   skipQueries: z.boolean().default(false).describe('Follow no URL that has a query'),
   ports: z
     .array(count(1, 65_535))

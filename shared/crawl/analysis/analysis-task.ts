@@ -1,4 +1,5 @@
 import type { RenderResult } from '../../browser/renderer.ts';
+import type { Passages } from '../../page/main-text/passages.ts';
 import type { Outcome } from '../../schema/outcomes.ts';
 import type { DocumentHead } from '../../schema/pack.ts';
 import type { Settings } from '../../schema/settings.ts';
@@ -32,8 +33,9 @@ export interface AnalysisTask {
 export interface PageFacts {
   /** Of the title and the text. */
   textDigest: string;
-  /** Of the same without digits. */
-  wordingDigest: string;
+  passages: Passages;
+  /** The URL that the page names as its original, normalized. */
+  canonical?: string;
   textLength: number;
   language: string;
   /** Normalized, with no repeats. */

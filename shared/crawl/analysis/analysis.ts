@@ -10,7 +10,8 @@ import { detectLanguage } from '../../page/language/language.ts';
 import { tokenize } from '../../page/language/tokens.ts';
 import { domAreas } from '../../page/layout/dom-areas.ts';
 import { cookBlocks } from '../../page/main-text/cook.ts';
-import { extractLinks, type Link } from '../../page/metadata/links.ts';
+import { readPassages } from '../../page/main-text/passages.ts';
+import { extractLinks } from '../../page/metadata/links.ts';
 import { readMetadata } from '../../page/metadata/metadata.ts';
 import { isBlockPage, looksMissing } from '../../page/metadata/verdicts.ts';
 import { encodeContent, type PageContent } from '../../schema/pack.ts';
@@ -18,10 +19,13 @@ import { layOutPage } from '../../templates/page-layout.ts';
 import { skeletonHash } from '../../templates/path-set.ts';
 import { needsScripts } from '../../templates/script-need.ts';
 import type { Template } from '../../templates/template.ts';
+import { headerValues } from '../../web/http/exchange.ts';
+import { linkTarget } from '../../web/http/link-header.ts';
 import { robotsDirectives } from '../../web/robots/directives.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import { payloadDigest } from '../../web/warc/warc.ts';
 import type { Analysis, AnalysisTask, PageFacts, SharedTemplate } from './analysis-task.ts';
+import { cleanLinks } from './link-urls.ts';
 import { type PageSource, readSource } from './page-source.ts';
 
 const parsedTemplates = new LRUCache<string, Template>({ maxSize: 32 << 20 });
@@ -105,18 +109,21 @@ async function readPage(
   const { dom } = page;
   const html = source.text;
   const metadata = readMetadata(dom, url);
+  metadata.canonicalUrl ??= normalizeUrl(
+    linkTarget(headerValues(exchange, 'link').join(), 'canonical', url) ?? '',
+  );
   const cooked = cookBlocks(page);
   const [{ title }, { text }] = [metadata, cooked];
   const language = await detectLanguage(text, metadata.declaredLanguage);
-  const links = normalizeLinks(extractLinks(dom, url, source.charset, { nearby: observe }));
+  const links = cleanLinks(extractLinks(dom, url, source.charset, { nearby: observe }), url);
   const { noindex, nofollow, optOuts } = robotsDirectives(exchange, metadata.metas);
   const followed = nofollow ? [] : links.filter((link) => !link.nofollow);
-  const words = `${title}\n${text}`;
   return {
     content: { html, charset: source.charset, language, metadata, cooked, links },
     facts: {
-      textDigest: shortDigest(words),
-      wordingDigest: shortDigest(words.replace(/\d+/g, '')),
+      textDigest: shortDigest(`${title}\n${text}`),
+      passages: readPassages(page.outline.blocks, cooked.blocks.odds, title, url),
+      canonical: metadata.canonicalUrl && normalizeUrl(metadata.canonicalUrl),
       textLength: text.length,
       language,
       follow: [...new Set(followed.map((link) => link.url))],
@@ -130,15 +137,6 @@ async function readPage(
         : undefined,
     },
   };
-}
-
-function normalizeLinks(links: Link[]): Link[] {
-  const normalized = new Map<string, string | undefined>();
-  return links.flatMap((link) => {
-    if (!normalized.has(link.url)) normalized.set(link.url, normalizeUrl(link.url));
-    const url = normalized.get(link.url);
-    return url === undefined ? [] : { ...link, url };
-  });
 }
 
 function parseTemplate({ key, json }: SharedTemplate): Template {

@@ -18,10 +18,12 @@ interface Seen {
   links?: Locator;
   redirect?: Entry;
   repeated?: boolean;
+  /** A sitemap or another site has named it too, so no learned pattern skips it. */
+  listed?: boolean;
 }
 
-/** What a page leads to. `streak` is for the links with the page's own pattern. */
-export type Links = Pick<Entry, 'url' | 'streak'>[];
+/** What a page leads to. */
+export type Links = Pick<Entry, 'url' | 'reachedThrough'>[];
 
 const MOST_SITEMAPS = 1000;
 
@@ -154,7 +156,7 @@ export class Frontier {
 
   #isKnown(entry: Entry): boolean {
     const seen = this.#table.loaded(keyOf(entry));
-    return entry.via === 'link' && seen !== undefined && seen.depth <= entry.depth;
+    return entry.linkedFrom !== undefined && seen !== undefined && seen.depth <= entry.depth;
   }
 
   /** Returns the entries that a shorter path to a finished page leads to. */
@@ -203,6 +205,8 @@ export class Frontier {
   }
 
   async #meetAgain(site: Site, entry: Entry, seen: Seen, maxDepth: number): Promise<Entry[]> {
+    if (entry.via === 'link' && !entry.linkedFrom && seen.state !== 'done')
+      this.#table.set(keyOf(entry), Object.assign(seen, { listed: true }));
     // A page that redirects, sets a cookie on the way and comes back deserves a second request.
     const comesBack =
       entry.via === 'redirect' && seen.redirect !== undefined && entry.from?.cookie && !seen.repeated;
@@ -235,10 +239,17 @@ export class Frontier {
 
   /** Under `rules`, hops count within a site, so a link into another leads to its top page. */
   #successors(url: string, depth: number, links: Links, redirect: Entry | undefined): Entry[] {
-    const entries = links.map((link): Entry => ({ ...link, depth: depth + 1, via: 'link' }));
+    const own = siteOf(url);
+    const entries = links.map(
+      (link): Entry => ({
+        ...link,
+        depth: depth + 1,
+        via: 'link',
+        linkedFrom: siteOf(link.url) === own ? url : undefined,
+      }),
+    );
     if (redirect) entries.push({ ...redirect, depth });
     if (this.#settings.rules.length === 0) return entries;
-    const own = siteOf(url);
     return entries.map((entry) =>
       siteOf(entry.url) === own || entry.depth === 0
         ? entry

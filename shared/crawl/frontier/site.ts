@@ -38,8 +38,6 @@ export interface Site {
   idleScripts: Record<string, number>;
   /** The digest of what the site serves for a missing URL; null when it sends a proper error. */
   missingPage?: string | null;
-  /** By URL pattern: pages that said nothing new. */
-  stalePages: Record<string, number>;
   /** Pages that wait for the site to pass its probe; absent once it has. */
   probed?: PendingFetch[];
   passedProbe?: boolean;
@@ -75,6 +73,5 @@ function newSite(name: string): Site {
     renders: 0,
     blockPages: 0,
     idleScripts: {},
-    stalePages: {},
   };
 }

@@ -24,8 +24,12 @@ export interface Entry extends FetchProgress {
   via: 'seed' | 'link' | 'redirect' | 'lead' | 'sitemap' | 'archive';
   /** Redirects, or nested sitemaps, since the last link. */
   hops?: number;
-  /** Pages in a row that said nothing new and led to a URL like their own. */
-  streak?: number;
+  /** The page of the same site that linked to it first. */
+  linkedFrom?: string;
+  /** Set when that page gave nothing new: the patterns that get the credit if this one does. */
+  reachedThrough?: string[];
+  /** The rules have let it through to be fetched. */
+  triaged?: boolean;
   note?: unknown;
   /** The redirect that led here, and whether a cookie was set on the way. */
   from?: { url: string; status: number; cookie: boolean };

@@ -14,7 +14,7 @@ export const followRedirects: VisitRule = {
   async observe({ turn }, visited): Promise<void> {
     const { entry, row, capture } = visited;
     if (!capture || !row.target) return;
-    const { url, via, depth, note, streak, hops = 0 } = entry;
+    const { url, via, depth, note, hops = 0 } = entry;
     const { exchange } = capture;
     if (via === 'seed' && row.target === `${url}/`) await turn.frontier.scope.addSeed(row.target, url);
     const cookie = entry.from?.cookie || header(exchange, 'set-cookie') !== undefined;
@@ -25,7 +25,6 @@ export const followRedirects: VisitRule = {
       hops: hops + 1,
       depth,
       note,
-      streak,
     };
   },
 };

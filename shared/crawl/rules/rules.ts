@@ -1,16 +1,18 @@
+import { learnedPatterns } from '../patterns/pattern-rule.ts';
 import type { StepPlan } from '../protocol/crawl-state.ts';
 import type { VisitRule } from '../visit/open-site.ts';
 import { blockPages } from './block-pages.ts';
 import { followLinks, followRedirects, informPolicy } from './following.ts';
+import { nameGrowingPaths } from './growing-paths.ts';
 import { languageProbe } from './language-probe.ts';
 import { retryLater } from './retries.ts';
 import { saysMissing, servedForMissingUrls } from './soft-404.ts';
-import { staleSeries } from './stale-series.ts';
 
 const CRAWL = [
   followLinks,
   followRedirects,
-  staleSeries,
+  learnedPatterns,
+  nameGrowingPaths,
   saysMissing,
   servedForMissingUrls,
   languageProbe,
@@ -18,7 +20,10 @@ const CRAWL = [
   retryLater,
 ];
 /** A policy chooses the links, and hears of each URL once. */
-const DISCOVERY = [...CRAWL.filter((rule) => rule !== followLinks && rule !== retryLater), informPolicy];
+const DISCOVERY = [
+  ...CRAWL.filter((rule) => ![followLinks, learnedPatterns, retryLater].includes(rule)),
+  informPolicy,
+];
 /** Archives list their own URLs, and there is no site to ask or to spare. */
 const BUILD = [saysMissing];
 

@@ -4,6 +4,7 @@ import type { Outcome } from '../../schema/outcomes.ts';
 import type { Refusal } from '../../schema/refusals.ts';
 import { decodeBody, type Exchange, header, isSuccess, redirectTarget } from '../../web/http/exchange.ts';
 import { isTdmReserved, parseTdmRep } from '../../web/robots/directives.ts';
+import { withoutTracking } from '../../web/tracking.ts';
 import { type Capture, FIELDS } from '../analysis/capture.ts';
 import type { Entry } from '../lane-state/messages.ts';
 import { type FetchedPage, firstRefusal, type OpenSite, type Visited } from './open-site.ts';
@@ -30,10 +31,13 @@ export function isPage(entry: Entry, exchange: Exchange): boolean {
 }
 
 /** The row of a response that is no page. A sitemap has none yet. */
-export function judgeResponse({ hops = 0 }: Entry, exchange: Exchange): Visited['row'] | undefined {
+export function judgeResponse({ url, via, hops = 0 }: Entry, exchange: Exchange): Visited['row'] | undefined {
   const { status } = exchange;
-  const target = redirectTarget(exchange);
-  if (!target) return failureOf(exchange);
+  const location = redirectTarget(exchange);
+  if (!location) return failureOf(exchange);
+  // A site that sends the clean URL to one with a session's ID cannot be read without it. An archive has what it has.
+  const clean = withoutTracking(location);
+  const target = clean === url || via === 'archive' ? location : clean;
   return hops < MOST_HOPS
     ? { outcome: 'redirect', status, detail: target, target }
     : { outcome: 'trap', status, detail: `more than ${MOST_HOPS} redirects in a row` };

@@ -42,10 +42,12 @@ export interface Visited {
   redirect?: Entry;
 }
 
-/** One rule of the crawl, with a say at any of four points. `rules/rules.ts` lists them, in the order that they are asked. */
+/** One rule of the crawl, with a say at any of these points. `rules/rules.ts` lists them, in the order that they are asked. */
 export interface VisitRule {
-  /** Puts a URL behind the rest of its site. It is asked as the URL leaves the frontier, and not after a yes. */
-  defers?(open: OpenSite, entry: Entry): boolean | Promise<boolean>;
+  /** Whether `triage` could answer otherwise once these visits are settled. The URL then waits for them. */
+  waitsFor?(open: OpenSite, entry: Entry, unsettled: readonly Entry[]): Promise<boolean>;
+  /** As a URL leaves the frontier: puts it behind the rest of its site, where it is asked about again, or refuses it. */
+  triage?(open: OpenSite, entry: Entry): Promise<'defer' | Refusal | undefined>;
   /**
    * Gives a URL an outcome in place of a fetch. Fetching runs ahead, so this is asked again when every earlier page of
    * the site has its outcome. It must change nothing.

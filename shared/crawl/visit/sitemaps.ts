@@ -2,6 +2,7 @@ import { messageOf } from '../../errors.ts';
 import { decodeBody, type Exchange } from '../../web/http/exchange.ts';
 import { Postponed } from '../../web/politeness/pacer.ts';
 import { readSitemap } from '../../web/sitemaps/sitemaps.ts';
+import { withoutTracking } from '../../web/tracking.ts';
 import type { Entry } from '../lane-state/messages.ts';
 import { MOST_HOPS } from './judge.ts';
 import type { Visited } from './open-site.ts';
@@ -33,7 +34,7 @@ async function admitListed(
         problem = '; the rest is past the limit';
         break;
       }
-      if (item.kind === 'page') entries.push({ url: item.url, depth: 1, via: 'link' });
+      if (item.kind === 'page') entries.push({ url: withoutTracking(item.url), depth: 1, via: 'link' });
       else if (hops < MOST_HOPS) entries.push({ url: item.url, depth: 0, via: 'sitemap', hops: hops + 1 });
     }
   } catch (error) {

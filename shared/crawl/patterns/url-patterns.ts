@@ -1,0 +1,196 @@
+/**
+ * The patterns that a link belongs to. Most URLs that are not worth fetching are an edit of the URL of the page
+ * that links to them: its history, its print view, one filter more. So a pattern names that edit where it can.
+ */
+import { splitUrl } from '../../web/tracking.ts';
+import { siteOf } from '../../web/urls.ts';
+
+export interface UrlPattern {
+  /**
+   * - `view`: the linking page's URL with something added, such as `{page}?action=history`.
+   * - `parameter`: the same page with any other value of one parameter, such as `{page}?colour=*`.
+   * - `shape`: URLs that look alike, such as `/tag/*`.
+   * - `series` and `calendar`: the next or previous page of a numbered or dated run.
+   */
+  kind: 'view' | 'parameter' | 'shape' | 'series' | 'calendar';
+  /** Without the site. */
+  text: string;
+}
+
+interface Parts {
+  segments: string[];
+  /** Decoded. A name may come twice. */
+  parameters: [name: string, value: string][];
+}
+
+const PAGING =
+  /^(p|pg|page|paged|page_?(no|nr|num|number|index|token|from|until)|pagina|seite|strona|sayfa|start|offset|from|skip|after|before|cursor|continue|next)$/i;
+const PAGE_IN_PATH = /(^|\/)(p|page|pagina|seite)[/_-]?\d+(\.\w+|\/)?$/i;
+/** A year by itself or in front of a month, or seconds since 1970. */
+const DATE = /(?<!\d)((19[7-9]|20\d)\d((0[1-9]|1[0-2])([0-3]\d)?)?|1\d{9})(?!\d)/;
+const TOKEN = /^(?=.*\d)(?=.*[a-z])(?:[\da-f-]{7,}|[a-z\d_+/=]{16,})$/i;
+const SHORTEST_NAME = 3;
+/** Filters multiply, so they are also judged together. */
+const ONE_MORE: UrlPattern = { kind: 'parameter', text: '{page with a query}&*' };
+
+/** From the narrowest. Empty for a link into another site. */
+export function patternsOf(url: string, linkingUrl: string): UrlPattern[] {
+  if (siteOf(url) !== siteOf(linkingUrl)) return [];
+  const [link, page] = [partsOf(url), partsOf(linkingUrl)];
+  const samePath = link.segments.join('/') === page.segments.join('/');
+  const changed = link.parameters.filter(([name, value]) => !has(page, name, value));
+  if (isNextInSeries(url, linkingUrl, samePath ? changed : [])) {
+    return [{ kind: DATE.test(targetOf(url)) ? 'calendar' : 'series', text: seriesOf(link) }];
+  }
+  if (samePath && changed.length === 0) return [shapeOf(link)];
+  if (samePath) return [...editsOfQuery(changed), ...(addsToQuery(url, linkingUrl) ? [ONE_MORE] : [])];
+  const view = addedSegments(link, page) ?? namingThePage(link, page);
+  return [view ? { kind: 'view', text: view } : shapeOf(link)];
+}
+
+export function isSeries({ kind }: UrlPattern): boolean {
+  return kind === 'series' || kind === 'calendar';
+}
+
+/** Whether the linking page has a query, and the URL keeps all of it. */
+export function addsToQuery(url: string, linkingUrl: string): boolean {
+  return linkingUrl.includes('?') && choicesOf(url).isSupersetOf(choicesOf(linkingUrl));
+}
+
+/** A test for the links of a page that keep what its URL added to the linking page's, and change something else. */
+export function isRefinedBy(url: string, linkingUrl: string): (link: string) => boolean {
+  const added = choicesOf(url).difference(choicesOf(linkingUrl));
+  const { path, parameters } = splitUrl(url);
+  const start = parameters.length > 0 ? `${path}?` : `${siteOf(url)}/${partsOf(url).segments[0] ?? ''}`;
+  return (link) => link !== url && link.startsWith(start) && choicesOf(link).isSupersetOf(added);
+}
+
+/** The URL without the parameters that look random, if it has any. They may be a session's under any name. */
+export function withoutTokens(url: string): string | undefined {
+  const { path, parameters, route } = splitUrl(url);
+  const kept = parameters.filter((pair) => !TOKEN.test(pair.slice(pair.indexOf('=') + 1)));
+  return kept.length < parameters.length ? `${path}?${kept.join('&')}${route}` : undefined;
+}
+
+/** The parameters that look random, as one pattern for the whole site. */
+export function tokenPattern(url: string): UrlPattern {
+  const tokens = partsOf(url).parameters.filter(([, value]) => TOKEN.test(value));
+  return { kind: 'parameter', text: `/**${queryOf(tokens, () => '*')}` };
+}
+
+function isNextInSeries(url: string, linkingUrl: string, changed: Parts['parameters']): boolean {
+  if (changed.length > 0 && changed.every(([name, value]) => PAGING.test(name) && /\d|^.{8}/.test(value)))
+    return true;
+  const [target, linking] = [targetOf(url), targetOf(linkingUrl)];
+  if (withoutNumbers(target) === withoutNumbers(linking)) return true;
+  const list = splitUrl(target).path.replace(PAGE_IN_PATH, '');
+  return PAGE_IN_PATH.test(splitUrl(target).path) && splitUrl(linking).path.startsWith(list);
+}
+
+function editsOfQuery(changed: Parts['parameters']): UrlPattern[] {
+  const [exact, any] = [queryOf(changed, withoutIds), queryOf(changed, () => '*')];
+  const parameter: UrlPattern = { kind: 'parameter', text: `{page}${any}` };
+  // A number may be all that tells two articles apart, so it is never judged on a view's few visits.
+  return exact === any ? [parameter] : [{ kind: 'view', text: `{page}${exact}` }, parameter];
+}
+
+/** As `/post/print`, `/print/post` and `/shop/blue/red` are made from `/post` and `/shop/red`. */
+function addedSegments(link: Parts, page: Parts): string | undefined {
+  if (page.segments.length === 0) return undefined;
+  let matched = 0;
+  const added = link.segments.filter((segment) => {
+    if (segment !== page.segments[matched]) return true;
+    matched++;
+    return false;
+  });
+  if (matched < page.segments.length || added.every((segment) => withoutIds(segment) === '*'))
+    return undefined;
+  return `{page}/${added.join('/')}${queryOf(link.parameters, withoutIds)}`;
+}
+
+/** As `/w/index.php?title=Tides&action=info` and `/wiki/Special:WhatLinksHere/Tides` name `/wiki/Tides`. */
+function namingThePage(link: Parts, page: Parts): string | undefined {
+  const name = nameOf(page);
+  // The same name in a folder beside the page's is another version or language, with a text of its own.
+  if (
+    name.length < SHORTEST_NAME ||
+    (link.parameters.length === 0 && link.segments.length <= page.segments.length)
+  )
+    return undefined;
+  let isNamed = false;
+  const marked = (part: string): string => {
+    const prefix = folded(part).slice(0, -name.length);
+    if (!folded(part).endsWith(name) || /[^:/]$/.test(prefix)) return withoutIds(part);
+    isNamed = true;
+    return `${part.slice(0, prefix.length)}{page}`;
+  };
+  const text = `/${link.segments.map(marked).join('/')}${queryOf(link.parameters, marked)}`;
+  return isNamed ? text : undefined;
+}
+
+function shapeOf({ segments, parameters }: Parts): UrlPattern {
+  const path = segments.map((segment, at) =>
+    at < segments.length - 1 || parameters.length > 0
+      ? withoutIds(segment)
+      : segment.replace(/^(\w+:)?.*$/s, '$1*'),
+  );
+  return { kind: 'shape', text: `/${path.join('/')}${queryOf(parameters, () => '*')}` };
+}
+
+function seriesOf({ segments, parameters }: Parts): string {
+  return `/${segments.map(withoutNumbers).join('/')}${queryOf(parameters, () => '*')}`;
+}
+
+/** What tells the page from its neighbours: the first value of its query, or else its last segment. */
+function nameOf({ segments, parameters }: Parts): string {
+  return folded(parameters[0]?.[1] ?? segments.at(-1) ?? '');
+}
+
+function choicesOf(url: string): Set<string> {
+  const { segments, parameters } = partsOf(url);
+  const listed = (text: string): string[] => text.split(/[,|+; ]/);
+  return new Set([
+    ...segments.flatMap(listed),
+    ...parameters.flatMap(([name, value]) => listed(value).map((choice) => `${name}=${choice}`)),
+  ]);
+}
+
+function partsOf(url: string): Parts {
+  // A scripted site's route has a path and a query of its own.
+  const [path = '', ...queries] = targetOf(url).replace(/#!?/, '/#/').split('?');
+  return {
+    segments: path.split('/').filter(Boolean).map(decoded),
+    parameters: [...new URLSearchParams(queries.join('&'))],
+  };
+}
+
+function queryOf(parameters: Parts['parameters'], written: (value: string) => string): string {
+  const pairs = new Set(parameters.map(([name, value]) => `${withoutNumbers(name)}=${written(value)}`));
+  return pairs.size > 0 ? `?${[...pairs].sort().join('&')}` : '';
+}
+
+function has({ parameters }: Parts, name: string, value: string): boolean {
+  return parameters.some((pair) => pair[0] === name && pair[1] === value);
+}
+
+function targetOf(url: string): string {
+  return url.slice(siteOf(url).length);
+}
+
+function withoutIds(text: string): string {
+  return TOKEN.test(text) || /^[\d.,:-]+$/.test(text) ? '*' : text;
+}
+
+function withoutNumbers(text: string): string {
+  return text.replace(/(%[\dA-F]{2})|\d+/g, (_, escaped) => escaped ?? '*');
+}
+
+function folded(name: string): string {
+  return name.replaceAll(' ', '_');
+}
+
+function decoded(segment: string): string {
+  return segment.includes('%')
+    ? (new URLSearchParams(`_=${segment.replace(/[+&]/g, encodeURIComponent)}`).get('_') ?? '')
+    : segment;
+}

@@ -1,0 +1,72 @@
+/** What one visit says about the patterns of its URL. */
+import { keysOf } from '../../storage/keyed-memory.ts';
+import { siteOf } from '../../web/urls.ts';
+import type { LaneTable } from '../lane-state/lane-table.ts';
+import type { Visited } from '../visit/open-site.ts';
+import { WEIGHT } from './evidence.ts';
+import { addsToQuery, isRefinedBy, isSeries, type UrlPattern } from './url-patterns.ts';
+
+/**
+ * - `needless`: the site says `noindex`, or names another page as the original and is right; or the page is one more
+ *   filter or step of a series, with nothing of its own.
+ * - `repeat`: the same content as an earlier page, or none.
+ * - `unknown`: a failure that may pass, or a page that the settings leave out.
+ */
+export type Worth = 'new' | 'needless' | 'repeat' | 'unknown';
+
+/** New passages that a list gains from one more filter, such as its count of results. */
+const NEW_IN_FILTERED = 2;
+const LEAST_FILTERS = 3;
+const LANGUAGE = /[/=][a-z]{2}([-_][a-z]{2,4})?(?=[/&?]|$)/i;
+
+const contentKey = keysOf<1>('content');
+const passageKey = keysOf<1>('passage');
+
+/** Judges the visit, and remembers what its page says. `pattern` is the URL's narrowest. */
+export async function weighVisit(table: LaneTable, visited: Visited, pattern?: UrlPattern): Promise<Worth> {
+  const { entry, kept, facts } = visited;
+  if (!kept || !facts) return worthOfRefusal(visited);
+  const site = siteOf(entry.url);
+  const isElsewhere =
+    facts.canonical !== undefined && facts.canonical !== entry.url && siteOf(facts.canonical) === site;
+  const isFiltered = pattern !== undefined && pattern.kind !== 'shape' && offersFilters(visited);
+  const content = contentKey(`${site} ${facts.passages.digest}`);
+  if (await table.get(content)) return isElsewhere || isFiltered ? 'needless' : 'repeat';
+  table.set(content, 1);
+
+  const passages = facts.passages.sample.map((code) => passageKey(`${site} ${code.toString(36)}`));
+  const isStacked = isFiltered && addsToQuery(entry.url, entry.linkedFrom as string);
+  // Many sites name one canonical URL on all their pages, so that claim counts only where the text bears it out.
+  const isSuspect =
+    isFiltered || (pattern && (isSeries(pattern) || (isElsewhere && pattern.kind === 'view')));
+  const known = isSuspect ? await Promise.all(passages.map((key) => table.get(key))) : [];
+  const fresh = passages.filter((_, at) => !known[at]);
+  for (const key of fresh) table.set(key, 1);
+  return isSuspect && fresh.length <= (isStacked ? NEW_IN_FILTERED : 0) ? 'needless' : 'new';
+}
+
+/** How much a visit that gave nothing new counts against a pattern. */
+export function wasteOf(worth: Worth, pattern: UrlPattern): number {
+  if (worth === 'new' || worth === 'unknown') return 0;
+  if (worth === 'needless' || isSeries(pattern)) return WEIGHT.strong;
+  // A translation is often a copy of the original, until someone translates it.
+  if (LANGUAGE.test(pattern.text)) return 0;
+  // A folder of files is finite, and one version of a manual repeats most of another.
+  return pattern.kind === 'shape' && !pattern.text.includes('?') ? 0 : WEIGHT.weak;
+}
+
+function worthOfRefusal({ row: { outcome, status = 0 } }: Visited): Worth {
+  if (outcome === 'noindex') return 'needless';
+  const isEmpty =
+    outcome === 'redirect' ||
+    outcome === 'soft_404' ||
+    (outcome === 'http_error' && [403, 404, 410].includes(status));
+  return isEmpty ? 'repeat' : 'unknown';
+}
+
+/** Whether the page links to several further edits on top of the one that led to it. */
+function offersFilters({ entry: { url, linkedFrom }, facts }: Visited): boolean {
+  if (!linkedFrom || !facts) return false;
+  const refining = facts.follow.values().filter(isRefinedBy(url, linkedFrom));
+  return refining.take(LEAST_FILTERS).toArray().length === LEAST_FILTERS;
+}

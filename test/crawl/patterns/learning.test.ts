@@ -1,0 +1,162 @@
+import { expect, test } from 'vitest';
+import { crawl, page, pageRequests, respond } from '../../support/crawls.ts';
+import { serve } from '../../support/servers.ts';
+
+const NOINDEX = '<meta name="robots" content="noindex">';
+const range = (length, make) => Array.from({ length }, (_, at) => make(at + 1));
+const word = (number) => String(number).replace(/\d/g, (digit) => 'klmnopqrst'[digit]);
+const anchors = (links) => links.map((link) => `<a href="${link}">${link}</a>`).join(' ');
+const html = (main, side = '', head = '') =>
+  `<!doctype html><title>Site</title>${head}<main>${main}</main><aside>${side}</aside>`;
+
+const ARTICLES = range(20, (number) => `Topic_${word(number)}`);
+const FILTERS = range(24, (number) => `with${word(number)}`);
+
+/** Each is a site: a function from a URL to its page. */
+const SITES = {
+  wiki({ pathname, searchParams }) {
+    const name = pathname.split('/').at(-1);
+    if (pathname === '/')
+      return page(
+        'home',
+        ARTICLES.map((article) => `/wiki/${article}`),
+      );
+    if (pathname === '/index.php') return page(searchParams.get('action'), ['/'], NOINDEX);
+    if (pathname.startsWith('/wiki/Links/')) return page('links', ['/'], NOINDEX);
+    return page(name, [`/index.php?title=${name}&action=history`, `/wiki/Links/${name}`]);
+  },
+
+  /** The first twelve articles' notes are hidden, and the rest are real. */
+  notes({ pathname, search }) {
+    if (pathname === '/')
+      return page(
+        'home',
+        ARTICLES.map((article) => `/${article}`),
+      );
+    if (!search) return page(pathname, ['?tab=notes']);
+    return page(`notes on ${pathname}`, [], ARTICLES.indexOf(pathname.slice(1)) < 12 ? NOINDEX : '');
+  },
+
+  /** Only the last pages of a `noindex` archive lead anywhere new. */
+  archive({ pathname, searchParams }) {
+    const number = Number(searchParams.get('page') ?? 1);
+    if (pathname !== '/') return page(pathname);
+    return page(
+      `list ${number}`,
+      number < 30 ? [`/?page=${number + 1}`] : ['/oldest'],
+      number > 1 ? NOINDEX : '',
+    );
+  },
+
+  wrongCanonical({ searchParams }) {
+    const id = searchParams.get('id');
+    const links = id ? [] : range(30, (number) => `/?id=${number}`);
+    return page(`story ${id}`, links, '<link rel="canonical" href="/">');
+  },
+
+  shop({ pathname, searchParams }) {
+    if (pathname !== '/') return html(`<h1>Boat ${pathname.slice(6)}</h1><p>A boat for sale.</p>`);
+    const on = FILTERS.filter((filter) => searchParams.has(filter));
+    const number = Number(searchParams.get('page') ?? 1);
+    const filters = FILTERS.filter((filter) => !on.includes(filter)).map(
+      (filter) =>
+        `/?${[...on, filter]
+          .sort()
+          .map((each) => `${each}=1`)
+          .join('&')}`,
+    );
+    const next = on.length === 0 && number < 5 ? [`/?page=${number + 1}`] : [];
+    const items = range(2, (at) => `<li>${anchors([`/item/${2 * number - at + 1}`])}`).join('');
+    return html(`<h1>Boats ${on.join(', ')}</h1><ul>${items}</ul><p>${anchors(next)}`, anchors(filters));
+  },
+
+  calendar({ searchParams }) {
+    const [year, month] = (searchParams.get('month') ?? '2026-01').split('-').map(Number);
+    const date = new Date(Date.UTC(year, month - 1));
+    const link = (step) => `?month=${new Date(Date.UTC(year, month - 1 + step)).toISOString().slice(0, 7)}`;
+    const heading = date.toLocaleString('de', { month: 'long', year: 'numeric', timeZone: 'UTC' });
+    return html(
+      `<h1>${heading}</h1><p>Keine Termine.</p><a href="${link(-1)}">zurück</a> <a href="${link(1)}">weiter</a>`,
+      `<blockquote>As the sage ${word(year * 12 + month)} said, every tide that goes out comes in again.</blockquote>`,
+    );
+  },
+
+  figures({ pathname }) {
+    const day = (step) => new Date(Date.parse(pathname.slice(1) || '2025-01-01') + step * 86_400_000);
+    const rows = ['Oslo', 'Bergen'].map(
+      (town, at) => `<tr><td>${town}<td>${((day(0) / 86_400_000) * (7 + at)) % 97}`,
+    );
+    const next = day(1).toISOString().slice(0, 10);
+    return html(
+      `<h1>Rain on ${pathname.slice(1)}</h1><table>${rows.join('')}</table>${next < '2025-03-02' ? `<a href="/${next}">Next</a>` : ''}`,
+    );
+  },
+
+  sessions({ pathname }) {
+    const id = crypto.randomUUID().replaceAll('-', '');
+    const number = Number(/\d/.exec(pathname.split(';')[0])?.[0] ?? 0);
+    const links = range(3, (at) => `/${word(at)}${at};jsessionid=${id}?utm_source=menu&sid=${id}`);
+    return html(
+      `<p>This is the page about ${word(number)}.</p>`,
+      links.map((link) => `<a href="${link}">on</a>`).join(''),
+    );
+  },
+
+  /** A chain of pages, with a session under a name of the site's own. */
+  oddSessions({ pathname }) {
+    const id = crypto.randomUUID().replaceAll('-', '');
+    const at = Math.max(0, ARTICLES.indexOf(pathname.slice(1)));
+    const links = ARTICLES.slice(0, at + 2).map((name) => `<a href="/${name}?visit=${id}">on</a>`);
+    return html(`<p>This is the page about ${pathname}.</p>`, links.join(''));
+  },
+};
+
+function serveSite(site) {
+  return serve((request, response) => {
+    const isPage = !/robots|well-known|sitemap|no-such-page/.test(request.url);
+    const url = new URL(request.url, 'http://site.test');
+    respond(isPage ? 200 : 404, {}, isPage ? site(url) : '')(request, response);
+  });
+}
+
+test('patterns are learned for each site by itself', async () => {
+  const servers = {};
+  for (const [name, site] of Object.entries(SITES)) servers[name] = await serveSite(site);
+  const seeds = Object.values(servers).map(({ origin }) => `${origin}/`);
+  const { paths, fetches, manifest } = await crawl(seeds, { maxPagesPerSite: 400 });
+  const kept = (name, pattern = /^/) => paths(servers[name].origin).filter((path) => pattern.test(path));
+  const asked = (name) => pageRequests(servers[name]).length;
+  const rules = (name, outcome) =>
+    new Set(
+      Object.entries(fetches).flatMap(([url, row]) =>
+        url.startsWith(`${servers[name].origin}/`) && row.outcome === outcome
+          ? row.detail.replace(servers[name].origin, '').trim()
+          : [],
+      ),
+    );
+
+  expect.soft(manifest.limitsReached, 'every site ends').toEqual([]);
+  expect.soft(kept('wiki')).toHaveLength(21);
+  expect.soft(asked('wiki'), 'four of each view, and one check').toBeLessThanOrEqual(21 + 2 * 5 + 1);
+  expect
+    .soft(rules('wiki', 'skipped'))
+    .toEqual(new Set(['/index.php?action=history&title={page}', '{page}/Links']));
+  expect.soft(kept('notes', /tab=/), 'a check takes the rule back').toHaveLength(8);
+  expect.soft(rules('notes', 'skipped')).toEqual(new Set());
+  expect.soft(kept('archive')).toEqual(['/', '/oldest']);
+  expect.soft(kept('wrongCanonical')).toHaveLength(31);
+  expect.soft(kept('shop', /item/)).toHaveLength(10);
+  expect.soft(asked('shop')).toBeLessThan(100);
+  expect.soft(asked('calendar')).toBeLessThan(100);
+  expect.soft(rules('calendar', 'trap')).toEqual(new Set(['/?month=*']));
+  expect.soft(kept('figures')).toHaveLength(60);
+  expect.soft(kept('sessions')).toEqual(['/', '/l1', '/m2', '/n3']);
+  expect.soft(new Set(kept('oddSessions').map((path) => path.split('?')[0])).size).toBe(21);
+});
+
+test('fetchAll skips nothing', async () => {
+  const wiki = await serveSite(SITES.wiki);
+  const { fetches } = await crawl([`${wiki.origin}/`], { fetchAll: true });
+
+  expect(Object.values(fetches).filter(({ outcome }) => outcome === 'noindex')).toHaveLength(40);
+});
