@@ -104,7 +104,7 @@ function layoutOf(
 
 function folded(name: string): string {
   return name
-    .normalize()
+    .normalize('NFKC')
     .toLowerCase()
     .replace(/[\s_"-]/g, '');
 }

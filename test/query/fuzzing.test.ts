@@ -161,7 +161,8 @@ test('any pages come back from the page cache, with the secret that they repeat'
   const body = soup(['\n', '\0', 's\xc3\xa9 same', 's%C3%A9%20same', '\0secret 4b4559 ']).map(bytesOf);
   const pages = fc.array(fc.record({ uri: fc.webUrl(), alias: anyText, body }), { maxLength: 3 });
   const property = fc.asyncProperty(pages, async (written) => {
-    expect(await open().get(await open().put('digest', written, true))).toEqual(written);
+    const key = await open().put('digest', { pages: written, isCacheable: true }, 'cache');
+    expect((await open().get(key)).pages).toEqual(written);
   });
   await fc.assert(property, { ...fuzzing, numRuns: fuzzing.numRuns / 4 });
 });

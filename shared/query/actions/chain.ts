@@ -66,7 +66,10 @@ async function runAll(actions: readonly Action[], session: Session): Promise<voi
   }
 }
 
-async function runOne(action: Exclude<Action, { actions: Action[] }>, session: Session): Promise<void> {
+type Exporting = ActionOf<'wget' | 'submitForm' | 'custom' | 'snapshot' | 'screenshot'>;
+type Simple = Exclude<Action, { actions: Action[] }>;
+
+async function runOne(action: Simple, session: Session): Promise<void> {
   const { clock, signal } = session.client;
   if ('url' in action) checkScheme(action.action, toText(literalOf(action.url)), true);
   switch (action.action) {
@@ -81,15 +84,31 @@ async function runOne(action: Exclude<Action, { actions: Action[] }>, session: S
     case 'custom':
     case 'snapshot':
     case 'screenshot':
-      for (const page of await session.timed(action.timeout, (over) => produce(action, session, over))) {
-        await session.require(action.filter, action.action === 'screenshot' ? undefined : page);
-        if (!('keep' in action) || action.keep !== false) session.export(page, action.alias);
-      }
-      return;
+      return exportPages(action, session);
+    case 'loadMore':
+      session.fetched = undefined;
+      return loadMore(action, session);
+    default:
+      return runInTab(action, session);
   }
+}
+
+async function exportPages(action: Exporting, session: Session): Promise<void> {
+  const { login } = session;
+  const keep = 'keep' in action ? action.keep : undefined;
+  for (const page of await session.timed(action.timeout, (over) => produce(action, session, over))) {
+    await session.require(action.filter, action.action === 'screenshot' ? undefined : page);
+    const answersLogin = session.login !== login && !keep && !action.alias;
+    if (keep !== false) session.export(page, action.alias, answersLogin);
+  }
+}
+
+async function runInTab(
+  action: Exclude<Simple, Exporting | ActionOf<'delay' | 'paginate' | 'assert' | 'loadMore'>>,
+  session: Session,
+): Promise<void> {
   if (action.action === 'visit' && session.loginStep === 'sent') await checkShown(session);
   session.fetched = undefined;
-  if (action.action === 'loadMore') return loadMore(action, session);
   const text = 'url' in action ? action.url : 'text' in action ? action.text : undefined;
   const step = {
     ...action,
@@ -103,11 +122,7 @@ async function runOne(action: Exclude<Action, { actions: Action[] }>, session: S
     session.loginStep = 'sent';
 }
 
-async function produce(
-  action: ActionOf<'wget' | 'submitForm' | 'custom' | 'snapshot' | 'screenshot'>,
-  session: Session,
-  signal: AbortSignal,
-): Promise<Page[]> {
+async function produce(action: Exporting, session: Session, signal: AbortSignal): Promise<Page[]> {
   if (action.action === 'submitForm') return [await submitForm(action, session, signal)];
   const isPlain = action.action === 'custom' && !session.context.extensions.actions.get(action.name)?.browser;
   if (!isPlain) session.fetched = undefined;

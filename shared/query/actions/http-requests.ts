@@ -135,6 +135,8 @@ function validatorsOf(exchange: Exchange): Record<string, string> | undefined {
     header(exchange, name),
   );
   if (exchange.status !== 200 || /no-store/i.test(header(exchange, 'cache-control') ?? '')) return undefined;
+  // A page of a list may gain a successor and stay the same itself, and a 304 need not repeat the header.
+  if (/\brel="?(next|prev|first|last)/i.test(header(exchange, 'link') ?? '')) return undefined;
   if (tag) return { 'if-none-match': tag };
   const isTelling = Date.parse(date) - Date.parse(modified) >= 1000 && !/cookie|\*/i.test(vary);
   return isTelling ? { 'if-modified-since': modified } : undefined;

@@ -18,48 +18,55 @@ const NEXT_PAGE = ':next-page';
 
 type Paginate = ActionOf<'paginate'>;
 
+interface Progress {
+  /** The signatures of the pages so far. */
+  seen: Set<string>;
+  items: number;
+}
+
 /** Exports the current page and those that follow it, until one repeats or there is no next. */
-export async function paginate(action: Paginate, session: Session): Promise<void> {
-  const { limit = LOOP_LIMIT, items } = action;
+export async function paginate(given: Paginate, session: Session): Promise<void> {
   const first = await session.currentPage();
-  const stated = action.total && parseCount(toText(await session.evaluate(action.total, first)));
-  if (action.total && stated === undefined) session.notices.push(`${first.uri} states no total for paginate`);
-  const seen = new Set<string>();
-  let found = 0;
+  const stated = given.total && parseCount(toText(await session.evaluate(given.total, first)));
+  if (given.total && stated === undefined) session.notices.push(`${first.uri} states no total for paginate`);
   // The action that fetched the first page has exported it already, unless it was told not to.
-  if (session.exported.at(-1)?.body === first.body)
-    action = { alias: session.exported.pop()?.alias, ...action };
-  try {
-    for (let page = first; ; page = await turn(action, session, page)) {
-      const mayBeEmpty = seen.size === 0 && !stated;
-      const full = mayBeEmpty ? page : await filled(action, session, page);
-      const root = await session.parse(full);
-      const results = items ? root.findAll(items) : [];
-      const signature = items ? digestOf(results.map(contentSignature).join()) : contentSignature(root);
-      if (seen.has(signature)) break;
-      await session.require(action.filter, full);
-      seen.add(signature);
-      found += results.length;
-      session.export(full, action.alias);
-      page = full;
-      if (!(await hasNext(action, session, root))) break;
-      if (seen.size < limit) continue;
-      if (action.limit === undefined)
-        session.notices.push(`paging from ${first.uri} stopped at ${limit} pages; see limit`);
-      return;
-    }
-  } catch (error) {
-    if (seen.size === 0 || faultOf(error) === 'login') throw error;
-    if (!endsList(error, session))
-      throw new ActionError('permanent', `paging failed after ${seen.size} pages: ${messageOf(error)}`);
-    session.failures++;
+  const isExported = session.exported.at(-1)?.body === first.body;
+  const action = isExported ? { alias: session.exported.pop()?.alias, ...given } : given;
+  const progress: Progress = { seen: new Set(), items: 0 };
+  const end = await exportEach(action, session, stated ? await filled(action, session, first) : first, progress).catch(
+    (error: unknown) => noteEarlyEnd(error, session, progress),
+  );
+  if (end === 'limit' && action.limit === undefined)
+    session.notices.push(`paging from ${first.uri} stopped at ${LOOP_LIMIT} pages; see limit`);
+  if (end !== 'limit' && action.items && stated && progress.items < stated) {
     session.isCacheable = false;
-    session.notices.push(`paging stopped after ${seen.size} pages: ${messageOf(error)}`);
+    session.notices.push(`${first.uri} states ${stated} results, and its pages gave ${progress.items}`);
   }
-  if (items && stated && found < stated) {
-    session.isCacheable = false;
-    session.notices.push(`${first.uri} states ${stated} results, and its pages gave ${found}`);
+}
+
+async function exportEach(action: Paginate, session: Session, first: Page, progress: Progress): Promise<'limit' | 'last'> {
+  const { limit = LOOP_LIMIT, items } = action;
+  for (let page = first; ; page = await filled(action, session, await turn(action, session, page))) {
+    const root = await session.parse(page);
+    const results = items ? root.findAll(items) : [];
+    const signature = items ? digestOf(results.map(contentSignature).join()) : contentSignature(root);
+    if (progress.seen.has(signature)) return 'last';
+    await session.require(action.filter, page);
+    progress.seen.add(signature);
+    progress.items += results.length;
+    session.export(page, action.alias);
+    if (!(await hasNext(action, session, root))) return 'last';
+    if (progress.seen.size >= limit) return 'limit';
   }
+}
+
+function noteEarlyEnd(error: unknown, session: Session, { seen }: Progress): 'last' {
+  if (seen.size === 0 || faultOf(error) === 'login') throw error;
+  if (!endsList(error, session)) throw new ActionError('permanent', `paging failed after ${seen.size} pages: ${messageOf(error)}`);
+  session.failures++;
+  session.isCacheable = false;
+  session.notices.push(`paging stopped after ${seen.size} pages: ${messageOf(error)}`);
+  return 'last';
 }
 
 /** Some sites link past their last page. Any other fault would cut the list short. */

@@ -43,6 +43,7 @@ export class Session implements Requester {
   /** The last page that came by plain HTTP. Once the browser acts, its page is the current one instead. */
   fetched?: { page: Page; request?: HttpRequest };
   browserTab?: ChainTab;
+  #interim?: Page;
   readonly #parsed = new WeakMap<Page, Promise<PageNode>>();
 
   constructor(context: ChainContext) {
@@ -97,10 +98,13 @@ export class Session implements Requester {
     throw new ActionError('unmet', `${tested.uri} does not pass the filter`);
   }
 
-  export(page: Page, alias: string | undefined): void {
+  /** An `isInterim` page gives a row only if the chain exports no later one. */
+  export(page: Page, alias: string | undefined, isInterim = false): void {
+    if (this.#interim && this.exported.at(-1) === this.#interim) this.exported.pop();
     const { uri, status, contentType, fetchedAt, error, validators, body } = page;
     const headers = page.headers?.filter(([name]) => !/^set-cookie/i.test(name));
     this.exported.push({ uri, status, contentType, fetchedAt, error, headers, validators, body, alias });
+    this.#interim = isInterim ? this.exported.at(-1) : undefined;
   }
 
   /** Waiting for a host's turn does not count against the limit. */

@@ -6,6 +6,8 @@ export interface Call {
   locale(): string | undefined;
   /** Whether the first argument is written for programs, as a JSON value is. */
   isMachineText(): boolean;
+  /** Whether its last two digits stand in an element of their own, as cents do that a stylesheet sets apart. */
+  hasSplitDigits(): boolean;
   /** What the links in a column of HTML are relative to. */
   base(): string | undefined;
   /** Counts a text that the function could not read. */

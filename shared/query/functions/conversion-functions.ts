@@ -57,6 +57,7 @@ export const CONVERSION_FUNCTIONS: Record<string, Builtin> = {
     ...scalar([0, 1], (call, value, given) => {
       if (typeof toJson(value) === 'number') return toJson(value);
       const text = toText(value);
+      if (/\d{3}/.test(text) && call.hasSplitDigits()) return counted(call, value, undefined);
       return counted(
         call,
         value,

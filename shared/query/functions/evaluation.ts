@@ -1,6 +1,7 @@
 import type { Extensions } from '../plan/extensions.ts';
 import type { Expression, Json, Row } from '../plan/plan.ts';
 import { JsonNode } from '../values/json-node.ts';
+import { MarkupNode } from '../values/markup-node.ts';
 import { PageNode, toJson, toList, toText, type Value } from '../values/values.ts';
 import type { Call } from './builtin.ts';
 import { BUILTINS } from './functions.ts';
@@ -21,7 +22,7 @@ export interface Scope {
 }
 
 /** What decides how a text's numbers and dates are read: its page's language, or that programs wrote it. */
-export type TextOrigin = { language?: string; isMachineText?: boolean };
+export type TextOrigin = { language?: string; isMachineText?: boolean; hasSplitDigits?: boolean };
 
 export function evaluate(expression: Expression, scope: Scope): Value {
   switch (expression.op) {
@@ -64,6 +65,7 @@ function callOf({ name, args: [subject] }: { name: string; args: Expression[] },
   return {
     locale: () => scope.locale ?? origin().language,
     isMachineText: () => origin().isMachineText === true,
+    hasSplitDigits: () => origin().hasSplitDigits === true,
     base: () =>
       [columnOf(scope.values, 'url')].find(
         (url): url is string => typeof url === 'string' && URL.canParse(url),
@@ -84,7 +86,11 @@ export function originOf(expression: Expression, scope: Scope): TextOrigin {
   const [node] = toList(evaluate(part, { ...scope, onFailure: undefined }));
   if (node instanceof JsonNode) return { isMachineText: true };
   // An attribute may be written for people or for programs, whatever the page's language.
-  return node instanceof PageNode && !isAttribute ? { language: node.language() } : {};
+  if (!(node instanceof PageNode) || isAttribute) return {};
+  return {
+    language: node.language(),
+    hasSplitDigits: (node instanceof MarkupNode && node.hasSplitDigits()) || undefined,
+  };
 }
 
 function givesElements(expression: Expression): boolean {

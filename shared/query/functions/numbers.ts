@@ -71,7 +71,7 @@ function withCents(text: string, mark: DecimalMark): string {
 
 function numberAt(before: string, written: string, after: string, style: NumberStyle): number | undefined {
   const [digits = '', exponent = '0'] = written.split(/e/i);
-  const plain = plainDigits(digits, markOf(before, digits, after, style));
+  const plain = plainDigits(digits, markOf(before, written, after, style));
   const power = powerAfter(before, digits, after, style.locale);
   const sign = signBefore(before);
   if (plain === undefined || power === undefined || sign === undefined || MINOR_UNIT.test(after))

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { ObjectStore } from '../../storage/interfaces.ts';
-import type { QueryHost } from '../actions/host.ts';
+import type { Metrics, QueryHost } from '../actions/host.ts';
 import type { QuerySettings } from '../plan/settings.ts';
 import { digestOf, type Page, parsePage } from '../values/documents.ts';
 import type { PageNode, PageRef } from '../values/values.ts';
@@ -19,12 +19,18 @@ const HELD_BYTES = 8 << 20;
 /** A DOM takes some twenty times its source. */
 const PARSED_BYTES = 1 << 20;
 
+interface RunState {
+  id: string;
+  startedAt: number;
+  metrics: Metrics;
+}
+
 /** The pages of chains. Each result is one object that never changes, in the cache or with the run's own state. */
 export class PageStore {
   readonly #host: QueryHost;
   readonly #settings: QuerySettings;
   readonly #redaction: Redaction;
-  readonly #run: { id: string; startedAt: number };
+  readonly #run: RunState;
   readonly #held = new LRUCache<string, StoredResult>({
     max: HELD_CHAINS,
     maxSize: HELD_BYTES,
@@ -32,12 +38,7 @@ export class PageStore {
   });
   readonly #parsed = new LRUCache<string, PageNode>({ max: PARSED_PAGES, maxSize: PARSED_BYTES });
 
-  constructor(
-    host: QueryHost,
-    settings: QuerySettings,
-    redaction: Redaction,
-    run: { id: string; startedAt: number },
-  ) {
+  constructor(host: QueryHost, settings: QuerySettings, redaction: Redaction, run: RunState) {
     this.#host = host;
     this.#settings = settings;
     this.#redaction = redaction;
@@ -112,7 +113,10 @@ export class PageStore {
     if (known) return known;
     const page = await this.page(ref);
     const node = await parsePage(page, ref);
-    if (node.page.error && !page.error) this.#host.notify?.(node.page.error);
+    if (node.page.error && !page.error) {
+      this.#run.metrics.failures++;
+      this.#host.notify?.(node.page.error);
+    }
     this.#parsed.set(name, node, { size: weightOf([page], PARSED_BYTES) });
     return node;
   }

@@ -231,22 +231,31 @@ class Checker {
   }
 
   #expression(expression: Expression, place?: 'action' | 'page'): void {
-    const { aliases, pivot } = this.shape;
     for (const part of partsOf(expression)) {
       if (part.op === 'column') this.#column(part.name);
       else if (part.op === 'call') checkCall(part);
-      else if (part.op === 'A' && !pivot) throw new Error('A needs flatten, flatSelect or join before it');
-      else if ((part.op === 'S' || part.op === 'pages') && !aliases && place !== 'page') {
-        throw new Error('the rows have no pages yet; fetch one first');
-      } else if (part.op === 'page' && (place === 'page' || !aliases?.has(part.name))) {
-        throw new Error(`no page here has the alias ${part.name}`);
-      } else if (part.op === 'custom' && !this.#context.extensions.functions.has(part.name)) {
-        throw new Error(`no function is defined with the name ${part.name}`);
-      } else if (part.op === 'secret') {
-        if (place !== 'action') throw new Error(`the secret ${part.name} can only be sent by an action`);
-        if (!this.#context.secret(part.name))
-          throw new Error(`the secret ${part.name} is not set in the environment`);
-      }
+      const mistake = this.#mistakeIn(part, place);
+      if (mistake) throw new Error(mistake);
+    }
+  }
+
+  #mistakeIn(part: Expression, place?: 'action' | 'page'): string | false {
+    const { aliases, pivot } = this.shape;
+    switch (part.op) {
+      case 'A':
+        return !pivot && 'A needs flatten, flatSelect or join before it';
+      case 'S':
+      case 'pages':
+        return !aliases && place !== 'page' && 'the rows have no pages yet; fetch one first';
+      case 'page':
+        return (place === 'page' || !aliases?.has(part.name)) && `no page here has the alias ${part.name}`;
+      case 'custom':
+        return !this.#context.extensions.functions.has(part.name) && `no function is defined with the name ${part.name}`;
+      case 'secret':
+        if (place !== 'action') return `the secret ${part.name} can only be sent by an action`;
+        return !this.#context.secret(part.name) && `the secret ${part.name} is not set in the environment`;
+      default:
+        return false;
     }
   }
 }

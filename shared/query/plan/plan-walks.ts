@@ -77,3 +77,9 @@ export function columnsRead({ clauses }: QueryPlan): Set<string> {
   );
   return new Set(expressions.flatMap(partsOf).flatMap((part) => (part.op === 'column' ? [part.name] : [])));
 }
+
+export function turnsPages(plan: QueryPlan): boolean {
+  const paginates = (chain: Action[]): boolean =>
+    actionsIn(chain).some(({ action }) => action === 'paginate');
+  return plan.clauses.some(({ clause }) => clause === 'explore') || chainsIn(plan).some(paginates);
+}

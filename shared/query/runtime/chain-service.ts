@@ -15,7 +15,8 @@ import type { SpillMap } from '../io/spill.ts';
 import { ActionError, mayPass } from '../plan/errors.ts';
 import type { Action } from '../plan/plan.ts';
 import { actionsIn, literalOf } from '../plan/plan-walks.ts';
-import { digestOf } from '../values/documents.ts';
+import { digestOf, formatOfPage, type Page } from '../values/documents.ts';
+import { linkedFrom } from '../values/response-headers.ts';
 import { type PageRef, toText } from '../values/values.ts';
 import { type ChainCall, CookieJars, type JarParts } from './cookie-jars.ts';
 
@@ -32,6 +33,8 @@ export interface ServiceParts {
   memory: SpillMap;
   metrics: Metrics;
   retries: number;
+  /** Whether the plan has any way to go from a page to the next. */
+  turnsPages: boolean;
   run: JarParts['run'];
 }
 
@@ -165,6 +168,7 @@ export class ChainService {
   ): Promise<PageRef[]> {
     const { pages } = await this.#parts.store.get(key);
     this.#parts.metrics[count] += pages.filter(({ error }) => !error).length;
+    if (!this.#parts.turnsPages) for (const page of pages) this.#noteNextPage(page);
     const asked = this.identify(chain);
     const isPlain = plainUrlOf(chain) !== undefined && pages.length === 1;
     return pages.map(({ uri, alias }, index) => ({
@@ -175,6 +179,15 @@ export class ChainService {
       asked,
       id: digestOf(isPlain ? uri : `${digest} ${index}`),
     }));
+  }
+
+  #noteNextPage(page: Page): void {
+    if (
+      linkedFrom(page, 'next') &&
+      formatOfPage(page) === 'json' &&
+      this.#parts.memory.add('warned of a next page')
+    )
+      this.notify(`${page.uri} names a next page in its Link header, which paginate() would follow`);
   }
 
   /** A chain in `try` gets an error page. */

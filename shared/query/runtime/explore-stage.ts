@@ -89,14 +89,7 @@ export function exploreStage(
         const ahead = place > 0 && room >= BATCH ? Infinity : room - output.length;
         hasMoved = (await exploration.advance(share, ahead)) || hasMoved;
       }
-      for (let [first] = explorations; first && output.length < room; [first] = explorations) {
-        if (first.found.length > 0) await output.push(await first.found.shift());
-        else if (first.failure) throw first.failure;
-        else if (first.isOver) explorations.shift();
-        else break;
-        hasMoved = true;
-      }
-      return hasMoved;
+      return (await passOn(explorations, output, room)) || hasMoved;
     },
     get isBusy(): boolean {
       return explorations.length > 0;
@@ -104,6 +97,19 @@ export function exploreStage(
     fetches: true,
     save: (): ExploreState => ({ started, explorations: explorations.map((each) => each.save()) }),
   };
+}
+
+/** Moves the first exploration's rows to the output, and when it is over the next one's. */
+async function passOn(explorations: Exploration[], output: RowQueue, room: number): Promise<boolean> {
+  let hasMoved = false;
+  for (let [first] = explorations; first && output.length < room; [first] = explorations) {
+    if (first.found.length > 0) await output.push(await first.found.shift());
+    else if (first.failure) throw first.failure;
+    else if (first.isOver) explorations.shift();
+    else break;
+    hasMoved = true;
+  }
+  return hasMoved;
 }
 
 /** Breadth first from one row, so a page is first met at its least depth, and there by its smallest ordinal path. */

@@ -17,7 +17,7 @@ import { rowChecker } from '../language/source-check.ts';
 import type { Column } from '../plan/column-types.ts';
 import { QueryError } from '../plan/errors.ts';
 import { parsePlan, type QueryPlan, type Row } from '../plan/plan.ts';
-import { columnsRead } from '../plan/plan-walks.ts';
+import { columnsRead, turnsPages } from '../plan/plan-walks.ts';
 import { noteRows } from '../plan/profile.ts';
 import { ChainService } from './chain-service.ts';
 import { Pipeline, type PipelineState } from './pipeline.ts';
@@ -103,6 +103,7 @@ export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenera
     memory,
     metrics,
     retries: settings.retries,
+    turnsPages: turnsPages(plan),
     run: state,
   });
   const alarm = new Alarm();

@@ -17,6 +17,8 @@ import { isJsonPath } from './json-paths.ts';
 import { headerOf } from './response-headers.ts';
 import { PageNode, type PageOrigin, type Pivot, toText } from './values.ts';
 
+const MOST_PRICE_PIECES = 20;
+
 type Pseudos = Record<string, (element: Element) => boolean>;
 
 function pseudosOf(dom: Document, url: string): Pseudos {
@@ -195,6 +197,13 @@ export class MarkupNode extends PageNode {
           : toText(value),
     ]);
     return formRequest({ dom, url: page.uri, charset }, this.node, Object.fromEntries(fields), button?.node);
+  }
+
+  /** As in `$<b>19</b><small>99</small>`, whose text is $1999. */
+  hasSplitDigits(): boolean {
+    const pieces: string[] = [];
+    walk(this.node, (node) => pieces.length < MOST_PRICE_PIECES && (!isText(node) || pieces.push(node.data)));
+    return pieces.length < MOST_PRICE_PIECES && /\d\0+\d\d(?!\0*[.,]?\0*\d)/.test(pieces.join('\0'));
   }
 
   language(): string | undefined {

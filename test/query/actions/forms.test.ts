@@ -161,6 +161,8 @@ test('paginate follows the Link header or a path, with the request’s own heade
     const query = from().fetch([wget(`${origin}/api`, { headers: { 'x-key': 'k' } }), paging]);
     expect(await rowsOf(query.select({ n: S('page').value }))).toEqual([{ n: 0 }, { n: 1 }, { n: 2 }]);
   }
+  const { notices } = await attempt(from().fetch(wget(`${origin}/api`, { headers: { 'x-key': 'k' } })));
+  expect(notices).toEqual([expect.stringContaining('which paginate() would follow')]);
 });
 
 test('a page that fails halfway through a list fails the query, and a link past the end does not', async () => {

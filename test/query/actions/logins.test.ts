@@ -53,10 +53,7 @@ async function shop({
     state.sessions.set(fresh, lasts);
     return { status: 303, headers: { 'set-cookie': `${fresh}; HttpOnly`, location: '/home' } };
   });
-  const login = [
-    wget(`${served.origin}/login`),
-    submitForm('form', { user: 'ann', pw: secret('PW') }, { keep: false }),
-  ];
+  const login = [wget(`${served.origin}/login`), submitForm('form', { user: 'ann', pw: secret('PW') })];
   const list = from().fetch([login, wget(`${served.origin}/list`)]);
   const titles = (start = list, get = wget(A.href)) =>
     start.join(S('a.item'), get).select({ title: S('h1').text });

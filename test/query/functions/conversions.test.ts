@@ -31,7 +31,7 @@ test('a number whose form shows its decimal mark needs no locale', () => {
     ['–5 °C', -5],
     ['-US$3', -3],
     ['١٢٣', 123],
-    ['1.5e3', 1500],
+    ['1.250E+01', 12.5],
   ]);
 });
 

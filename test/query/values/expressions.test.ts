@@ -273,7 +273,7 @@ test('a JSON field is the nearest of its name, and paths reach the others', asyn
 
 test('numbers and dates are read in the language of their page, also by way of a column', async () => {
   const { start } = await on(`<html lang="de"><p data-n="1.299">1.299 €</p><b lang="en">1.299</b>
-    <i>03/04/2026</i><s>€ 19<sup>99</sup></s><script>{"n":"1.299"}</script>`);
+    <i>03/04/2026</i><s>€ 19<sup>99</sup></s><u>$<em>19</em><em>99</em></u><script>{"n":"1.299"}</script>`);
   const rows = start.select({ raw: S('p').text.trim() });
   await expectValues(rows, [
     [S('p').text.toNumber(), 1299],
@@ -281,6 +281,7 @@ test('numbers and dates are read in the language of their page, also by way of a
     [S('b').text.toNumber(), 1.299],
     [S('b').text.toNumber('de'), 1299],
     [S('s').text.toNumber(), 19.99],
+    [S('u').text.toNumber(), null],
     [S('p').attr('data-n').toNumber(), null],
     [S('script').ownText.parseJson().findAll('n').toNumber(), [1.299]],
     [S('i').text.toDate(), '2026-04-03'],
