@@ -10,6 +10,9 @@ import type { HttpPage } from './http-requests.ts';
 import type { Session } from './session.ts';
 
 const PASSWORD_NAME = /(?:^|[[_.-])(?:user)?(?:pass(?:word|wd|wort|phrase)?|pwd?)\]?$/i;
+const REFUSAL =
+  /(invalid|incorrect|wrong|bad)[ _](\w+ (or|and) )?(password|credentials|login)|password (is |was )?(invalid|incorrect|wrong)|(log-?in|sign[ -]in|authentication) failed/i;
+const MOST_REFUSAL_TEXT = 1000;
 
 /** The login that sending these fields makes, if one of them is a password. Without a form, its name has to say so. */
 export function loginBy(url: string, fields: Json, page?: MarkupNode): Login | undefined {
@@ -35,15 +38,23 @@ export async function checkFetched(
   if (page.status === 401 || (loginStep === 'sent' && page.status === 403))
     throw loginError(session, `${page.uri} answers ${page.status}`);
   if (asksAgain && !offersLogout(root)) throw loginError(session, `${page.uri} asks for a login`);
-  if (loginStep) {
-    session.loginStep = 'made';
-    if (!login.witness && page.method === 'GET' && offersLogout(root)) login.witness = page.uri;
-  } else if (login.witness && mayBeAnonymous(page, root)) {
-    // Many sites hide a private page, or show less of it, and ask for nothing.
-    const witness = await get(login.witness);
-    if (witness.status < 500 && !offersLogout(await htmlOf(witness, session)))
-      throw loginError(session, `${login.witness} no longer offers to log out`);
-  }
+  if (loginStep === 'sent' && (await refusesPassword(page, session)) && !offersLogout(root))
+    throw loginError(session, `${page.uri} refuses it`);
+  if (loginStep) session.loginStep = 'made';
+  if (login.witness && mayBeAnonymous(page, root)) await checkWitness(await get(login.witness), session);
+  else if (loginStep && page.method === 'GET' && offersLogout(root)) login.witness ??= page.uri;
+}
+
+/** Many sites hide a private page, or show less of it, and ask for nothing. */
+async function checkWitness(page: HttpPage, session: Session): Promise<void> {
+  if (page.status < 500 && !offersLogout(await htmlOf(page, session)))
+    throw loginError(session, `${session.login?.witness} no longer offers to log out`);
+}
+
+/** For an answer that has no form to give it away, as from an API. */
+async function refusesPassword(page: Page, session: Session): Promise<boolean> {
+  const text = (await session.parse(page)).text() ?? '';
+  return text.length < MOST_REFUSAL_TEXT && REFUSAL.test(text);
 }
 
 /** Throws unless the login holds on the browser's page. A script may leave a form in place and only hide it. */
@@ -71,7 +82,7 @@ export async function standsInForPage(page: Page, asked: string, session: Sessio
 function loginError({ login, loginStep }: Session, sign: string): ActionError {
   return new ActionError(
     'login',
-    loginStep
+    loginStep && !login?.witness
       ? `the login at ${login?.url} failed: ${sign}; check the user name and the password`
       : `the login at ${login?.url} was lost: ${sign}`,
   );

@@ -33,9 +33,12 @@ export async function paginate(given: Paginate, session: Session): Promise<void>
   const isExported = session.exported.at(-1)?.body === first.body;
   const action = isExported ? { alias: session.exported.pop()?.alias, ...given } : given;
   const progress: Progress = { seen: new Set(), items: 0 };
-  const end = await exportEach(action, session, stated ? await filled(action, session, first) : first, progress).catch(
-    (error: unknown) => noteEarlyEnd(error, session, progress),
-  );
+  const end = await exportEach(
+    action,
+    session,
+    stated ? await filled(action, session, first) : first,
+    progress,
+  ).catch((error: unknown) => noteEarlyEnd(error, session, progress));
   if (end === 'limit' && action.limit === undefined)
     session.notices.push(`paging from ${first.uri} stopped at ${LOOP_LIMIT} pages; see limit`);
   if (end !== 'limit' && action.items && stated && progress.items < stated) {
@@ -44,7 +47,12 @@ export async function paginate(given: Paginate, session: Session): Promise<void>
   }
 }
 
-async function exportEach(action: Paginate, session: Session, first: Page, progress: Progress): Promise<'limit' | 'last'> {
+async function exportEach(
+  action: Paginate,
+  session: Session,
+  first: Page,
+  progress: Progress,
+): Promise<'limit' | 'last'> {
   const { limit = LOOP_LIMIT, items } = action;
   for (let page = first; ; page = await filled(action, session, await turn(action, session, page))) {
     const root = await session.parse(page);
@@ -62,7 +70,8 @@ async function exportEach(action: Paginate, session: Session, first: Page, progr
 
 function noteEarlyEnd(error: unknown, session: Session, { seen }: Progress): 'last' {
   if (seen.size === 0 || faultOf(error) === 'login') throw error;
-  if (!endsList(error, session)) throw new ActionError('permanent', `paging failed after ${seen.size} pages: ${messageOf(error)}`);
+  if (!endsList(error, session))
+    throw new ActionError('permanent', `paging failed after ${seen.size} pages: ${messageOf(error)}`);
   session.failures++;
   session.isCacheable = false;
   session.notices.push(`paging stopped after ${seen.size} pages: ${messageOf(error)}`);

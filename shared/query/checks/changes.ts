@@ -1,5 +1,5 @@
 import type { QueryPlan } from '../plan/plan.ts';
-import { partsOf } from '../plan/plan-walks.ts';
+import { mayBeEmpty, partsOf } from '../plan/plan-walks.ts';
 import type { Profile } from '../plan/profile.ts';
 
 /** A column with fewer values than this may well have none another time, unless most rows had one. */
@@ -10,8 +10,7 @@ const FEW_ROWS = 3;
 export function lossesSince(earlier: Profile, now: Profile, plan: QueryPlan, isLimited: boolean): string[] {
   const names = Object.keys(now.filled);
   const isAlike = Object.keys(earlier.filled).sort().join() === names.toSorted().join();
-  const mayBeEmpty = plan.clauses.some((clause) => clause.clause === 'expect' && clause.minRows === 0);
-  if (isAlike && !isLimited && !mayBeEmpty && hasCollapsed(earlier, now))
+  if (isAlike && !isLimited && !mayBeEmpty(plan) && hasCollapsed(earlier, now))
     return [
       `there ${now.rows === 1 ? 'is 1 row' : `are ${now.rows} rows`}, and the last good run had ${earlier.rows}`,
     ];

@@ -1,6 +1,6 @@
 import { BUILTINS } from '../functions/functions.ts';
 import { type Clause, clauseLabel, type Expression, type QueryPlan } from '../plan/plan.ts';
-import { actionsIn, literalOf, partsOf } from '../plan/plan-walks.ts';
+import { actionsIn, literalOf, mayBeEmpty, partsOf } from '../plan/plan-walks.ts';
 import type { Findings } from './findings.ts';
 
 export interface Unmatched {
@@ -10,8 +10,8 @@ export interface Unmatched {
 }
 
 /** The clauses whose selectors matched for no row. After a join that found nothing, later ones had no chance. */
-export function unmatchedClauses({ clauses }: QueryPlan, { matched }: Findings): Unmatched[] {
-  const all = clauses.flatMap((clause, index): Unmatched[] => {
+export function unmatchedClauses(plan: QueryPlan, { matched }: Findings): Unmatched[] {
+  const all = plan.clauses.flatMap((clause, index): Unmatched[] => {
     const selectors = matched[index] === false ? selectorsOf(clause) : [];
     if (selectors.length === 0) return [];
     const isJoin = 'over' in clause && clause.clause !== 'explore';
@@ -19,7 +19,7 @@ export function unmatchedClauses({ clauses }: QueryPlan, { matched }: Findings):
     return [
       {
         message: `${clauseLabel(index, clause.clause)}: ${selectors.join(' > ')} ${fault}`,
-        isMistake: isJoin && (clause.joinType ?? 'inner') === 'inner',
+        isMistake: isJoin && (clause.joinType ?? 'inner') === 'inner' && !mayBeEmpty(plan),
       },
     ];
   });

@@ -250,7 +250,10 @@ class Checker {
       case 'page':
         return (place === 'page' || !aliases?.has(part.name)) && `no page here has the alias ${part.name}`;
       case 'custom':
-        return !this.#context.extensions.functions.has(part.name) && `no function is defined with the name ${part.name}`;
+        return (
+          !this.#context.extensions.functions.has(part.name) &&
+          `no function is defined with the name ${part.name}`
+        );
       case 'secret':
         if (place !== 'action') return `the secret ${part.name} can only be sent by an action`;
         return !this.#context.secret(part.name) && `the secret ${part.name} is not set in the environment`;

@@ -83,3 +83,7 @@ export function turnsPages(plan: QueryPlan): boolean {
     actionsIn(chain).some(({ action }) => action === 'paginate');
   return plan.clauses.some(({ clause }) => clause === 'explore') || chainsIn(plan).some(paginates);
 }
+
+export function mayBeEmpty({ clauses }: QueryPlan): boolean {
+  return clauses.some((clause) => clause.clause === 'expect' && clause.minRows === 0);
+}

@@ -93,6 +93,14 @@ test('a wrong password is tried once, and fails the query in spite of try', asyn
   ]);
 });
 
+test('an API that refuses a password with status 200 fails the query', async () => {
+  const { origin } = await site({
+    '/': { type: 'application/json', body: '{"error":"Invalid username or password"}' },
+  });
+  const query = from().fetch(wget(origin, { json: { password: secret('PW') } }));
+  await expect(rowsOf(query, { secrets })).rejects.toThrow(`the login at ${origin}/ failed`);
+});
+
 test.each([
   ['a redirect', undefined],
   ['the form in its place', FORM],

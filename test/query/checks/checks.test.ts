@@ -79,6 +79,7 @@ test('a join that matches nothing anywhere fails with its selector, unless it sa
     rows: [{}],
     notices: [message],
   });
+  expect(await rowsOf(list.wgetJoin(S('a.itme'), { joinType: 'inner' }).expect({ minRows: 0 }))).toEqual([]);
 });
 
 test('paging that never finds a next page is reported', async () => {
