@@ -1,5 +1,6 @@
 /** What a site's pages have shown about each pattern, and what follows from it. */
 import type { Span } from '../lane-state/lane-table.ts';
+import type { Entry } from '../lane-state/messages.ts';
 import type { UrlPattern } from './url-patterns.ts';
 
 export interface Evidence {
@@ -7,6 +8,9 @@ export interface Evidence {
   useful: number;
   /** Visits since the last useful one, each by the weight of what it showed. */
   wasted: number;
+  /** The part of that which useful pages linked to, and the last of those pages. */
+  wastedDirectly: number;
+  lastLinkedFrom?: string;
   /** How often skipping the pattern has been proved wrong. */
   mistakes: number;
   /** The URLs that are being skipped, which are kept in case it is. */
@@ -31,16 +35,40 @@ const PROOF_AFTER_MISTAKE = 4;
 const FIRST_CHECK = 10;
 
 export function noEvidence(): Evidence {
-  return { useful: 0, wasted: 0, mistakes: 0, skipped: { head: 0, tail: 0 }, checkedAt: 0 };
+  return {
+    useful: 0,
+    wasted: 0,
+    wastedDirectly: 0,
+    mistakes: 0,
+    skipped: { head: 0, tail: 0 },
+    checkedAt: 0,
+  };
 }
 
-/** Half of the proof puts a pattern's URLs last. `unsettled` visits are counted as if they will all be wasted. */
-export function isDoubtful(pattern: UrlPattern, evidence: Evidence, unsettled = 0): boolean {
-  return 2 * (evidence.wasted + unsettled * WEIGHT.strong) >= proofFor(pattern, evidence);
+/** One page's many links make a weak case against the same links of other pages. */
+export function withWaste(evidence: Evidence, { kind }: UrlPattern, entry: Entry, weight: number): Evidence {
+  const isSamePage = kind === 'view' && entry.linkedFrom === evidence.lastLinkedFrom;
+  const waste = isSamePage ? Math.min(weight, WEIGHT.weak) : weight;
+  const wasted = evidence.wasted + waste;
+  if (entry.reachedThrough) return { ...evidence, wasted };
+  return {
+    ...evidence,
+    wasted,
+    wastedDirectly: evidence.wastedDirectly + waste,
+    lastLinkedFrom: entry.linkedFrom,
+  };
 }
 
-export function isCondemned(pattern: UrlPattern, evidence: Evidence): boolean {
-  return evidence.wasted >= proofFor(pattern, evidence);
+/**
+ * How much of the proof against a URL's pattern there is: at a half the URL goes last, and at 1 it is skipped.
+ * `unsettled` visits are counted as if they will all be wasted.
+ */
+export function proofAgainst(entry: Entry, pattern: UrlPattern, evidence: Evidence, unsettled = 0): number {
+  const { useful, mistakes } = evidence;
+  // What an old version of a manual links to says nothing about the same links of the current one.
+  const wasted = entry.reachedThrough ? evidence.wasted : evidence.wastedDirectly;
+  const needed = (PROOF[pattern.kind] + PROOF_PER_USEFUL * useful) * PROOF_AFTER_MISTAKE ** mistakes;
+  return (wasted / WEIGHT.strong + unsettled) / needed;
 }
 
 /**
@@ -50,8 +78,4 @@ export function isCondemned(pattern: UrlPattern, evidence: Evidence): boolean {
 export function isCheckDue({ skipped, checkedAt }: Evidence): boolean {
   const gap = Math.max(FIRST_CHECK, Math.min(2 * checkedAt, 20 * Math.sqrt(checkedAt)));
   return skipped.tail - skipped.head >= checkedAt + gap;
-}
-
-function proofFor({ kind }: UrlPattern, { useful, mistakes }: Evidence): number {
-  return WEIGHT.strong * (PROOF[kind] + PROOF_PER_USEFUL * useful) * PROOF_AFTER_MISTAKE ** mistakes;
 }

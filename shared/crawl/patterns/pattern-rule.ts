@@ -8,47 +8,48 @@ import { seenKey } from '../frontier/frontier.ts';
 import { queuesOf } from '../lane-state/lane-table.ts';
 import type { Entry } from '../lane-state/messages.ts';
 import type { OpenSite, VisitRule } from '../visit/open-site.ts';
-import { type Evidence, isCheckDue, isCondemned, isDoubtful, noEvidence } from './evidence.ts';
+import { type Evidence, isCheckDue, noEvidence, proofAgainst, withWaste } from './evidence.ts';
 import { isSeries, patternsOf, tokenPattern, type UrlPattern, withoutTokens } from './url-patterns.ts';
 import { wasteOf, weighVisit } from './worth.ts';
 
-/** `id` names it within its site. */
-interface SitePattern extends UrlPattern {
-  id: string;
-}
-
 interface Judged {
-  pattern: SitePattern;
+  pattern: UrlPattern;
   evidence: Evidence;
 }
 
 /** Patterns of wasted pages on the way to a URL that get the credit if it is useful. */
 const MOST_CREDITED = 6;
+const DOUBT = 0.5;
 
 const evidenceKey = keysOf<Evidence>('pattern');
 const skippedQueue = queuesOf<Entry>('skipped');
 /** The first URL that was met of those that differ only in what looks random. */
 const firstOfKindKey = keysOf<string>('tokens');
-const knownPatterns = new WeakMap<Entry, SitePattern[]>();
+const knownPatterns = new WeakMap<Entry, UrlPattern[]>();
 
 export const learnedPatterns: VisitRule = {
   async waitsFor(open, entry, unsettled): Promise<boolean> {
     const judged = await evidenceOn(open, entry);
     if (judged.length === 0) return false;
-    const sharing = (id: string): number =>
-      unsettled.filter((other) => knownPatterns.get(other)?.some((pattern) => pattern.id === id) ?? true)
+    const sharing = (text: string): number =>
+      unsettled.filter((other) => knownPatterns.get(other)?.some((pattern) => pattern.text === text) ?? true)
         .length;
-    return judged.some(({ pattern, evidence }) => isDoubtful(pattern, evidence, sharing(pattern.id)));
+    return judged.some(
+      ({ pattern, evidence }) => proofAgainst(entry, pattern, evidence, sharing(pattern.text)) >= DOUBT,
+    );
   },
 
   async triage(open, entry): Promise<'defer' | Refusal | undefined> {
     const judged = await evidenceOn(open, entry);
     const [narrowest] = judged;
-    if (!narrowest || !judged.some(({ pattern, evidence }) => isDoubtful(pattern, evidence)))
+    if (
+      !narrowest ||
+      !judged.some(({ pattern, evidence }) => proofAgainst(entry, pattern, evidence) >= DOUBT)
+    )
       return undefined;
     if ((await open.turn.table.get(seenKey(entry.url)))?.listed) return undefined;
     if (!entry.deferred) return 'defer';
-    const condemned = judged.find(({ pattern, evidence }) => isCondemned(pattern, evidence));
+    const condemned = judged.find(({ pattern, evidence }) => proofAgainst(entry, pattern, evidence) >= 1);
     // Each value of a parameter gets its own try, and keeps the credit that it has earned.
     const { useful, wasted } = narrowest.evidence;
     if (!condemned || (condemned !== narrowest && (useful > 0 || wasted === 0))) return undefined;
@@ -59,14 +60,14 @@ export const learnedPatterns: VisitRule = {
     const { entry } = visited;
     const judged = await evidenceOn(open, entry);
     const worth = await weighVisit(open.turn.table, visited, judged[0]?.pattern);
-    const credited = [...judged.map(({ pattern }) => pattern.id), ...(entry.reachedThrough ?? [])];
+    const credited = [...judged.map(({ pattern }) => idOf(pattern)), ...(entry.reachedThrough ?? [])];
     if (worth === 'new') {
       for (const id of new Set(credited)) await credit(open, id);
       return;
     }
     for (const { pattern, evidence } of judged) {
       const waste = wasteOf(worth, pattern);
-      if (waste > 0) store(open, pattern.id, { ...evidence, wasted: evidence.wasted + waste });
+      if (waste > 0) store(open, idOf(pattern), withWaste(evidence, pattern, entry, waste));
     }
     const reachedThrough = [...new Set(credited)].slice(0, MOST_CREDITED);
     visited.links = visited.links?.map((link) => ({ ...link, reachedThrough }));
@@ -81,8 +82,8 @@ function skipOrCheck(open: OpenSite, entry: Entry, { pattern, evidence }: Judged
   const { skipped } = evidence;
   const isCheck = isCheckDue(evidence);
   if (isCheck) evidence.checkedAt = skipped.tail - skipped.head;
-  else turn.table.push(skippedQueue(`${site.name} ${pattern.id}`), skipped, { ...entry });
-  store(open, pattern.id, evidence);
+  else turn.table.push(skippedQueue(`${site.name} ${idOf(pattern)}`), skipped, { ...entry });
+  store(open, idOf(pattern), evidence);
   if (isCheck) return undefined;
   if (isSeries(pattern)) return { outcome: 'trap', detail: site.name + pattern.text };
   return { outcome: 'skipped', detail: `${site.name} ${pattern.text}` };
@@ -101,28 +102,31 @@ async function credit(open: OpenSite, id: string): Promise<void> {
 }
 
 async function evidenceOn(open: OpenSite, entry: Entry): Promise<Judged[]> {
-  const patterns = knownPatterns.get(entry) ?? (await sitePatternsOf(open, entry));
+  const patterns = knownPatterns.get(entry) ?? (await patternsOfEntry(open, entry));
   knownPatterns.set(entry, patterns);
-  return Promise.all(patterns.map(async (pattern) => ({ pattern, evidence: await load(open, pattern.id) })));
+  return Promise.all(
+    patterns.map(async (pattern) => ({ pattern, evidence: await load(open, idOf(pattern)) })),
+  );
 }
 
-async function sitePatternsOf({ turn: { table } }: OpenSite, entry: Entry): Promise<SitePattern[]> {
-  const { url, linkedFrom, reachedThrough } = entry;
+async function patternsOfEntry(
+  { turn: { table } }: OpenSite,
+  { url, linkedFrom }: Entry,
+): Promise<UrlPattern[]> {
   if (!linkedFrom) return [];
-  let patterns = patternsOf(url, linkedFrom);
+  const patterns = patternsOf(url, linkedFrom);
   const plain = patterns.some(isSeries) ? undefined : withoutTokens(url);
-  if (plain !== undefined) {
-    // Under a session's changing ID, the first visit of each page is as good as any other page's.
-    const first = (await table.get(firstOfKindKey(plain))) ?? url;
-    if (first === url) table.set(firstOfKindKey(plain), url);
-    patterns = first === url ? [] : [tokenPattern(url)];
-  }
-  // What an old version of a manual links to says nothing about the same links of the current one.
-  const origin = reachedThrough ? 'after waste ' : '';
-  return patterns.map((pattern) => ({
-    ...pattern,
-    id: (isSeries(pattern) ? 'series ' : origin) + pattern.text,
-  }));
+  if (plain === undefined) return patterns;
+  // Under a session's changing ID, the first visit of each page is as good as any other page's.
+  const first = (await table.get(firstOfKindKey(plain))) ?? url;
+  if (first !== url) return [tokenPattern(url)];
+  table.set(firstOfKindKey(plain), url);
+  return [];
+}
+
+/** A series and a shape may be written alike. */
+function idOf(pattern: UrlPattern): string {
+  return isSeries(pattern) ? `series ${pattern.text}` : pattern.text;
 }
 
 async function load({ turn, site }: OpenSite, id: string): Promise<Evidence> {
