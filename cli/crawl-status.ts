@@ -57,7 +57,7 @@ export function describeStatus({
     ['Limits', limitsReached.join(', ')],
     [
       'AWS cost',
-      `about $${cost.total.toFixed(4)} for ${tally({ requests, 'GB-seconds': Math.ceil(usage.gbSeconds), renders: usage.renders }) || 'nothing yet'}`,
+      `about $${cost.total.toFixed(4)} for ${tally({ requests, 'GB-seconds': Math.ceil(usage.gbSeconds), renders: usage.renders, 'MB scanned by Athena': Math.ceil(usage.scannedBytes / 2 ** 20) }) || 'nothing yet'}`,
     ],
   ]);
 }

@@ -1,5 +1,6 @@
 import type { TaskMessage } from '../shared/crawl/protocol/leased-task.ts';
 import { runPublishMessage } from '../shared/crawl/protocol/publish-step.ts';
+import { AthenaWarehouse } from '../shared/hosts/aws/athena-warehouse.ts';
 import { runPublishTask } from '../shared/publish/publish.ts';
 import type { PublishTask, PublishTaskResult } from '../shared/publish/publish-task.ts';
 import { registerCollection } from '../shared/storage/aws/glue.ts';
@@ -7,13 +8,15 @@ import { type BatchHandler, eachMessage } from './batch.ts';
 import { platform } from './environment.ts';
 import { logger } from './telemetry.ts';
 
-async function publish(task: PublishTask): Promise<PublishTaskResult> {
-  const result = await runPublishTask(task);
-  if (result.next === null) {
-    await registerCollection(platform.resources, task.crawl);
-    logger.info('Published the collection');
-  }
-  return result;
+function publish(task: PublishTask): Promise<PublishTaskResult> {
+  return runPublishTask({
+    ...task,
+    warehouse: new AthenaWarehouse(platform, task.crawl),
+    async onManifest({ stagedIn }): Promise<void> {
+      await registerCollection(platform.resources, task.crawl, stagedIn);
+      if (!stagedIn) logger.info('Published the collection');
+    },
+  });
 }
 
 export const handler: BatchHandler = eachMessage((message: TaskMessage) =>

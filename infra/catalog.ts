@@ -6,14 +6,20 @@ import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
 import type { Table } from '../shared/schema/tables.ts';
-import { FOLDER_PARAMETER, FOLDERS, TEXT_FILES } from '../shared/storage/aws/resources.ts';
+import {
+  FOLDER_PARAMETER,
+  FOLDERS,
+  PARQUET_SERDE,
+  publishingNames,
+  TEXT_FILES,
+} from '../shared/storage/aws/resources.ts';
 import { SAVED_QUERIES } from './saved-queries.ts';
 
 const FORMATS: Record<Table['format'], CfnTable.StorageDescriptorProperty> = {
   parquet: {
     inputFormat: 'org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat',
     outputFormat: 'org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat',
-    serdeInfo: { serializationLibrary: 'org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe' },
+    serdeInfo: { serializationLibrary: PARQUET_SERDE },
   },
   tsv: {
     ...TEXT_FILES,
@@ -25,7 +31,7 @@ const FORMATS: Record<Table['format'], CfnTable.StorageDescriptorProperty> = {
   },
 };
 
-/** The Glue databases and the Athena workgroup. */
+/** The Glue databases and the Athena workgroups. */
 export class Catalog extends Construct {
   readonly database: string;
   /** Holds a table for each finished query. */
@@ -54,7 +60,12 @@ export class Catalog extends Construct {
     for (const [name, table] of Object.entries(tables))
       this.#table(name, table).addResourceDependency(database);
 
-    const workgroup = this.#workgroup(scanLimitGb);
+    const publishing = publishingNames(this);
+    this.#database('Publishing', publishing.database, 'The inputs of running statements of publishing');
+    // A statement of publishing scans what the crawl needs, and one that is cancelled is charged all the same.
+    this.#workgroup('PublishingWorkgroup', publishing.workgroup);
+
+    const workgroup = this.#workgroup('Workgroup', this.workgroup, scanLimitGb);
     for (const { name, description, sql } of SAVED_QUERIES) {
       const place = { database: this.database, workGroup: this.workgroup };
       new CfnNamedQuery(this, name, { name, description, queryString: sql, ...place }).addResourceDependency(
@@ -63,8 +74,12 @@ export class Catalog extends Construct {
     }
   }
 
-  grantPartitions(grantee: IFunction): void {
-    this.#grantGlue(grantee, this.database, ['GetTables', 'CreatePartition']);
+  /** To register collections, and to run large statements over files that the grantee can read and write itself. */
+  grantPublishing(grantee: IFunction): void {
+    this.#grantGlue(grantee, this.database, ['GetTables', 'CreatePartition', 'UpdatePartition']);
+    const publishing = publishingNames(this);
+    this.#grantGlue(grantee, publishing.database, ['GetTables', 'CreateTable', 'BatchDeleteTable']);
+    this.#grantQueries(grantee, publishing, FOLDERS.work);
   }
 
   grantResultTables(grantee: IFunction): void {
@@ -73,6 +88,15 @@ export class Catalog extends Construct {
 
   /** Athena acts with the caller's rights, so the caller also needs the collections and the results' folder. */
   grantSql(grantee: IFunction): void {
+    this.#grantQueries(grantee, this);
+  }
+
+  /** `written` are the folders that statements write to, besides that of the results. */
+  #grantQueries(
+    grantee: IFunction,
+    { database, workgroup }: { database: string; workgroup: string },
+    ...written: string[]
+  ): void {
     const actions = [
       'athena:StartQueryExecution',
       'athena:GetQueryExecution',
@@ -80,15 +104,18 @@ export class Catalog extends Construct {
       'athena:StopQueryExecution',
     ];
     grantee.addToRolePolicy(
-      new PolicyStatement({ actions, resources: [this.#arn('athena', 'workgroup', this.workgroup)] }),
+      new PolicyStatement({ actions, resources: [this.#arn('athena', 'workgroup', workgroup)] }),
     );
     grantee.addToRolePolicy(
       new PolicyStatement({
         actions: ['s3:GetBucketLocation', 's3:ListBucketMultipartUploads', 's3:ListMultipartUploadParts'],
-        resources: [this.#bucket.bucketArn, this.#bucket.arnForObjects(`${FOLDERS.athena}*`)],
+        resources: [
+          this.#bucket.bucketArn,
+          ...[FOLDERS.athena, ...written].map((folder) => this.#bucket.arnForObjects(`${folder}*`)),
+        ],
       }),
     );
-    this.#grantGlue(grantee, this.database, [
+    this.#grantGlue(grantee, database, [
       'GetDatabase',
       'GetTable',
       'GetPartition',
@@ -128,12 +155,12 @@ export class Catalog extends Construct {
     });
   }
 
-  #workgroup(scanLimitGb: number): CfnWorkGroup {
-    return new CfnWorkGroup(this, 'Workgroup', {
-      name: this.workgroup,
+  #workgroup(id: string, name: string, scanLimitGb?: number): CfnWorkGroup {
+    return new CfnWorkGroup(this, id, {
+      name,
       recursiveDeleteOption: true,
       workGroupConfiguration: {
-        bytesScannedCutoffPerQuery: Math.round(scanLimitGb * 1e9),
+        bytesScannedCutoffPerQuery: scanLimitGb && Math.round(scanLimitGb * 1e9),
         enforceWorkGroupConfiguration: true,
         engineVersion: { selectedEngineVersion: 'Athena engine version 3' },
         resultConfiguration: {

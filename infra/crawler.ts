@@ -106,10 +106,14 @@ export class Crawler extends Construct {
       environment,
     });
     queues.publish.feed(publish, options.concurrency);
-    catalog.grantPartitions(publish);
+    catalog.grantPublishing(publish);
     storage.grantRecords(publish, 'state', ['get', 'put']);
     const folders = [work, collections];
-    storage.grantObjects(publish, { read: folders, write: folders, delete: folders });
+    storage.grantObjects(publish, {
+      read: [...folders, FOLDERS.athena],
+      write: [...folders, FOLDERS.athena],
+      delete: folders,
+    });
     return publish;
   }
 }

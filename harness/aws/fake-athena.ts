@@ -1,15 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
+import { TRINO_DIALECT } from '../../shared/collection/database.ts';
 import { DUCKDB_TYPES } from '../../shared/schema/tables.ts';
-import { createClients } from '../../shared/storage/aws/clients.ts';
-import { S3Objects } from '../../shared/storage/aws/s3-objects.ts';
+import { filesAt, objectsAt, s3Arn, unload } from './athena-files.ts';
 import { type Call, jsonReply, type Reply, type Right } from './calls.ts';
 import type { FakeGlue, GlueTable } from './fake-glue.ts';
 import { arnOf, type Json, type ResolvedTemplate } from './template.ts';
 
-type Execution = { error: string } | { columns: Json[]; rows: (string | null)[][] };
+type Execution = { Statistics?: Json } & (
+  | { error: string; fault?: UnloadFault }
+  | { columns: Json[]; rows: (string | null)[][] }
+);
+
+/** Either way the statement's files stay, and it is charged. */
+export type UnloadFault = 'retryable' | 'cancelled';
 
 const ROWS_PER_PAGE = 7;
 const TYPES: Record<string, string> = {
@@ -23,6 +29,7 @@ export class FakeAthena {
   /** While it is set, queries stay running, and it is called whenever one is asked about. */
   whileRunning?: () => Promise<unknown>;
   cancellations = 0;
+  unloadFault?: (sql: string) => UnloadFault | undefined;
   readonly #template: ResolvedTemplate;
   readonly #glue: FakeGlue;
   readonly #executions = new Map<string, Execution>();
@@ -49,17 +56,20 @@ export class FakeAthena {
       await this.whileRunning();
       return jsonReply({ QueryExecution: { Status: { State: 'RUNNING' } } });
     }
-    const execution = this.#executions.get(input.QueryExecutionId) ?? { error: 'No such query.' };
+    const execution: Execution = this.#executions.get(input.QueryExecutionId) ?? { error: 'No such query.' };
+    const { Statistics } = execution;
     if ('error' in execution) {
       const Status = {
-        State: 'FAILED',
+        State: execution.fault === 'cancelled' ? 'CANCELLED' : 'FAILED',
         StateChangeReason: execution.error,
-        AthenaError: { ErrorCategory: 2 },
+        AthenaError: { ErrorCategory: execution.fault ? 1 : 2, Retryable: execution.fault !== undefined },
       };
-      return jsonReply({ QueryExecution: { Status } });
+      return jsonReply({ QueryExecution: { Status, Statistics } });
     }
     if (operation === 'GetQueryExecution') {
-      return jsonReply({ QueryExecution: { StatementType: 'DML', Status: { State: 'SUCCEEDED' } } });
+      return jsonReply({
+        QueryExecution: { StatementType: 'DML', Status: { State: 'SUCCEEDED' }, Statistics },
+      });
     }
     const rows = [execution.columns.map(({ Name }) => Name), ...execution.rows];
     const start = Number(input.NextToken ?? 0);
@@ -91,12 +101,21 @@ export class FakeAthena {
     try {
       for (const table of this.#glue.tables) {
         await connection.run(`CREATE SCHEMA IF NOT EXISTS ${table.database}`);
-        if (!new RegExp(`\\b${table.definition.Name}\\b`).test(QueryString)) continue;
+        const qualifier = table.database === QueryExecutionContext.Database ? '' : `${table.database}\\W+`;
+        if (!new RegExp(`\\b${qualifier}${table.definition.Name}\\b`).test(QueryString)) continue;
         const arn = arnOf('glue', `table/${table.database}/${table.definition.Name}`);
         may(['glue:GetTable', 'glue:GetPartitions'].map((action) => [action, arn]));
         await connection.run(await loadingSql(table, folder, may));
       }
       await connection.run(`USE ${QueryExecutionContext.Database}`);
+      await connection.run(TRINO_DIALECT);
+      if (QueryString.startsWith('UNLOAD')) {
+        const Statistics = await unload(connection, QueryString, { folder, OutputLocation, may });
+        const fault = this.unloadFault?.(QueryString);
+        return fault
+          ? { Statistics, fault, error: `The statement is ${fault}.` }
+          : { Statistics, columns: [], rows: [] };
+      }
       const result = await connection.runAndReadAll(QueryString);
       const typeOf = (index: number): string =>
         String(result.columnType(index)).toLowerCase().replace('hugeint', 'bigint');
@@ -124,14 +143,9 @@ async function loadingSql(
   );
   const statements = [`CREATE TABLE ${name} (${columns})`];
   for (const part of PartitionKeys.length > 0 ? table.partitions : [{ Values: [], StorageDescriptor }]) {
-    const { Location } = part.StorageDescriptor;
-    const { host, pathname } = new URL(Location);
-    const store = new S3Objects(createClients().s3, host, pathname.slice(1));
-    for await (const { key } of store.list('')) {
-      if (/^[._]/.test(basename(key))) continue;
-      may([['s3:GetObject', s3Arn(Location + key)]]);
-      const path = join(folder, randomUUID(), key);
-      await store.download(key, path);
+    for (const url of await filesAt(part.StorageDescriptor, may)) {
+      const path = join(folder, `${randomUUID()}${url.slice(url.lastIndexOf('/')).replace('/', '-')}`);
+      await objectsAt(url).download('', path);
       const values = part.Values.map((value: string) => `, '${value}'`).join('');
       statements.push(
         `INSERT INTO ${name} SELECT *${values} FROM (${readingSql(part.StorageDescriptor, path)})`,
@@ -144,15 +158,11 @@ async function loadingSql(
 function readingSql({ Columns, SerdeInfo }: Json, path: string): string {
   const { SerializationLibrary: library, Parameters = {} } = SerdeInfo;
   if (library.includes('Parquet'))
-    return `SELECT ${Columns.map(({ Name }: Json) => `"${Name}"`)} FROM '${path}'`;
+    return `SELECT ${Columns.map(({ Name }: Json) => `"${Name}"`)} FROM read_parquet('${path}')`;
   const types = Columns.map(
     ({ Name, Type }: Json) => `'${Parameters[`mapping.${Name}`] ?? Name}': '${TYPES[Type]}'`,
   );
   if (library.includes('Json')) return `FROM read_json('${path}', columns = {${types}})`;
   const dialect = `delim = '${Parameters['field.delim']}', quote = '', escape = '', header = false, auto_detect = false`;
   return `FROM read_csv('${path}', columns = {${types}}, ${dialect})`;
-}
-
-function s3Arn(url: string): string {
-  return arnOf('s3', url.slice('s3://'.length));
 }

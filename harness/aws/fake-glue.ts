@@ -36,10 +36,16 @@ export class FakeGlue {
       this.tables.push({ database: DatabaseName, definition: TableInput, partitions: [] });
       return jsonReply({});
     }
-    if (call.operation !== 'CreatePartition' || !table)
+    if (call.operation === 'BatchDeleteTable') {
+      const doomed = tables.filter(({ definition }) => call.input.TablesToDelete.includes(definition.Name));
+      for (const each of doomed) this.tables.splice(this.tables.indexOf(each), 1);
+      return jsonReply({});
+    }
+    if (!['CreatePartition', 'UpdatePartition'].includes(call.operation) || !table)
       throw new Error(`Glue cannot ${call.operation} ${call.body}`);
-    if (table.partitions.some(({ Values }) => Values.join() === PartitionInput.Values.join())) return exists;
-    table.partitions.push(PartitionInput);
+    const others = table.partitions.filter(({ Values }) => Values.join() !== PartitionInput.Values.join());
+    if (call.operation === 'CreatePartition' && others.length < table.partitions.length) return exists;
+    table.partitions = [...others, PartitionInput];
     return jsonReply({});
   }
 }

@@ -32,6 +32,8 @@ export class Services {
   /** Calls that a role does not allow, and the harness's own errors. Any of them fails the run. */
   readonly violations: string[] = [];
   callFault?: (call: Call, caller: string) => CallFault | undefined;
+  /** For a function's code that a test runs itself: the function whose role must allow the owner's calls. */
+  ownerActsAs?: string;
   onDelayed: (queueUrl: string, body: string, delayMs: number) => void = () => {};
   readonly #template: ResolvedTemplate;
   readonly #emulators: Emulators;
@@ -46,7 +48,8 @@ export class Services {
   }
 
   readonly route: Route = async (call, forward) => {
-    if (call.accessKey === 'owner') return this.#answer(call, forward, () => true);
+    if (call.accessKey === 'owner' && this.#checkOwner(call.needs))
+      return this.#answer(call, forward, (rights) => this.#checkOwner(rights));
     const caller = this.#functions[call.accessKey.split('-')[0] ?? ''];
     const instance = [...(caller?.instances ?? [])].find(({ accessKey }) => accessKey === call.accessKey);
     if (!caller || !instance) return undefined;
@@ -74,6 +77,14 @@ export class Services {
     this.calls.push({ caller: caller.service, service, operation, ...sizes });
     return reply;
   };
+
+  #checkOwner(rights: Right[]): true {
+    const role = this.#functions[this.ownerActsAs ?? ''];
+    for (const right of rights)
+      if (role?.spec.allows(right) === false)
+        this.violations.push(`${role.service} may not ${right.join(' ')}`);
+    return true;
+  }
 
   async #withFault(
     call: Call,

@@ -113,7 +113,7 @@ export const TABLES = {
     layout_detail: ['string', 'Why the layout is `dom`'],
     audit_agreement: ['double', 'For an audited cache hit, its agreement with a fresh render, from 0 to 1'],
     scripted: ['boolean', "Whether the text is what the page's scripts made"],
-    duplicate_of: ['string', 'ID of an earlier document that it repeats'],
+    duplicate_of: ['string', 'ID of the document that it repeats: the canonical one, or else an earlier one'],
     duplicate_kind: ['string', '`exact` (the same body) or `near` (nearly the same main text)'],
     description: ['string', 'Description, where the page states one'],
     author: ['string', 'Author, where the page states one'],

@@ -122,7 +122,14 @@ test("Glue has every table and list, partitioned by crawl, within Glue's limit o
     expect(PartitionKeys.map(({ Name }) => Name)).toEqual(['crawl']);
     for (const { Comment } of StorageDescriptor.Columns) expect(Comment).toMatch(/^.{1,255}$/);
   }
-  expect(propertiesOf('Athena::WorkGroup')[0].WorkGroupConfiguration.BytesScannedCutoffPerQuery).toBe(100e9);
+  const limits = propertiesOf('Athena::WorkGroup').map(({ Name, WorkGroupConfiguration }) => [
+    Name.endsWith('-publishing'),
+    WorkGroupConfiguration.BytesScannedCutoffPerQuery,
+  ]);
+  expect(limits.sort()).toEqual([
+    [false, 100e9],
+    [true, undefined],
+  ]);
 });
 
 test('every dead-letter queue has an alarm, and every alarm an entry in the runbook', () => {

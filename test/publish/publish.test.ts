@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { limitsFor } from '../../shared/publish/limits.ts';
 import { TABLE_NAMES, TABLES } from '../../shared/schema/tables.ts';
 import { tempFolder } from '../support/folders.ts';
-import { listLines, page, prose, publish, query, redirect } from '../support/publishing.ts';
+import { contentsOf, listLines, page, prose, publish, query, redirect, web } from '../support/publishing.ts';
 
 async function published(found, options) {
   const folder = tempFolder();
@@ -182,6 +182,31 @@ describe('tables', () => {
     ]);
   });
 
+  test('of duplicates, the one that is named as canonical is the original', async () => {
+    const copy = (url, seed, canonical, words = '') => ({
+      url: `http://a.jp/${url}`,
+      html: `${canonical ? `<link rel=canonical href="/${canonical}">` : ''}<p>${words} ${prose(seed, 300)}</p>`,
+    });
+    const folder = await published([
+      copy('archive/17', 'quay', 'stories/quay'),
+      copy('stories/quay', 'quay', 'stories/quay'),
+      copy('amp/pier', 'pier', 'old/pier', 'Fast version.'),
+      copy('mirror/pier', 'pier', undefined, 'Mirrored.'),
+      redirect('http://a.jp/old/pier', 'http://a.jp/stories/pier'),
+      copy('stories/pier', 'pier'),
+      copy('print/dock', 'dock', 'not/crawled', 'Printed.'),
+      copy('stories/dock', 'dock'),
+    ]);
+    const pairs =
+      'SELECT a.url[13:], b.url[13:] FROM documents a JOIN documents b ON b.doc_id = a.duplicate_of';
+    expect(Object.fromEntries(await query(folder, pairs))).toEqual({
+      'archive/17': 'stories/quay',
+      'amp/pier': 'stories/pier',
+      'mirror/pier': 'stories/pier',
+      'print/dock': 'stories/dock',
+    });
+  });
+
   test('changes tell a removed page from one that could not be reached', async () => {
     const at = (name) => `http://a.jp/${name}`;
     const since = await published(
@@ -219,43 +244,6 @@ describe('tables', () => {
     expect(await query(folder, key)).toEqual(await query(since, key));
   });
 });
-
-/** One large site whose home page everything links to, and small sites around it. */
-function web() {
-  const urls = Array.from({ length: 90 }, (_, at) =>
-    at < 66 ? `http://big.jp/p${at || ''}` : `http://s${at % 9}.com/${at}`,
-  );
-  const found = urls.map((url, at) => {
-    const targets =
-      at % 7 === 3
-        ? []
-        : ['http://big.jp/p', 'http://old.jp/', urls[(at * at + 1) % 90], urls[(at * 5 + 2) % 90], '/none'];
-    const { html } = page(at > 20 && at < 45 ? 'http://big.jp/copy' : url, ...targets);
-    return {
-      url,
-      html: `<p>Every page of this site says the very same thing here.</p>${html}`,
-      templateId: `t${at % 2}`,
-      auditAgreement: 1 / (at + 1),
-    };
-  });
-  const aliases = Array.from({ length: 40 }, (_, at) =>
-    redirect(`http://old.jp/${at || ''}`, 'http://older.jp/'),
-  );
-  return [
-    ...found,
-    ...aliases,
-    redirect('http://older.jp/', 'http://big.jp/p'),
-    { id: 't0', site: 'http://big.jp' },
-  ];
-}
-
-async function contentsOf(folder) {
-  const rows = await query(
-    folder,
-    TABLE_NAMES.map((name) => `SELECT '${name}', t::VARCHAR FROM ${name} t`).join(' UNION ALL '),
-  );
-  return { rows, statistics: readJson(folder, 'statistics.json') };
-}
 
 /** The textbook iteration, with the dangling nodes' rank spread evenly. */
 function referenceRanks(nodes, edges) {

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { runPublishSteps } from '../../harness/publish-steps.ts';
 import { openCollection } from '../../shared/collection/reader.ts';
 import { parseHtml } from '../../shared/page/dom/dom.ts';
 import { BUILT_IN } from '../../shared/page/extractors/built-in.ts';
@@ -10,10 +11,9 @@ import { domAreas } from '../../shared/page/layout/dom-areas.ts';
 import { cookPage } from '../../shared/page/main-text/cook.ts';
 import { extractLinks } from '../../shared/page/metadata/links.ts';
 import { readMetadata } from '../../shared/page/metadata/metadata.ts';
-import { runPublishTask } from '../../shared/publish/publish.ts';
-import { FIRST_PUBLISH_STEP } from '../../shared/publish/publish-task.ts';
 import { encodeContent, PackWriter } from '../../shared/schema/pack.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
+import { TABLE_NAMES } from '../../shared/schema/tables.ts';
 import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { normalizeUrl } from '../../shared/web/urls.ts';
 import { encodeRecord, payloadDigest } from '../../shared/web/warc/warc.ts';
@@ -23,11 +23,15 @@ const ARCHIVE = 'raw/test.warc.gz';
 
 /**
  * Publishes what a crawl would have found: `{ url, html, ...head }` is a document, `{ url, outcome, … }` any other
- * fetch, and `{ id, site }` a template. Gives the steps that it took.
+ * fetch, and `{ id, site }` a template. `task` replaces parts of each task. Gives the steps that it took.
  */
-export async function publish(folder, found, { perPack = 1000, limits, since, arrange = (all) => all } = {}) {
+export async function publish(
+  folder,
+  found,
+  { perPack = 1000, limits, since, arrange = (all) => all, dies, task } = {},
+) {
   const collection = new FileObjects(folder);
-  const work = new FileObjects(join(folder, '.work'));
+  const work = task?.work ?? new FileObjects(join(folder, '.work'));
   const members = [];
   const adders = found.map((item, sequence) => adderOf(item, sequence, members));
   const archive = Buffer.concat(members);
@@ -55,20 +59,7 @@ export async function publish(folder, found, { perPack = 1000, limits, since, ar
     crawled,
     earlier: since && new FileObjects(since),
   };
-  const committed = {};
-  const steps = [];
-  for (let step = FIRST_PUBLISH_STEP; step; ) {
-    const outputs = async (stage) => JSON.parse(committed[stage] ?? '[]');
-    const results = [];
-    for (let index = step.tasks - 1; index >= 0; index--) {
-      const prefix = `publish/${steps.length}-${index}/`;
-      results[index] = await runPublishTask({ ...shared, step, index, prefix, outputs }, limits);
-    }
-    committed[step.stage] = JSON.stringify(results.map(({ output }) => output));
-    steps.push(step);
-    step = results[0].next;
-  }
-  return steps;
+  return runPublishSteps({ ...shared, ...task }, { limits, dies });
 }
 
 function adderOf({ html, ...item }, sequence, members) {
@@ -160,4 +151,41 @@ export function listLines(folder, name) {
     .map((file) => gunzipSync(readFileSync(join(path, file))))
     .join('');
   return text.split('\n').slice(0, -1);
+}
+
+/** One large site whose home page everything links to, and small sites around it. */
+export function web() {
+  const urls = Array.from({ length: 90 }, (_, at) =>
+    at < 66 ? `http://big.jp/p${at || ''}` : `http://s${at % 9}.com/${at}`,
+  );
+  const found = urls.map((url, at) => {
+    const targets =
+      at % 7 === 3
+        ? []
+        : ['http://big.jp/p', 'http://old.jp/', urls[(at * at + 1) % 90], urls[(at * 5 + 2) % 90], '/none'];
+    const { html } = page(at > 20 && at < 45 ? 'http://big.jp/copy' : url, ...targets);
+    return {
+      url,
+      html: `<p>Every page of this site says the very same thing here.</p>${html}`,
+      templateId: `t${at % 2}`,
+      auditAgreement: 1 / (at + 1),
+    };
+  });
+  const aliases = Array.from({ length: 40 }, (_, at) =>
+    redirect(`http://old.jp/${at || ''}`, 'http://older.jp/'),
+  );
+  return [
+    ...found,
+    ...aliases,
+    redirect('http://older.jp/', 'http://big.jp/p'),
+    { id: 't0', site: 'http://big.jp' },
+  ];
+}
+
+export async function contentsOf(folder) {
+  const rows = await query(
+    folder,
+    TABLE_NAMES.map((name) => `SELECT '${name}', t::VARCHAR FROM ${name} t`).join(' UNION ALL '),
+  );
+  return { rows, statistics: JSON.parse(readFileSync(join(folder, 'statistics.json'), 'utf8')) };
 }

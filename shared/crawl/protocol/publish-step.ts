@@ -30,6 +30,9 @@ function publish(task: Task<PublishPlatform>, step: PublishStep): Promise<Publis
     collection: fenced(task),
     prefix,
     earlier: plan.since === undefined ? undefined : platform.openCollection(plan.since),
+    countScan(bytes): void {
+      task.usage.scannedBytes += bytes;
+    },
     outputs: (stage) =>
       pMap(plan.published[stage] ?? [], async (key) => (await readJson<PublishResult>(work, key)).output, {
         concurrency: 32,

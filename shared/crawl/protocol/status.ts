@@ -10,7 +10,7 @@ import {
   totalCounts,
 } from './crawl-state.ts';
 import type { Platform } from './platform.ts';
-import type { Usage } from './usage.ts';
+import { noUsage, type Usage } from './usage.ts';
 
 export interface CrawlStatus {
   state: 'crawling' | 'publishing' | 'published' | 'failed';
@@ -51,7 +51,7 @@ export async function crawlStatus(platform: Platform, crawl: string): Promise<Cr
     round: plan.round,
     lanes: plan.lanes.length,
     counts: totalCounts(plan),
-    usage: plan.usage,
+    usage: { ...noUsage(), ...plan.usage },
     limitsReached: plan.limitsReached,
     startedAt: plan.startedAt,
     updatedAt: record.dueAt,

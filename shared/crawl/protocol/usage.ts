@@ -11,7 +11,8 @@ export type Usage = Record<
   | 'recordReads'
   | 'messages'
   | 'renders'
-  | 'renderSeconds',
+  | 'renderSeconds'
+  | 'scannedBytes',
   number
 >;
 
@@ -26,6 +27,7 @@ export function noUsage(): Usage {
     messages: 0,
     renders: 0,
     renderSeconds: 0,
+    scannedBytes: 0,
   };
 }
 

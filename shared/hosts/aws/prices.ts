@@ -10,6 +10,7 @@ export const PRICES = {
   s3GbMonth: 0.023,
   dynamoWrite: 0.625 / 1e6,
   dynamoRead: 0.125 / 1e6,
+  athenaByte: 5 / 2 ** 40,
 } as const;
 
 /** Sending, receiving and deleting. */
@@ -22,15 +23,18 @@ export interface Cost {
   s3: number;
   dynamodb: number;
   sqs: number;
+  /** For publishing. */
+  athena: number;
   total: number;
 }
 
-/** What counted requests and GB-seconds cost, in US dollars. Storage and Athena are not in it. */
+/** What counted requests and GB-seconds cost, in US dollars. Storage and users' SQL are not in it. */
 export function estimateCost(usage: Usage, renderMemoryMb: number = DEFAULT_RENDER_MEMORY_MB): Cost {
   const gbSeconds = usage.gbSeconds + (usage.renderSeconds * renderMemoryMb) / 1024;
   const lambda = gbSeconds * PRICES.lambdaGbSecond + (usage.messages + usage.renders) * PRICES.lambdaRequest;
   const s3 = usage.objectWrites * PRICES.s3Write + usage.objectReads * PRICES.s3Read;
   const dynamodb = usage.recordWrites * PRICES.dynamoWrite + usage.recordReads * PRICES.dynamoRead;
   const sqs = usage.messages * REQUESTS_PER_MESSAGE * PRICES.sqsRequest;
-  return { lambda, s3, dynamodb, sqs, total: lambda + s3 + dynamodb + sqs };
+  const athena = usage.scannedBytes * PRICES.athenaByte;
+  return { lambda, s3, dynamodb, sqs, athena, total: lambda + s3 + dynamodb + sqs + athena };
 }

@@ -46,12 +46,13 @@ export async function queryAthena(
     .catch((error: Error) => {
       throw error.name === 'InvalidRequestException' ? new InputError(`Athena: ${error.message}`) : error;
     });
-  const { StatementType, Status = {} } = await finished(client, QueryExecutionId, signal, checkWanted).catch(
-    async (error: unknown) => {
-      await cancel(client, QueryExecutionId, signal?.aborted ? 'Interrupted' : messageOf(error));
-      throw signal?.aborted ? new Error("Interrupted. Athena's query is cancelled.") : error;
-    },
-  );
+  const { StatementType, Status = {} } = await pollQuery(client, QueryExecutionId, {
+    signal,
+    checkWanted,
+  }).catch(async (error: unknown) => {
+    await cancel(client, QueryExecutionId, signal?.aborted ? 'Interrupted' : messageOf(error));
+    throw signal?.aborted ? new Error("Interrupted. Athena's query is cancelled.") : error;
+  });
   if (Status.State !== 'SUCCEEDED') {
     const message = `Athena: ${Status.StateChangeReason ?? Status.State}`;
     throw Status.AthenaError?.ErrorCategory === USER_ERROR ? new InputError(message) : new Error(message);
@@ -76,18 +77,26 @@ export async function queryAthena(
   return { columns, rows: rows() };
 }
 
-async function finished(
+export function hasEnded({ Status }: QueryExecution): boolean {
+  return END_STATES.includes(Status?.State ?? '');
+}
+
+/** Waits until the query has ended, or for about `mostMs`. */
+export async function pollQuery(
   client: AthenaClient,
   id: string | undefined,
-  signal?: AbortSignal,
-  checkWanted?: () => Promise<void>,
+  {
+    signal,
+    checkWanted,
+    mostMs = Number.POSITIVE_INFINITY,
+  }: { signal?: AbortSignal; checkWanted?: () => Promise<void>; mostMs?: number },
 ): Promise<QueryExecution> {
-  for (let pause = 100; ; pause = Math.min(pause * 2, LONGEST_POLL_MS)) {
+  for (let pause = 100, waited = 0; ; waited += pause, pause = Math.min(pause * 2, LONGEST_POLL_MS)) {
     const { QueryExecution: execution = {} } = await client.send(
       new GetQueryExecutionCommand({ QueryExecutionId: id }),
       { abortSignal: signal },
     );
-    if (END_STATES.includes(execution.Status?.State ?? '')) return execution;
+    if (hasEnded(execution) || waited >= mostMs) return execution;
     await checkWanted?.();
     await setTimeout(pause, undefined, { signal });
   }

@@ -1,27 +1,36 @@
 import {
+  BatchDeleteTableCommand,
   CreatePartitionCommand,
   CreateTableCommand,
   GlueClient,
   paginateGetTables,
+  UpdatePartitionCommand,
 } from '@aws-sdk/client-glue';
 import { clientOptions, ifNamed } from './clients.ts';
-import { FOLDER_PARAMETER, FOLDERS, type Resources, TEXT_FILES } from './resources.ts';
+import { FOLDER_PARAMETER, FOLDERS, PARQUET_SERDE, type Resources, TEXT_FILES } from './resources.ts';
+
+const TABLES_PER_DELETE = 100;
 
 const ifExists = ifNamed(['AlreadyExistsException'], undefined);
 
-/** Shows a published collection to Athena. Until then no table points at any of its files. */
-export async function registerCollection({ bucket, database }: Resources, crawl: string): Promise<void> {
+/** Shows a published collection to Athena. Until then no table points at any of its files. `stagedIn` is the manifest's. */
+export async function registerCollection(
+  { bucket, database }: Resources,
+  crawl: string,
+  stagedIn = '',
+): Promise<void> {
   const client = new GlueClient(clientOptions(30_000));
   for await (const { TableList = [] } of paginateGetTables({ client }, { DatabaseName: database })) {
     for (const { Name, Parameters, StorageDescriptor } of TableList) {
       // Users may keep views and tables of their own in the database.
       const folder = Parameters?.[FOLDER_PARAMETER];
       if (!folder) continue;
-      const Location = `s3://${bucket}/${FOLDERS.collections}${crawl}/${folder}/`;
+      const Location = `s3://${bucket}/${FOLDERS.collections}${crawl}/${stagedIn}${folder}/`;
       const PartitionInput = { Values: [crawl], StorageDescriptor: { ...StorageDescriptor, Location } };
-      await client
-        .send(new CreatePartitionCommand({ DatabaseName: database, TableName: Name, PartitionInput }))
-        .catch(ifExists);
+      const partition = { DatabaseName: database, TableName: Name, PartitionInput };
+      const created = await client.send(new CreatePartitionCommand(partition)).catch(ifExists);
+      if (!created)
+        await client.send(new UpdatePartitionCommand({ ...partition, PartitionValueList: [crawl] }));
     }
   }
 }
@@ -58,6 +67,39 @@ export async function registerResult(
     .send(new CreateTableCommand({ DatabaseName: resultDatabase, TableInput }))
     .catch(ifExists);
   return `${resultDatabase}.${Name}`;
+}
+
+/** A table of the Parquet files whose URLs are the lines of the file under `Location`. */
+export async function createListedTable(
+  DatabaseName: string,
+  Name: string,
+  columns: { name: string; type: string }[],
+  Location: string,
+): Promise<void> {
+  const StorageDescriptor = {
+    Location,
+    Columns: columns.map(({ name, type }) => ({ Name: name, Type: type })),
+    InputFormat: 'org.apache.hadoop.hive.ql.io.SymlinkTextInputFormat',
+    OutputFormat: TEXT_FILES.outputFormat,
+    SerdeInfo: { SerializationLibrary: PARQUET_SERDE },
+  };
+  const TableInput = { Name, TableType: 'EXTERNAL_TABLE', StorageDescriptor };
+  await new GlueClient(clientOptions(30_000))
+    .send(new CreateTableCommand({ DatabaseName, TableInput }))
+    .catch(ifExists);
+}
+
+export async function deleteTables(DatabaseName: string, prefix: string): Promise<void> {
+  const client = new GlueClient(clientOptions(30_000));
+  const names: string[] = [];
+  for await (const { TableList = [] } of paginateGetTables({ client }, { DatabaseName })) {
+    names.push(...TableList.map(({ Name = '' }) => Name).filter((name) => name.startsWith(prefix)));
+  }
+  while (names.length > 0) {
+    await client.send(
+      new BatchDeleteTableCommand({ DatabaseName, TablesToDelete: names.splice(0, TABLES_PER_DELETE) }),
+    );
+  }
 }
 
 /** Athena's column names are lower case, with no signs, and must still differ. */

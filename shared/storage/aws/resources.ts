@@ -61,6 +61,16 @@ export function parseResources(json: string): Resources {
   return resourcesSchema.parse(resources);
 }
 
+/** The Glue database and the Athena workgroup that publishing has to itself. */
+export function publishingNames({ database, workgroup }: Pick<Resources, 'database' | 'workgroup'>): {
+  database: string;
+  workgroup: string;
+} {
+  return { database: `${database}_publishing`, workgroup: `${workgroup}-publishing` };
+}
+
+export const PARQUET_SERDE = 'org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe';
+
 /** The Glue table parameter that names the table's folder within a collection. */
 export const FOLDER_PARAMETER = 'sitefold.folder';
 

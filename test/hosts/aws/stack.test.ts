@@ -4,3 +4,4 @@ import './stack/drops.ts';
 import './stack/crawls.ts';
 import './stack/faults.ts';
 import './stack/queries.ts';
+import './stack/large-publish.ts';
