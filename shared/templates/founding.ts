@@ -20,6 +20,7 @@ export interface Founder {
   reading: Reading;
   rules: VisibilityRule[];
   containers: string[];
+  strikes: VisibilityRule[];
 }
 
 /** Whether another page can tell an element's styling from its attributes or from the rules. */
@@ -28,7 +29,7 @@ type Explained = (node: OutlineNode) => boolean;
 /** The part of a template that carries a render over to other pages. */
 export function mappingOf(
   founder: Founder,
-): Pick<Template, 'areas' | 'slots' | 'rules' | 'containers' | 'stylings'> {
+): Pick<Template, 'areas' | 'slots' | 'rules' | 'containers' | 'strikes' | 'stylings'> {
   const { outline, keys, view } = founder;
   const rules = keepRules(founder.rules, outline, keys, ({ index }) => view.rects[index] !== undefined);
   const ruleOf = hidingRules(rules, outline, keys);
@@ -40,6 +41,7 @@ export function mappingOf(
     slots: slotsOf(founder, isExplained),
     rules,
     containers: keepContainers(founder.containers, outline, keys, view),
+    strikes: founder.strikes,
     stylings: stylingsOf(founder, isExplained),
   };
 }

@@ -14,6 +14,7 @@ import { ANY_RANK, type Candidate, candidatesFor, type Lookup } from './lookup.t
 import { mapTemplate } from './mapping.ts';
 import { shortHash, signatureOf } from './path-set.ts';
 import { type StyledPage, withInlineRules } from './restyling.ts';
+import { keepStrikes, struckElements } from './struck-elements.ts';
 import { pageStyles } from './stylesheets.ts';
 import { TEMPLATE_VERSION, type Template } from './template.ts';
 
@@ -85,11 +86,14 @@ export function layOutPage(input: LayoutInput): RenderNeed | PageLayout {
   if (reason && rendering?.kind === 'boxes') {
     const view = renderedView(outline, rendering.boxes, coherence);
     const { rules = [], containers = [] } = rendering.boxes;
-    const founder = { ...page, view, reading: readView(outline, view), rules, containers };
+    const strikes = keepStrikes(rendering.boxes.strikes ?? [], outline, page.keys);
+    const founder = { ...page, view, reading: readView(outline, view), rules, containers, strikes };
+    founder.reading.areas.struck = struckElements(strikes, outline, page.keys);
     return fromRender(input, founder, hit, lookup);
   }
   if (!hit) return domOnly(outline, rendering?.kind === 'failed' ? rendering.reason : '', lookup);
   const { areas } = readView(outline, hit.view);
+  areas.struck = struckElements(hit.template.strikes ?? [], outline, page.keys);
   return { kind: 'done', layout: 'cached', templateId: hit.template.id, areas, lookup };
 }
 

@@ -52,6 +52,8 @@ export interface Template extends Signature {
   inline: number[];
   /** The selectors of flex and grid containers. */
   containers: string[];
+  /** What the stylesheets strike through. A template that an earlier release founded has none. */
+  strikes?: VisibilityRule[];
   /** What else CSS did to a kind of element under a kind of parent, or under any (`''`). */
   stylings: [parent: string, kind: string, styling: Styling][];
 }

@@ -3,6 +3,10 @@ import { domAreas } from '../../shared/page/layout/dom-areas.ts';
 import { cookPage } from '../../shared/page/main-text/cook.ts';
 import { finishPage } from '../../shared/page/main-text/main-text.ts';
 import { gatherEvidence } from '../../shared/page/main-text/site-evidence.ts';
+import { readBlocks } from '../../shared/page/text/blocks.ts';
+import { readShapes } from '../../shared/page/text/structure.ts';
+import { packPage, unpackBlocks } from '../../shared/page/text/cooked-page.ts';
+import { writePage } from '../../shared/page/text/page-writer.ts';
 
 const WORDS =
   `harbour tide ferry lantern meadow orchard granite river weaver market bridge winter signal barley
@@ -24,6 +28,18 @@ export function extract(html) {
   const cooked = cook(html);
   return { text: cooked.text, ...finishPage(cooked) };
 }
+
+/** With every block chosen, whatever the model thinks of it. */
+export function writeAll(html) {
+  const dom = parseHtml(html);
+  const { outline, elements } = readBlocks(dom, domAreas(dom));
+  const verdict = { odds: new Float32Array(outline.blocks.length), headline: -1, slots: [], namedSlots: {} };
+  const cooked = packPage(outline, readShapes(outline, elements), verdict, 'http://pages.test/notes/');
+  const blocks = unpackBlocks(cooked);
+  return { dom, outline, cooked, ...writePage(cooked, blocks, Array(blocks.length).fill(true)) };
+}
+
+export const markdownOf = (html) => writeAll(html).markdown;
 
 export function extractSite(pages, templateOf = (_page) => 'one') {
   const sample = pages.map((html, page) => ({ cooked: cook(html), templateId: templateOf(page) }));

@@ -303,3 +303,19 @@ test('a lookup holds only while templates founded since could not change the res
   }
   expect(verdicts.size).toBe(2);
 });
+
+test('every tab is kept and a struck price is known, on a hit as on a render', async () => {
+  const css = `${CSS} .g div[class*=language-]{display:none}.g div[class*=language-].active{display:block}
+    .was,.offer span{text-decoration:line-through}.offer .now{text-decoration:none}`;
+  const more = `<div class="g"><div><input type="radio" checked><input type="radio"></div><div>
+    <div class="language-sh active"><pre>npm add</pre></div><div class="language-js"><pre>yarn add</pre></div></div></div>
+    <p class="offer"><span>Eighty</span> <span class="now">Seventy</span></p>`;
+  const site = siteLayouts(renderer, css);
+  await site.layOut(post());
+  const pages = [await site.layOut(post({ more })), await site.layOut(post({ more }), { render: 'always' })];
+  expect(pages.map(({ layout }) => layout)).toEqual(['cached', 'rendered']);
+  for (const { isHidden, areas, find } of pages) {
+    expect(['npm add', 'yarn add'].filter(isHidden)).toEqual([]);
+    expect([...areas.struck]).toEqual([find('Eighty').parent]);
+  }
+});

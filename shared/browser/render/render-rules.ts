@@ -11,13 +11,14 @@ type Declaration = [
 ];
 
 const HIDING = /^(none|hidden|collapse)$/;
+const DECORATION = 'text-decoration-line';
 const MAX_RULES = 4000;
 const MAX_SELECTOR_LENGTH = 200;
 /** A page at rest is in none of these states. */
 const INTERACTIVE = /^(hover|active|focus.*|target|visited|-.*)$/;
 
 /**
- * Runs in the page. Lists the declarations of `display`, `visibility` and position that apply at this screen size.
+ * Runs in the page. Lists the declarations of `display`, `visibility`, decoration and position that apply at this screen size.
  * A page may not read a stylesheet from another origin, so `texts` holds those.
  */
 export function readDeclarations(texts: Record<string, string>): Declaration[] {
@@ -37,7 +38,7 @@ export function readDeclarations(texts: Record<string, string>): Declaration[] {
   const readRules = (rules: CSSRuleList): void => {
     for (const rule of Array.from(rules)) {
       if (rule instanceof CSSStyleRule) {
-        for (const property of ['display', 'visibility'] as const) {
+        for (const property of ['display', 'visibility', 'text-decoration-line'] as const) {
           const value = rule.style.getPropertyValue(property);
           if (!value) continue;
           const important = rule.style.getPropertyPriority(property) !== '';
@@ -66,7 +67,17 @@ export function readDeclarations(texts: Record<string, string>): Declaration[] {
 /** One rule for each selector, in the order of the cascade. Those before the first that hides can undo nothing. */
 export function cascade(declarations: Declaration[]): VisibilityRule[] {
   const byProperty = Map.groupBy(declarations, ([, property]) => property);
+  byProperty.delete(DECORATION);
   return [...byProperty.values()].flatMap(cascadeOfProperty);
+}
+
+export function strikesOf(declarations: Declaration[]): VisibilityRule[] {
+  return cascadeOfProperty(declarations.filter(([, property]) => property === DECORATION));
+}
+
+function takesEffect(property: VisibilityRule['property'], value: string): boolean {
+  if (property === DECORATION) return value.includes('line-through');
+  return property === 'position' ? movesOutOfSight(value) : HIDING.test(value);
 }
 
 function cascadeOfProperty(declarations: Declaration[]): VisibilityRule[] {
@@ -76,7 +87,7 @@ function cascadeOfProperty(declarations: Declaration[]): VisibilityRule[] {
         rule: {
           selector: stringify([tokens]),
           property,
-          hides: property === 'position' ? movesOutOfSight(value) : HIDING.test(value),
+          hides: takesEffect(property, value),
         },
         rank: specificity(tokens) + (important ? 1e9 : 0),
       })),

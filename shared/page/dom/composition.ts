@@ -5,6 +5,7 @@ import { walk } from './walk.ts';
 /** `S` is a segment, `B` the boundary whose fallback it replaces, and `P` the placeholder that it fills. */
 const STREAMED_ID = /^(.*)([SBP]):([\da-f]+)$/;
 const REVEAL_CALL = /\$R[CRS]\("([^"]+)","([^"]+)"/g;
+const MAX_FALLBACK_NODES = 500;
 
 function isShadowRoot({ name, attribs }: Element): boolean {
   return name === 'template' && /^(?:open|closed)$/i.test(attribs.shadowrootmode ?? attribs.shadowroot ?? '');
@@ -57,7 +58,7 @@ function attachShadow(template: Element): void {
 function fallbackOf(boundary: Element): ChildNode[] {
   const nodes: ChildNode[] = [];
   let depth = 0;
-  for (let node = boundary.next; node; node = node.next) {
+  for (let node = boundary.next; node && nodes.length < MAX_FALLBACK_NODES; node = node.next) {
     if (isComment(node) && node.data === '/$' && depth-- === 0) return nodes;
     if (isComment(node) && node.data.startsWith('$')) depth++;
     nodes.push(node);

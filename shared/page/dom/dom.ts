@@ -127,16 +127,11 @@ export function foldSpace(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
-/** The characters under a node as the source has them. Reading stops at a limit of nodes, or at text that matches `until`. */
-export function rawText(root: AnyNode, maxNodes: number = MAX_NODES, until?: RegExp): string {
+/** The characters under a node, as the source has them. */
+export function rawText(root: AnyNode): string {
   let text = '';
-  let left = maxNodes;
   walk(root, (node) => {
-    if (left-- <= 0) return false;
-    if (!isText(node)) return true;
-    text += node.data;
-    if (until?.test(node.data)) left = 0;
-    return false;
+    if (isText(node)) text += node.data;
   });
   return text;
 }

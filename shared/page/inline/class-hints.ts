@@ -13,6 +13,8 @@ export const HINT = {
   listing: 32,
   noteMark: 64,
   emoji: 128,
+  /** A note that is written inside its sentence, and shown in the margin. */
+  sideNote: 256,
 } as const;
 
 const CLASSES: Record<keyof typeof HINT, string> = {
@@ -29,6 +31,7 @@ const CLASSES: Record<keyof typeof HINT, string> = {
     js-file-line-container w3-code`,
   noteMark: 'footnote footnote-ref footnote-reference footnote-anchor footnoteRef noteref fnref',
   emoji: 'emoji wp-smiley twemoji emojione',
+  sideNote: 'sidenote marginnote',
 };
 
 const HINTS = new Map(

@@ -9,6 +9,7 @@ import { shiftedText } from './sup-sub.ts';
 export interface Styles {
   hidden: ReadonlySet<Element>;
   display: ReadonlyMap<Element, string>;
+  struck?: ReadonlySet<Element>;
 }
 
 const PREFORMATTED = new Set(['pre', 'xmp', 'listing', 'plaintext']);
@@ -98,6 +99,7 @@ class CodeReader {
     while (lines.length > 0 && (lines.at(-1) as string).trim() === '') lines.pop();
     const code = this.withoutNumbers(lines).join('\n');
     return code
+      .replace(/^\u00a0$/gm, '')
       .replaceAll('\u00a0', ' ')
       .replace(/^(?: *\n)+/, '')
       .trimEnd();

@@ -2,6 +2,7 @@
 import { isTag, isText } from 'domhandler';
 import { type AnyNode, type Element, foldSpace, rawText, walk } from '../dom/dom.ts';
 import { classesOf, HINT } from './class-hints.ts';
+import { drawnMathml } from './drawn-math.ts';
 import { mathmlToTex } from './mathml.ts';
 
 export interface Formula {
@@ -20,8 +21,9 @@ const HTML_NOTATION: Record<string, [open: string, close: string]> = {
   strong: ['\\mathbf{', '}'],
   em: ['', ''],
 };
-/** A wrapper's source stands near its start or after its drawing. Nested wrappers must not each search the page. */
+/** A wrapper's source stands near its start or after its drawing. */
 const MAX_SEARCHED_NODES = 5000;
+const MAX_TEX_LENGTH = 20_000;
 
 /** Whether text has what TeX has and prose has not: a command, a power or an index. */
 export function looksLikeTex(text: string): boolean {
@@ -41,7 +43,8 @@ function unwrapped(tex: string): string {
 
 /** On one line, without its comments, its delimiters or a generator's wrapping. */
 function formula(source: string | undefined, display: boolean): Formula | undefined {
-  const line = foldSpace(source?.replace(/(?<!\\)%(?:[^\n]*\n|\]\]>)/g, ' ') ?? '');
+  if (source === undefined || source.length > MAX_TEX_LENGTH) return undefined;
+  const line = foldSpace(source.replace(/(?<!\\)%(?:[^\n]*\n|\]\]>)/g, ' '));
   const [, dollars, brackets, dollar, parentheses] = DELIMITED.exec(line) ?? [];
   const bare = (dollars ?? brackets ?? dollar ?? parentheses ?? line).trim();
   const tex = unwrapped(bare)
@@ -95,8 +98,9 @@ function fromTypeset(wrapper: Element): Formula | undefined {
     (element) => isMath(element) || element.name === 'img' || statedTex(element) !== undefined,
   );
   if (source && isMath(source)) return fromMathml(source, display);
-  const mathml = wrapper.attribs['data-mathml'];
-  return formula(source ? (statedTex(source) ?? source.attribs.alt) : mathml && mathmlToTex(mathml), display);
+  if (source) return formula(statedTex(source) ?? source.attribs.alt, display);
+  const drawing = find(wrapper, ({ attribs }) => 'data-mathml' in attribs || 'data-mml-node' in attribs);
+  return formula(drawing && mathmlToTex(drawing.attribs['data-mathml'] ?? drawnMathml(drawing)), display);
 }
 
 function fromScript(script: Element): Formula | undefined {
@@ -141,7 +145,7 @@ function fromSource(element: Element): Formula | undefined {
   const display = isDisplayed(element) || element.name === 'div';
   const stated = element.attribs['data-math'] ?? element.attribs['data-formula'];
   const source = stated ?? notationAsTex(element)?.trim();
-  if (source === undefined) return undefined;
+  if (source === undefined || source.length > MAX_TEX_LENGTH) return undefined;
   if (DELIMITED.test(source)) return formula(source, false);
   if (/\$|\\[([]/.test(source.replaceAll('\\\\', '')) && !source.startsWith('\\begin')) return undefined;
   const isNamed = classesOf(element).some((name) => /inline|display|block|-math$|-eq$/.test(name));
@@ -165,8 +169,13 @@ export function formulaOf(element: Element, hints: number, isInFormula: boolean)
   if (stated && stated !== 'true') return formula(stated, isDisplayed(element));
   if (name === 'pre') return fromFence(element);
   if (name === 'img') return fromImage(element, isInFormula);
-  if (hints & HINT.typeset || name === 'mjx-container') return fromTypeset(element);
+  if (isDrawing(element, hints)) return fromTypeset(element);
   return hints & HINT.tex || name === 'math-renderer' ? fromSource(element) : undefined;
+}
+
+/** Whether the element is one whole formula, be it readable or not. */
+export function isDrawing(element: Element, hints: number): boolean {
+  return (hints & HINT.typeset) !== 0 || element.name === 'mjx-container' || isMath(element);
 }
 
 /** MathJax 2 puts a preview and its drawing before the script that holds the TeX. */

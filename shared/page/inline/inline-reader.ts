@@ -3,7 +3,7 @@ import { type AnyNode, type Element, mayHold, rootOf } from '../dom/dom.ts';
 import { HINT } from './class-hints.ts';
 import type { Styles } from './code-text.ts';
 import { endsInsideFormula, markDelimitedTex, mayHoldTex } from './delimited-tex.ts';
-import { delimit, type Formula, formulaOf, precedesItsSource } from './formulas.ts';
+import { delimit, type Formula, formulaOf, isDrawing, precedesItsSource } from './formulas.ts';
 import { isEditLink, isOmitted } from './omissions.ts';
 import { notationOf, shifted } from './sup-sub.ts';
 import { STYLE, TextLine } from './text-line.ts';
@@ -18,6 +18,8 @@ interface Scope {
   closing: string | undefined;
   inHeading: boolean;
   inFormula: boolean;
+  /** In a formula that gave no TeX, and is read as its characters. */
+  inDrawing: boolean;
 }
 
 /** Elements that part words within a line. */
@@ -37,6 +39,7 @@ const STYLE_OF = new Map<string, number>([
   ['strike', STYLE.struck],
   ['sup', STYLE.raised],
 ]);
+const LINE_THROUGH = /(?:^|[;\s])text-decoration(?:-line)?\s*:[^;]*line-through/i;
 const MAX_BROKEN_FORMULA = 5000;
 
 /** Without the stylesheet, the spelling is the only sign that two touching elements are two labels. */
@@ -50,7 +53,7 @@ function startsNewLabel(element: Element, last: string): boolean {
 
 function styleOf({ name, attribs }: Element, hints: number): number {
   let style = STYLE_OF.get(name) ?? 0;
-  if (hints & HINT.struck || attribs.style?.includes('line-through')) style |= STYLE.struck;
+  if (hints & HINT.struck || (attribs.style !== undefined && LINE_THROUGH.test(attribs.style))) style |= STYLE.struck;
   if (name === 'a' && (hints & HINT.noteMark || attribs.role === 'doc-noteref')) style |= STYLE.raised;
   return style;
 }
@@ -78,16 +81,17 @@ export class InlineReader {
       closing: undefined,
       inHeading: false,
       inFormula: false,
+      inDrawing: false,
     };
   }
 
   /** What the element is to the text: a formula, nothing, or content to go into. The root is never nothing. */
   classify(element: Element, hints: number): Formula | 'omitted' | 'content' {
-    const { inFormula, inHeading, style } = this.scope;
+    const { inFormula, inDrawing, inHeading, style } = this.scope;
     const isRoot = element === this.root;
     if (hints & HINT.typeset && !isRoot && precedesItsSource(element)) return 'omitted';
     const formula =
-      style & STYLE.code ? undefined : formulaOf(element, hints, inFormula || (hints & HINT.tex) !== 0);
+      style & STYLE.code || inDrawing ? undefined : formulaOf(element, hints, inFormula || (hints & HINT.tex) !== 0);
     if (formula) return formula;
     if (isRoot) return 'content';
     return isOmitted(element, hints) || (inHeading && this.line.text !== '' && isEditLink(element))
@@ -99,7 +103,8 @@ export class InlineReader {
     const { name } = element;
     const outer = this.scope;
     const hidden = this.styles?.hidden.has(element) ? STYLE.hidden : 0;
-    const style = outer.style | styleOf(element, hints) | hidden;
+    const struck = this.styles?.struck?.has(element) ? STYLE.struck : 0;
+    const style = outer.style | styleOf(element, hints) | hidden | struck;
     this.outer.push(outer);
     this.scope = {
       style,
@@ -108,6 +113,7 @@ export class InlineReader {
       closing: undefined,
       inHeading: outer.inHeading || HEADINGS.has(name),
       inFormula: outer.inFormula || (hints & HINT.tex) !== 0,
+      inDrawing: outer.inDrawing || isDrawing(element, hints),
     };
     const mayGlue = !(style & STYLE.code) && startsNewLabel(element, this.line.touching);
     if (mayGlue || SPACED.has(name)) this.line.space();

@@ -12,6 +12,8 @@ const FUNCTION =
   /(?<=^|[ ({])(?:sinh?|cosh?|tanh?|log|ln|exp|lim|max|min|det)(?=[ _^}]|$)(?<!\\text\{[^}]*)/g;
 /** It also makes all brackets stretch, which only those around something tall need. */
 const LOW_BRACKETS = / ?\\left\(((?:(?!\\(?:left|frac|begin|sum|int)).)*?)\\right\)/g;
+/** What it writes for a bracket that it cannot pair. */
+const LONE_BRACKET = /\\left([([|])\\right\.|\\left\.\\right([)\]|])/g;
 
 let library: Library | undefined;
 
@@ -33,7 +35,7 @@ export function mathmlToTex(math: Element | string): string {
       .replace(/<(annotation(?:-xml)?)\b.*?<\/\1>/gs, '')
       .replace(INVISIBLE_OPERATORS, '')
       .replaceAll('&nbsp;', ' ');
-    return library.MathMLToLaTeX.convert(plain).replace(FUNCTION, '\\$&').replace(LOW_BRACKETS, '($1)');
+    return library.MathMLToLaTeX.convert(plain).replace(LONE_BRACKET, '$1$2').replace(FUNCTION, '\\$&').replace(LOW_BRACKETS, '($1)');
   } catch {
     return '';
   }

@@ -1,6 +1,6 @@
 /** What stands among a page's words and is none of them. */
 import { isTag, isText } from 'domhandler';
-import { type Element, isUnread, rawText } from '../dom/dom.ts';
+import { type AnyNode, type Element, isUnread, rawText, walk } from '../dom/dom.ts';
 import { HINT } from './class-hints.ts';
 
 const UNSEEN = new Set(
@@ -9,7 +9,6 @@ const UNSEEN = new Set(
 const PERMALINK = /^\s*(?:[¶#§⚓]\ufe0e?|🔗|[\ue000-\uf8ff])\s*$/u;
 const EDIT_ADDRESS = /[?&;](?:(?:ve)?action|do|cmd)=\w*edit|\/edit\?section=/;
 const UNSELECTABLE = /user-select:\s*none/;
-const MAX_GUTTER_NODES = 100_000;
 
 /** The text of an element that holds one text node, however wrapped. */
 function soleText(element: Element): string | undefined {
@@ -36,8 +35,16 @@ export function isEditLink(element: Element): boolean {
   return EDIT_ADDRESS.test(href) && !href.includes('redlink');
 }
 
+/** Elements around a word, remembered so that nested ones are not each searched again. */
+const worded = new WeakSet<AnyNode>();
+
 function holdsOnlyNumbers(element: Element): boolean {
-  return /^[\s\d.:|]*$/.test(rawText(element, MAX_GUTTER_NODES, /[^\s\d.:|]/));
+  walk(element, (node) => {
+    if (!isText(node) || !/[^\s\d.:|]/.test(node.data)) return !worded.has(element);
+    for (let outer = node.parent; outer && !worded.has(outer); outer = outer.parent) worded.add(outer);
+    return false;
+  });
+  return !worded.has(element);
 }
 
 /** The first of a row's two cells, when it counts the lines of the code in the second. */

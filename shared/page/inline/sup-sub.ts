@@ -10,7 +10,7 @@ export interface Notation {
 }
 
 const PLAIN = '0123456789+-−–=()';
-const SHIFTED = { sup: '⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾', sub: '₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎' };
+export const SHIFTED = { sup: '⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾', sub: '₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎' };
 const MARKS = { sup: '^', sub: '_' };
 const MAX_NODES = 24;
 const MAX_LENGTH = 40;

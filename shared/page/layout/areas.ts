@@ -66,6 +66,8 @@ export interface PageAreas {
   hidden: Set<Element>;
   /** Elements whose CSS departs from their tag's default. */
   display: Map<Element, Display>;
+  /** Elements that a stylesheet strikes through. */
+  struck?: Set<Element>;
 }
 
 /** The innermost area that holds a node. */

@@ -45,7 +45,8 @@ export interface Box {
 export interface VisibilityRule {
   selector: string;
   /** `position` stands for all that moves an element off the page or clips it to a speck. */
-  property: 'display' | 'visibility' | 'position';
+  property: 'display' | 'visibility' | 'position' | 'text-decoration-line';
+  /** For a decoration, whether it strikes through. */
   hides: boolean;
 }
 
@@ -60,4 +61,6 @@ export interface BoxTree {
   rules?: VisibilityRule[];
   /** The selectors of flex and grid containers, whose children are blocks whatever their tags. */
   containers?: string[];
+  /** The rules that strike text through, and those that undo it. */
+  strikes?: VisibilityRule[];
 }

@@ -4,12 +4,13 @@ import { HINT, hintsOf } from '../inline/class-hints.ts';
 import { codeText, isCodeBlock } from '../inline/code-text.ts';
 import type { Formula } from '../inline/formulas.ts';
 import { InlineReader, SPACED } from '../inline/inline-reader.ts';
+import { SHIFTED, shifted } from '../inline/sup-sub.ts';
 import { STYLE } from '../inline/text-line.ts';
 import type { PageAreas, Role } from '../layout/areas.ts';
 import { hideCodeLabels } from './code-labels.ts';
 import { languageOf } from './code-language.ts';
 import { tieFootnotes } from './footnotes.ts';
-import { mediaOf } from './media.ts';
+import { figureAround, mediaOf, mergeRepeat } from './media.ts';
 import { BETWEEN_BLOCKS, type Container, type Media, type PageBlocks, type Target } from './page-blocks.ts';
 
 export { type Block, type Container, type PageBlocks, visibleText } from './page-blocks.ts';
@@ -34,6 +35,8 @@ const MAX_INLINE_NAMES = 200;
 /** Every block is looked for in the title and the description. */
 const MAX_SUMMARY = 2000;
 const MAX_MEDIA = 5000;
+/** Notes within notes are read by recursion. */
+const MAX_SIDE_NOTES = 500;
 const MAX_INLINE_STEPS = 40;
 
 /** Empty where too many inline elements lie between the element and its container. */
@@ -74,20 +77,29 @@ class BlockReader {
   };
   private lineStart: { area: number; inlineNames: string } | undefined;
   private continues = false;
-  private lastImage: Element | undefined;
+  private readonly sideNotes: { element: Element; id: string; outer: Scope }[] = [];
+  private sideNoteCount = 0;
 
   constructor(dom: Document, areas: PageAreas) {
     this.areas = areas;
     this.inline = new InlineReader(dom, areas);
   }
 
-  enter(node: AnyNode): boolean {
+  read(root: AnyNode): void {
+    walk(
+      root,
+      (node) => this.enter(node),
+      (node) => this.leave(node),
+    );
+  }
+
+  private enter(node: AnyNode): boolean {
     if (isTag(node)) return this.enterElement(node);
     if (isText(node) && this.inline.addText(node.data)) this.startLine(node);
     return node.parent === null;
   }
 
-  leave(node: AnyNode): void {
+  private leave(node: AnyNode): void {
     if (!isTag(node)) return;
     this.inline.close(node);
     if (this.scope.opensContainer) this.closeContainer();
@@ -122,6 +134,8 @@ class BlockReader {
     if (typeof content !== 'string') return this.readFormula(element, hints, content);
     if (!(hints & HINT.emoji)) this.addMedia(element);
     if (content === 'omitted') return false;
+    const isSideNote = hints & HINT.sideNote && element.name === 'span' && element.children.length > 0;
+    if (isSideNote && this.lineStart && this.sideNoteCount < MAX_SIDE_NOTES) return this.deferSideNote(element);
     if (isCodeBlock(element, hints, this.areas)) return this.readCode(element, hints);
     this.open(element, hints, this.opensContainer(element));
     if (hints & HINT.emoji && this.inline.line.text !== '') this.startLine(element);
@@ -172,17 +186,13 @@ class BlockReader {
 
   /** An element whose content lies in several areas is listed in none of them. */
   private firstPlacedIn(element: Element): AnyNode {
+    if (this.scope.area !== 0) return element;
     let placed: AnyNode | undefined;
-    if (this.isPlaced()) return element;
     walk(element, (node) => {
       if (!placed && this.areas.areaOf.has(node)) placed = node;
       return !placed;
     });
     return placed ?? element;
-  }
-
-  private isPlaced(): boolean {
-    return this.scope.area !== 0 || this.areas.areas.length <= 1;
   }
 
   private startLine(node: AnyNode): void {
@@ -234,25 +244,41 @@ class BlockReader {
 
   private addMedia(element: Element): void {
     const source = mediaOf(element);
-    const { media, blocks } = this.outline;
+    const { media, blocks, containers } = this.outline;
     const { line, scope } = this.inline;
-    if (!source || scope.style & STYLE.hidden || this.areas.hidden.has(element)) return;
-    if (media.length >= MAX_MEDIA || this.repeatsLastMedia(element, source.url)) return;
+    if (!source || media.length >= MAX_MEDIA || scope.style & STYLE.hidden || this.areas.hidden.has(element)) return;
+    const offset = line.text.length + Number(line.touching === '' && line.text !== '');
+    const last = media.at(-1);
+    const follows = last?.block === blocks.length && Math.max(last.offset, 0) >= offset - 1;
+    if (follows && mergeRepeat(last, source, element)) return;
     const { container, area } = this.scope;
     const role = this.roleOf(this.areas.areaOf.get(element) ?? area);
-    const offset = line.text.length + Number(line.touching === '' && line.text !== '');
-    const added: Media = { ...source, block: blocks.length, offset, container, role, href: scope.href };
+    const figure = figureAround(container, containers);
+    const added: Media = { ...source, block: blocks.length, offset, container, figure, role, href: scope.href };
     media.push(added);
     line.pins.push(added);
-    this.lastImage = element;
   }
 
-  /** A lazy image is followed by itself in `<noscript>`, and an `<object>` holds an `<embed>` of the same file. */
-  private repeatsLastMedia({ parent }: Element, url: string): boolean {
-    const last = this.outline.media.at(-1);
-    if (last?.url === url && last.block >= this.outline.blocks.length - 1 && !this.lineStart) return true;
-    const before = parent?.prev && isText(parent.prev) ? parent.prev.prev : parent?.prev;
-    return (parent as Element).name === 'noscript' && before === this.lastImage;
+  /** Leaves a mark in the sentence. The note is read when the sentence's container ends. */
+  private deferSideNote(element: Element): false {
+    const number = ++this.sideNoteCount;
+    const id = `side note ${number}`;
+    this.inline.line.attach(shifted(String(number), SHIFTED.sup), STYLE.raised, `#${id}`);
+    this.sideNotes.push({ element, id, outer: { ...this.scope } });
+    return false;
+  }
+
+  private readSideNotes(): void {
+    const { scope } = this;
+    const own = this.sideNotes.findLastIndex(({ outer }) => outer.container !== scope.container) + 1;
+    for (const { element, id, outer } of this.sideNotes.splice(own)) {
+      this.scope = outer;
+      this.open(element, 0, true);
+      this.addTarget(element, id);
+      for (const child of element.children) this.read(child);
+      this.leave(element);
+    }
+    this.scope = scope;
   }
 
   /** A block that CSS makes inline still parts words, as a rule by its margins. It may sit in a sentence, though. */
@@ -283,6 +309,7 @@ class BlockReader {
 
   private closeContainer(): void {
     this.endBlock();
+    if (this.sideNotes.length > 0) this.readSideNotes();
     const { blocks, containers, media } = this.outline;
     const { container: index, target } = this.scope;
     const container = containers[index] as Container;
@@ -313,11 +340,7 @@ export function readBlocks(
   areas: PageAreas,
 ): { outline: PageBlocks; elements: (Element | undefined)[] } {
   const reader = new BlockReader(dom, areas);
-  walk(
-    dom,
-    (node) => reader.enter(node),
-    (node) => reader.leave(node),
-  );
+  reader.read(dom);
   reader.endBlock();
   const { outline, elements } = reader;
   (outline.containers[0] as Container).end = outline.blocks.length;

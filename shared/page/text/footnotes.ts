@@ -33,6 +33,10 @@ const NOTE_LIST = /foot-?notes|end-?notes/i;
 const BASE = /(?:[\d)]|(?<!\p{L})[a-zA-Zµ]{1,3})$/u;
 const NO_NOTE = /^(?:h[1-6]|pre|caption|figcaption|th)$/;
 
+function isLabel(text: string): boolean {
+  return text.length <= MAX_MARK_LENGTH && /\P{L}/u.test(text) && LABEL.test(text.normalize('NFKC'));
+}
+
 function fragmentOf(href: string | undefined): string | undefined {
   const start = href?.indexOf('#') ?? -1;
   return start < 0 ? undefined : href?.slice(start + 1);
@@ -91,15 +95,13 @@ function targetFinder({ targets }: PageBlocks): (id: string) => Target | undefin
 
 /** Where the note that starts at a target ends, unless the next note starts sooner. */
 function endOfNote(target: Target, next: number | undefined, { blocks, containers }: PageBlocks): number {
-  const holder = containers[target.container ?? (blocks[target.block] as Block).container] as Container;
-  if (holder.tag === 'td') return (containers[holder.parent] as Container).end;
-  if (holder.tag === 'dt') {
-    let definition = containers[blocks[holder.end]?.container ?? 0];
-    while (definition && definition.parent > holder.parent) definition = containers[definition.parent];
-    return definition?.tag === 'dd' ? definition.end : holder.end;
-  }
-  if (holder.first === target.block || (next !== undefined && next < holder.end)) return holder.end;
-  let end = target.block + 1;
+  const opening = blocks[target.block] as Block;
+  let holder = containers[target.container ?? opening.container] as Container;
+  // The number may have a cell, a term or a heading to itself.
+  const bodyStart = target.block + Number(isLabel(opening.text));
+  while (holder.end <= bodyStart && holder.parent > 0) holder = containers[holder.parent] as Container;
+  if (holder.first === target.block || holder.tag === 'dl' || (next !== undefined && next < holder.end)) return holder.end;
+  let end = Math.min(bodyStart + 1, blocks.length);
   while (blocks[end]?.continues) end++;
   return end;
 }
@@ -115,7 +117,8 @@ function linkedNotes(
     const block = target && page.blocks[target.block];
     // A link back from a note to its mark looks the same, but points up the page.
     if (!block || target.block <= mark.block || target.offset > MAX_TARGET_OFFSET) continue;
-    if (NO_NOTE.test((page.containers[block.container] as Container).tag)) continue;
+    const { tag } = page.containers[block.container] as Container;
+    if (NO_NOTE.test(tag) && !(block.text.startsWith('(') && isLabel(block.text))) continue;
     const note = cited.get(target.block) ?? { target, marks: [] };
     note.marks.push(mark);
     cited.set(target.block, note);

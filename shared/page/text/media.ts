@@ -31,11 +31,13 @@ const DEFERRED_SET = /^data-(?:[\w-]*-)?srcset$/;
 const PLACEHOLDER =
   /(?:^|[/_.-])(?:blank|spacer|placeholder|transparent|pixel|1x1|lazy(?:[_-]?load)?|loading|loader|clear|gr[ae]y)\.(?:gif|png|svg)(?:\?|$)/i;
 const ORNAMENT = /(?:^|[\s_-])(?:avatar|gravatar|icon|emoji|smiley|spinner)(?![a-z])/i;
+const ICON_FILE = /(?<![a-z])icons?(?![a-z])[^?]{0,200}\.svg/i;
 const IMAGE_FILE = /\.(?:svg|png|jpe?g|gif|webp|avif)(?:[?#]|$)/i;
 /** In pixels. A counter is no larger than the first, and an icon no larger than the second. */
 const SPECK = 3;
 const ICON = 32;
 const MAX_LABEL = 1000;
+const FIGURE_DEPTH = 8;
 
 function isAddress(url: string | undefined): url is string {
   return (
@@ -49,10 +51,10 @@ function isAddress(url: string | undefined): url is string {
 function largestOf(srcset: string | undefined): string | undefined {
   let best: string | undefined;
   let bestSize = 0;
-  for (const [, url = '', size = '1'] of srcset?.matchAll(
-    /([^\s,]\S*?)(?:,(?=\s)|\s+([\d.]+)[wx]\s*,?|\s*$)/g,
-  ) ?? []) {
-    if (Number(size) > bestSize && isAddress(url)) [best, bestSize] = [url, Number(size)];
+  for (const candidate of srcset?.split(/,\s|(?<=\s[\d.]{1,8}[wx]),/) ?? []) {
+    const [url, descriptor = '1x'] = candidate.trim().split(/\s+/);
+    const size = Number.parseFloat(descriptor);
+    if (size > bestSize && isAddress(url)) [best, bestSize] = [url, size];
   }
   return best;
 }
@@ -63,7 +65,7 @@ function deferred({ attribs }: Element, names: RegExp): string | undefined {
 }
 
 function setOf(element: Element): string | undefined {
-  return largestOf((deferred(element, DEFERRED_SET) ?? element.attribs.srcset)?.slice(0, 10_000));
+  return largestOf((deferred(element, DEFERRED_SET) ?? element.attribs.srcset));
 }
 
 function sourcesOf(element: Element | null): Element[] {
@@ -105,7 +107,7 @@ function imageOf(image: Element): MediaSource | undefined {
   const label = labelOf(alt);
   // A placeholder's size says nothing of the image.
   const isSmall = url === src && isNoLargerThan(image, label === '' ? ICON : SPECK);
-  return url && !isSmall && !ORNAMENT.test(names) ? { kind: 'image', url, label } : undefined;
+  return url && !isSmall && !ORNAMENT.test(names) && !ICON_FILE.test(url) ? { kind: 'image', url, label } : undefined;
 }
 
 export function mediaOf(element: Element): MediaSource | undefined {
@@ -118,4 +120,29 @@ export function mediaOf(element: Element): MediaSource | undefined {
   return IMAGE_FILE.test(url)
     ? { kind: 'image', url, label: title }
     : { kind: 'embed', url, label: title || untitled };
+}
+
+function fileOf(url: string): string | undefined {
+  return url.split(/[?#]/)[0]?.split('/').at(-1);
+}
+
+/**
+ * Whether a source only repeats the one just before it, as the `<embed>` in an `<object>` does. An image in `<noscript>`
+ * after a lazy loader's preview has the real address, which the preview then takes.
+ */
+export function mergeRepeat(last: MediaSource, source: MediaSource, { parent }: Element): boolean {
+  if ((parent as Element).name !== 'noscript') return last.url === source.url;
+  const before = parent?.prev && !isTag(parent.prev) ? parent.prev.prev : parent?.prev;
+  const followsImage = before && isTag(before) && before.name === 'img' && imageOf(before)?.url === last.url;
+  if (!followsImage && fileOf(last.url) !== fileOf(source.url)) return false;
+  last.url = source.url;
+  last.label ||= source.label;
+  return true;
+}
+
+export function figureAround(start: number, containers: readonly { tag: string; parent: number }[]): number | undefined {
+  for (let at = start, depth = 0; at > 0 && depth < FIGURE_DEPTH; at = containers[at]?.parent ?? 0, depth++) {
+    if (containers[at]?.tag === 'figure') return at;
+  }
+  return undefined;
 }

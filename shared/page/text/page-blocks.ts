@@ -39,6 +39,8 @@ export interface Media extends MediaSource {
   /** Its place in the block's text, or `BETWEEN_BLOCKS`. */
   offset: number;
   container: number;
+  /** The container of the `<figure>` that it is in. */
+  figure?: number;
   role: Role;
   /** Of the link around it. */
   href?: string;

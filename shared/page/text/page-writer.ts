@@ -69,9 +69,10 @@ function mainMedia(cooked: CookedPage, blocks: CookedBlock[], isMain: boolean[])
       container = parents[container] as number;
     return container;
   };
-  return between.filter(({ block, container, role, href, kind, url }) => {
+  return between.filter(({ block, container, figure, role, href, kind, url }) => {
     const isContent = role === 'main' || role === 'title';
     if (isMain[block - 1] && isMain[block]) return role !== 'advertisement';
+    if (cooked.containers.shapes[container]?.[0] === 'cell') return isMostlyMain(around(container, 0));
     if (!isContent || block < first - 1 || block > last + 2) return false;
     if (isMostlyMain(around(container, 0))) return true;
     // With text that is left out, a picture that leads to another page is a teaser.
@@ -80,7 +81,8 @@ function mainMedia(cooked: CookedPage, blocks: CookedBlock[], isMain: boolean[])
       href !== undefined &&
       href !== url &&
       !/\.(?:jpe?g|png|gif|webp|svg|avif)\b/i.test(href);
-    return !isTeaser && block > first && block <= last && isMostlyMain(around(container, CAPTION_LENGTH));
+    const frame = figure === undefined ? around(container, CAPTION_LENGTH) : around(figure, all[figure] as number);
+    return !isTeaser && block > first && block <= last && isMostlyMain(frame);
   });
 }
 

@@ -3,24 +3,9 @@ import MarkdownIt from 'markdown-it';
 import { describe, expect, it } from 'vitest';
 import { escapeHtml, parseHtml } from '../../../shared/page/dom/dom.ts';
 import { textOf } from '../../../shared/page/inline/text-of.ts';
-import { domAreas } from '../../../shared/page/layout/dom-areas.ts';
-import { readBlocks } from '../../../shared/page/text/blocks.ts';
-import { packPage, unpackBlocks } from '../../../shared/page/text/cooked-page.ts';
-import { writeMarkdown } from '../../../shared/page/text/markdown.ts';
-import { readShapes } from '../../../shared/page/text/structure.ts';
-import { article, extract } from '../../support/pages.ts';
+import { article, extract, markdownOf } from '../../support/pages.ts';
 
 const reader = new MarkdownIt({ html: true });
-
-/** Of every block, whatever the model thinks of it. */
-function markdownOf(html) {
-  const dom = parseHtml(html);
-  const { outline, elements } = readBlocks(dom, domAreas(dom));
-  const shapes = readShapes(outline, elements);
-  const verdict = { odds: new Float32Array(outline.blocks.length), headline: -1, slots: [], namedSlots: {} };
-  const cooked = packPage(outline, shapes, verdict, 'http://pages.test/notes/');
-  return writeMarkdown(unpackBlocks(cooked), shapes, cooked.base);
-}
 
 describe('in an article', () => {
   it('a table keeps every value in its own column', () => {
@@ -103,7 +88,7 @@ it.each([
 
 it('never turns crawled text into syntax', async () => {
   const pieces = [
-    ...'\\`*_[]()<>|~&#!-+=:.;"1a 語',
+    ...'\\`*_[]()<>|~&#!-+=:.;"1a$ 語',
     '<img src=x>',
     '&amp;',
     '```',
@@ -124,6 +109,7 @@ it('never turns crawled text into syntax', async () => {
     '<a href="/x|y">@</a>',
     '<b><code>@</code></b>',
     '@<br>',
+    '<s>@</s>',
   ];
   const inline = fc
     .array(fc.tuple(fc.constantFrom(...wrappers), text), { maxLength: 4 })
@@ -146,7 +132,7 @@ it('never turns crawled text into syntax', async () => {
         'br',
         'strong',
         'em',
-        ...['code', 'a'].filter((tag) => content.includes(`<${tag}`)),
+        ...['code', 'a', 's'].filter((tag) => content.includes(`<${tag}`)),
       ];
       expect(squeezed(shown)).toBe(squeezed(html));
       for (const [, tag] of shown.matchAll(/<(\w+)/g)) expect(allowed).toContain(tag);
