@@ -74,7 +74,7 @@ function isDisplayed(element: Element): boolean {
   return display === 'block' || display === 'true' || mode === 'display' || DISPLAY_CLASS.test(names);
 }
 
-function statedTex({ attribs }: Element): string | undefined {
+export function statedTex({ attribs }: Element): string | undefined {
   return attribs['data-tex'] ?? attribs['data-latex'];
 }
 

@@ -3,7 +3,7 @@ import { type AnyNode, type Element, mayHold, rootOf } from '../dom/dom.ts';
 import { HINT } from './class-hints.ts';
 import type { Styles } from './code-text.ts';
 import { endsInsideFormula, markDelimitedTex, mayHoldTex } from './delimited-tex.ts';
-import { delimit, type Formula, formulaOf, isDrawing, precedesItsSource } from './formulas.ts';
+import { delimit, type Formula, formulaOf, isDrawing, precedesItsSource, statedTex } from './formulas.ts';
 import { isEditLink, isOmitted } from './omissions.ts';
 import { notationOf, shifted } from './sup-sub.ts';
 import { STYLE, TextLine } from './text-line.ts';
@@ -25,6 +25,8 @@ interface Scope {
 /** Elements that part words within a line. */
 export const SPACED = new Set(['option', 'optgroup', 'input', 'text']);
 const HEADINGS = new Set(['h1', 'h2', 'h3', 'h4', 'h5', 'h6']);
+/** Most of a page's elements. Without a hint they are neither a formula, code, an image nor left out. */
+const PLAIN = new Set('div span p li ul ol dl dt dd tr tbody section article nav path'.split(' '));
 const STYLE_OF = new Map<string, number>([
   ['b', STYLE.strong],
   ['strong', STYLE.strong],
@@ -85,6 +87,11 @@ export class InlineReader {
     };
   }
 
+  /** A quick test for what is surely `content`. */
+  isPlain(element: Element, hints: number): boolean {
+    return hints === 0 && PLAIN.has(element.name) && !this.scope.inHeading && statedTex(element) === undefined;
+  }
+
   /** What the element is to the text: a formula, nothing, or content to go into. The root is never nothing. */
   classify(element: Element, hints: number): Formula | 'omitted' | 'content' {
     const { inFormula, inDrawing, inHeading, style } = this.scope;
@@ -106,17 +113,22 @@ export class InlineReader {
     const struck = this.styles?.struck?.has(element) ? STYLE.struck : 0;
     const style = outer.style | styleOf(element, hints) | hidden | struck;
     this.outer.push(outer);
-    this.scope = {
-      style,
-      href: name === 'a' ? element.attribs.href : outer.href,
-      digits: outer.digits,
-      closing: undefined,
-      inHeading: outer.inHeading || HEADINGS.has(name),
-      inFormula: outer.inFormula || (hints & HINT.tex) !== 0,
-      inDrawing: outer.inDrawing || isDrawing(element, hints),
-    };
-    const mayGlue = !(style & STYLE.code) && startsNewLabel(element, this.line.touching);
-    if (mayGlue || SPACED.has(name)) this.line.space();
+    const changes = style !== outer.style || outer.closing !== undefined || hints !== 0 || !PLAIN.has(name);
+    if (changes) {
+      this.scope = {
+        style,
+        href: name === 'a' ? element.attribs.href : outer.href,
+        digits: outer.digits,
+        closing: undefined,
+        inHeading: outer.inHeading || HEADINGS.has(name),
+        inFormula: outer.inFormula || (hints & HINT.tex) !== 0,
+        inDrawing: outer.inDrawing || isDrawing(element, hints),
+      };
+    }
+    const { touching } = this.line;
+    if (touching !== '' && (SPACED.has(name) || (!(style & STYLE.code) && startsNewLabel(element, touching)))) {
+      this.line.space();
+    }
     if (name === 'sup' || name === 'sub') this.openShift(element);
     else if (name === 'img' && hints & HINT.emoji) this.add(element.attribs.alt ?? '');
   }
@@ -124,7 +136,7 @@ export class InlineReader {
   close(element: Element): void {
     const { closing, style, href } = this.scope;
     if (closing) this.line.attach(closing, style, href);
-    if (SPACED.has(element.name)) this.line.space();
+    if (this.line.touching !== '' && SPACED.has(element.name)) this.line.space();
     this.scope = this.outer.pop() as Scope;
   }
 

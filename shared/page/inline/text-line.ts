@@ -56,7 +56,11 @@ export class TextLine {
 
   /** Adds text with its white space folded, and tells whether it held anything else. */
   addFolded(data: string, style: number, href: string | undefined): boolean {
-    const folded = data.trim() === '' ? ' ' : fold(data);
+    if (data.trim() === '') {
+      this.space();
+      return false;
+    }
+    const folded = fold(data);
     const words = folded.trim();
     if (folded.startsWith(' ')) this.space();
     if (words === '') return false;

@@ -124,12 +124,20 @@ class BlockReader {
 
   private enterElement(element: Element): boolean {
     this.scope.children++;
+    const hints = hintsOf(element);
+    if (!this.inline.isPlain(element, hints) && !this.readsOn(element, hints)) return false;
+    this.open(element, hints, this.opensContainer(element));
+    if (hints & HINT.emoji && this.inline.line.text !== '') this.startLine(element);
+    return true;
+  }
+
+  /** False for an element that is left out, or has been read whole. */
+  private readsOn(element: Element, hints: number): boolean {
     if (!this.count(element)) return false;
     if (element.name === 'br') {
       this.breakLine();
       return false;
     }
-    const hints = hintsOf(element);
     const content = this.inline.classify(element, hints);
     if (typeof content !== 'string') return this.readFormula(element, hints, content);
     if (!(hints & HINT.emoji)) this.addMedia(element);
@@ -137,8 +145,6 @@ class BlockReader {
     const isSideNote = hints & HINT.sideNote && element.name === 'span' && element.children.length > 0;
     if (isSideNote && this.lineStart && this.sideNoteCount < MAX_SIDE_NOTES) return this.deferSideNote(element);
     if (isCodeBlock(element, hints, this.areas)) return this.readCode(element, hints);
-    this.open(element, hints, this.opensContainer(element));
-    if (hints & HINT.emoji && this.inline.line.text !== '') this.startLine(element);
     return true;
   }
 
@@ -301,7 +307,7 @@ class BlockReader {
       end: blocks.length,
       images: 0,
       controls: 0,
-      steps: stepsTo(scope),
+      steps: '',
     });
     this.elements.push(element);
     scope.container = containers.length - 1;
@@ -317,7 +323,10 @@ class BlockReader {
     container.end = blocks.length;
     parent.images += container.images;
     parent.controls += container.controls;
-    if (container.end > container.first || (media.at(-1)?.container ?? 0) >= index) return;
+    if (container.end > container.first || (media.at(-1)?.container ?? 0) >= index) {
+      container.steps = stepsTo(this.scope);
+      return;
+    }
     containers.pop();
     this.elements.pop();
     if (target) target.container = undefined;
