@@ -50,6 +50,7 @@ function amountsIn(
 
 /** A caption or a credit, which may be left out while its image is kept. */
 const CAPTION_LENGTH = 300;
+const ORNAMENT_COPIES = 4;
 
 /**
  * An image between blocks is main where the text around it is: most of the nearest container with text, or, beside an
@@ -69,10 +70,13 @@ function mainMedia(cooked: CookedPage, blocks: CookedBlock[], isMain: boolean[])
       container = parents[container] as number;
     return container;
   };
+  const copies = Map.groupBy(between, ({ url }) => url);
   return between.filter(({ block, container, figure, role, href, kind, url }) => {
     const isContent = role === 'main' || role === 'title';
-    if (isMain[block - 1] && isMain[block]) return role !== 'advertisement';
     if (cooked.containers.shapes[container]?.[0] === 'cell') return isMostlyMain(around(container, 0));
+    // Rules, bullets and arrows back to the top.
+    if ((copies.get(url)?.length ?? 0) >= ORNAMENT_COPIES || /^#./.test(href ?? '')) return false;
+    if (isMain[block - 1] && isMain[block]) return role !== 'advertisement';
     if (!isContent || block < first - 1 || block > last + 2) return false;
     if (isMostlyMain(around(container, 0))) return true;
     // With text that is left out, a picture that leads to another page is a teaser.

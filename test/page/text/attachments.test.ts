@@ -59,6 +59,7 @@ describe('images and embeds', () => {
     ['<table><tr><th>a<th>b<tr><td>1<td><img src=/mill.jpg alt="A mill"></table>', `| a | b |\n| --- | --- |\n| 1 | ${IMAGE} |`],
     ['<p>Watch</p><iframe data-src=/v/1 title="The [wheel]"></iframe>', 'Watch\n\n[The \\[wheel\\]](http://pages.test/v/1)'],
     ['<p>Watch</p><video><source src=/v.mp4>No video</video>', 'Watch\n\n[Video](http://pages.test/v.mp4)'],
+    ['<p>Read</p><a href=#top><img src=/up.gif alt=Top></a><p>on', 'Read\n\non'],
     ['<p>Watch</p><iframe src="javascript:run()"></iframe>', 'Watch'],
   ])('%s keeps its place', (html, markdown) => {
     expect(markdownOf(html)).toBe(markdown);
