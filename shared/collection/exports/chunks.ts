@@ -121,29 +121,42 @@ function* partsOf(line: string, firstRoom: number, size: number): Generator<stri
   }
 }
 
-function textsOf(units: Unit[], size: number): string[] {
-  const texts: string[] = [];
-  let hasBody = false;
-  let tableHead = '';
-  const append = (before: string, text: string): void => {
-    texts.push(texts.length === 0 ? text : texts.pop() + before + text);
-  };
-  for (const { before, text, kind } of units) {
-    const isHead = kind === 'row' && text.includes('\n');
-    if (kind !== 'row' || isHead) tableHead = isHead ? `${text}\n` : '';
-    const room = size - (texts.length > 0 ? (texts.at(-1) as string).length + before.length : 0);
-    if (text.length <= room) append(before, text);
-    else if (kind === 'text') {
-      const goesOn = !hasBody && room > size / 4;
-      for (const [index, part] of [...partsOf(text, goesOn ? room : size, size)].entries()) {
-        if (index === 0 && goesOn) append(before, part);
-        else texts.push(part);
-      }
-    } else if (!hasBody && text.length > size) append(before, text);
-    else texts.push(isHead || tableHead.length + text.length > size ? text : tableHead + text);
-    hasBody ||= kind !== 'heading';
+/** Fills the chunks of one section, one after another. */
+class SectionCutter {
+  readonly texts: string[] = [];
+  private readonly size: number;
+  /** Until it has, the heading waits for something to go with. */
+  private hasBody = false;
+  private tableHead = '';
+
+  constructor(size: number) {
+    this.size = size;
   }
-  return texts;
+
+  add({ before, text, kind }: Unit): void {
+    const last = this.texts.at(-1);
+    const room = last === undefined ? this.size : this.size - last.length - before.length;
+    const isHead = kind === 'row' && text.includes('\n');
+    if (kind !== 'row' || isHead) this.tableHead = '';
+    if (text.length <= room) this.append(before, text);
+    else if (kind === 'text') this.addProse(before, text, room);
+    else if (!this.hasBody && text.length > this.size) this.append(before, text);
+    else this.texts.push(this.tableHead.length + text.length > this.size ? text : this.tableHead + text);
+    if (isHead) this.tableHead = `${text}\n`;
+    this.hasBody ||= kind !== 'heading';
+  }
+
+  private addProse(before: string, text: string, room: number): void {
+    const goesOn = !this.hasBody && room > this.size / 4;
+    const parts = partsOf(text, goesOn ? room : this.size, this.size);
+    if (goesOn) this.append(before, parts.next().value);
+    for (const part of parts) this.texts.push(part);
+  }
+
+  private append(before: string, text: string): void {
+    const last = this.texts.pop();
+    this.texts.push(last === undefined ? text : last + before + text);
+  }
 }
 
 /** `size` is in UTF-16 units. Only code, a table's row, a formula, a link or a heading that is longer passes it. */
@@ -159,7 +172,9 @@ export function chunksOf(document: ChunkedDocument, size: number): Chunk[] {
     // A URL that has a fragment is a route, which another fragment would replace.
     const anchor = url.includes('#') ? undefined : path.findLast((heading) => heading.anchor)?.anchor;
     const link = anchor ? `${url}#${encodeURI(anchor).replaceAll('#', '%23')}` : url;
-    return textsOf(units, size).map((contents, part) => ({
+    const cutter = new SectionCutter(size);
+    for (const unit of units) cutter.add(unit);
+    return cutter.texts.map((contents, part) => ({
       id: `${doc_key}-${section}-${part}`,
       url: link,
       headings,

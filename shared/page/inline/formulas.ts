@@ -14,7 +14,7 @@ export interface Formula {
 const DELIMITED = /^(?:\$\$(.+)\$\$|\\\[(.+)\\\]|\$([^$]+)\$|\\\(((?:(?!\\\)).)+)\\\))$/s;
 const TEX_ENCODING = /^(?:application\/x-)?(?:la)?tex$/i;
 const DISPLAY_CLASS = /display|block|formulaDsp/i;
-const TEX_SERVICE = /latex|mimetex|mathtex|[?&](?:tex|math)=|cht=tx|\/math\/render\//i;
+const TEX_SERVICE = /[./]latex[.?]|mimetex|mathtex|quicklatex|[?&](?:(?:la)?tex|math)=|cht=tx|\/math\/render\//i;
 const HTML_NOTATION: Record<string, [open: string, close: string]> = {
   sup: ['^{', '}'],
   sub: ['_{', '}'],
@@ -28,6 +28,11 @@ const MAX_TEX_LENGTH = 20_000;
 /** Whether text has what TeX has and prose has not: a command, a power or an index. */
 export function looksLikeTex(text: string): boolean {
   return /\\[a-zA-Z]{2}|[\w)}]\^[\w{\\]|[\w)}]_\{|(?<![\w.])[a-zA-Z]_\w(?!\w)/.test(text);
+}
+
+/** Where a formula is expected, anything but words will do. */
+function mayBeTex(text: string): boolean {
+  return looksLikeTex(text) || !/\p{L}{4}|[\u3040-\ud7ff]/u.test(text);
 }
 
 export function delimit({ tex, display }: Formula): string {
@@ -86,7 +91,7 @@ function fromMathml(math: Element, display: boolean): Formula | undefined {
     formula(annotation && rawText(annotation), isBlock) ??
     formula(statedTex(math), isBlock) ??
     // Publishers also put a spoken form or "No alternative text" there.
-    formula(alttext && (looksLikeTex(alttext) || !/\p{L}{3}/u.test(alttext)) ? alttext : '', isBlock) ??
+    formula(alttext && mayBeTex(alttext) ? alttext : '', isBlock) ??
     formula(mathmlToTex(math), isBlock)
   );
 }
@@ -111,12 +116,8 @@ function fromScript(script: Element): Formula | undefined {
 
 function fromImage(image: Element, isInFormula: boolean): Formula | undefined {
   const { alt = '', src = '' } = image.attribs;
-  const isTex = isInFormula || (DELIMITED.test(alt) && !/^\$\d/.test(alt)) || isFromTexService(src, alt);
-  return isTex ? formula(alt, isDisplayed(image)) : undefined;
-}
-
-function isFromTexService(src: string, alt: string): boolean {
-  return TEX_SERVICE.test(src) && (looksLikeTex(alt) || (src.includes('?') && !/\p{L}{4}/u.test(alt)));
+  const isMarked = (isInFormula || TEX_SERVICE.test(src)) && mayBeTex(alt);
+  return isMarked || (DELIMITED.test(alt) && !/^\$\d/.test(alt)) ? formula(alt, isDisplayed(image)) : undefined;
 }
 
 /** Pandoc writes what it can with `<em>`, `<sup>` and `<sub>`. Undefined when there is other markup. */

@@ -53,9 +53,10 @@ function startsNewLabel(element: Element, last: string): boolean {
   return isText(first) && /[\p{Ll}\d:]/u.test(last) && /^(?:\p{Lu}\p{Ll}|\p{Sc}\d)/u.test(first.data);
 }
 
-function styleOf({ name, attribs }: Element, hints: number): number {
+function styleOf({ name, attribs, children }: Element, hints: number): number {
   let style = STYLE_OF.get(name) ?? 0;
-  if (hints & HINT.struck || (attribs.style !== undefined && LINE_THROUGH.test(attribs.style))) style |= STYLE.struck;
+  // On a whole article, `strike` is its subject.
+  if ((hints & HINT.struck && children.length <= 3) || (attribs.style !== undefined && LINE_THROUGH.test(attribs.style))) style |= STYLE.struck;
   if (name === 'a' && (hints & HINT.noteMark || attribs.role === 'doc-noteref')) style |= STYLE.raised;
   return style;
 }

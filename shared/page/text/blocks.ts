@@ -252,7 +252,10 @@ class BlockReader {
     const source = mediaOf(element);
     const { media, blocks, containers } = this.outline;
     const { line, scope } = this.inline;
-    if (!source || media.length >= MAX_MEDIA || scope.style & STYLE.hidden || this.areas.hidden.has(element)) return;
+    if (!source || media.length >= MAX_MEDIA || scope.style & STYLE.hidden) return;
+    // A lazy loader hides its image until it has loaded it.
+    const isDeferred = source.kind === 'image' && source.url !== element.attribs.src;
+    if (this.areas.hidden.has(element) && !isDeferred) return;
     const offset = line.text.length + Number(line.touching === '' && line.text !== '');
     const last = media.at(-1);
     const follows = last?.block === blocks.length && Math.max(last.offset, 0) >= offset - 1;

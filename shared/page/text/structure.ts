@@ -67,6 +67,15 @@ function shapeTable(
   }
 }
 
+/** `nextOrdinal` has an entry for each numbered list, which this moves on. */
+function itemOf(list: number | undefined, value: string | undefined, nextOrdinal: Map<number | undefined, number>): Shape {
+  const next = nextOrdinal.get(list);
+  if (next === undefined) return ['item'];
+  const ordinal = ordinalOf(value, next);
+  nextOrdinal.set(list, ordinal + 1);
+  return ['item', ordinal];
+}
+
 /** Finds the headings, code, quotations, lists and data tables among a page's containers. */
 export function readShapes(outline: PageBlocks, elements: (Element | undefined)[]): Shapes {
   const shapes: Shapes = {};
@@ -77,12 +86,8 @@ export function readShapes(outline: PageBlocks, elements: (Element | undefined)[
     listOf.push(LISTS.has(tag) ? index : list);
     if (tag === 'ol') nextOrdinal.set(index, ordinalOf(attributes.start, 1));
     if (LISTS.has(tag)) shapes[index] = ['list'];
-    else if (tag === 'li') {
-      const next = nextOrdinal.get(list);
-      const ordinal = next === undefined ? undefined : ordinalOf(attributes.value, next);
-      shapes[index] = ordinal === undefined ? ['item'] : ['item', ordinal];
-      if (ordinal !== undefined) nextOrdinal.set(list, ordinal + 1);
-    } else if (tag === 'blockquote') shapes[index] = ['quote'];
+    else if (tag === 'li') shapes[index] = itemOf(list, attributes.value, nextOrdinal);
+    else if (tag === 'blockquote') shapes[index] = ['quote'];
     else if (tag === 'table') shapeTable(index, outline, elements, shapes);
     else if (language !== undefined) shapes[index] = ['code', language];
     else if (/^h[1-6]$/.test(tag)) shapes[index] = ['heading', Number(tag[1])];

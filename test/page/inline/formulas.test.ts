@@ -42,6 +42,7 @@ test.each([
   ['Group with \\( and \\).', 'Group with \\\\( and \\\\).'],
   ['Set $HOME/$USER first', 'Set \\$HOME/\\$USER first'],
   ['<code>\\(a^2\\)</code>', '`\\(a^2\\)`'],
+  ['<div class=latex><p>Gloves <img src=/latex.jpg alt=Gloves>', 'Gloves ![Gloves](http://pages.test/latex.jpg)'],
   ['<a class=math>Math</a>', 'Math'],
   ['<pre class=latex>\\(a^2\\)</pre>', '```latex\n\\(a^2\\)\n```'],
 ])('%s is no formula', (html, markdown) => {
