@@ -17,6 +17,7 @@ import { type StyledPage, withInlineRules } from './restyling.ts';
 import { keepStrikes, struckElements } from './struck-elements.ts';
 import { pageStyles } from './stylesheets.ts';
 import { TEMPLATE_VERSION, type Template } from './template.ts';
+import { isDecoration } from './visibility.ts';
 
 export { type Lookup, lookupHolds } from './lookup.ts';
 
@@ -85,8 +86,9 @@ export function layOutPage(input: LayoutInput): RenderNeed | PageLayout {
   if (reason && !rendering) return { kind: 'render', reason, stylesheets: page.stylesheets, lookup };
   if (reason && rendering?.kind === 'boxes') {
     const view = renderedView(outline, rendering.boxes, coherence);
-    const { rules = [], containers = [] } = rendering.boxes;
-    const strikes = keepStrikes(rendering.boxes.strikes ?? [], outline, page.keys);
+    const { rules: all = [], containers = [] } = rendering.boxes;
+    const rules = all.filter((rule) => !isDecoration(rule));
+    const strikes = keepStrikes(all, outline, page.keys);
     const founder = { ...page, view, reading: readView(outline, view), rules, containers, strikes };
     founder.reading.areas.struck = struckElements(strikes, outline, page.keys);
     return fromRender(input, founder, hit, lookup);

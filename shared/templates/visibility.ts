@@ -32,6 +32,10 @@ const STATE = /(?:[.:][\w-]+|\[[^[\]]*\])$/;
 const matchers = new LRUCache<string, Matcher>({ max: 30_000 });
 const namesByPage = new WeakMap<string[], Set<string>>();
 
+export function isDecoration({ property }: VisibilityRule): boolean {
+  return property === 'text-decoration-line';
+}
+
 /** Finds the rule that hides each element, if one does. */
 export function hidingRules(
   rules: VisibilityRule[],
@@ -91,8 +95,14 @@ export function keepRules(
   const subjects = new Set(hiding.map(({ selector }) => matcherOf(selector).subject));
   const selectors = new Set(hiding.map(({ selector }) => selector));
   const addsState = (selector: string): boolean => selectors.has(selector.replace(STATE, ''));
-  const mayUndo = ({ selector, hides }: VisibilityRule): boolean =>
-    !hides && (subjects.has(matcherOf(selector).subject) || !selector.includes(' ') || addsState(selector));
+  const needed = new Set(hiding.flatMap(({ selector }) => matcherOf(selector).needs));
+  const mayUndo = (rule: VisibilityRule): boolean => {
+    const { selector, hides } = rule;
+    if (hides) return false;
+    const { subject, needs } = matcherOf(selector);
+    const isRelated = isDecoration(rule) ? needs.some((name) => needed.has(name)) : addsState(selector);
+    return isRelated || subjects.has(subject) || !selector.includes(' ');
+  };
   const { placing = [], showing = [] } = Object.groupBy(usable.filter(mayUndo), ({ property }) =>
     property === 'position' ? 'placing' : 'showing',
   );

@@ -4,9 +4,9 @@ import { cookPage } from '../../shared/page/main-text/cook.ts';
 import { finishPage } from '../../shared/page/main-text/main-text.ts';
 import { gatherEvidence } from '../../shared/page/main-text/site-evidence.ts';
 import { readBlocks } from '../../shared/page/text/blocks.ts';
-import { readShapes } from '../../shared/page/text/structure.ts';
 import { packPage, unpackBlocks } from '../../shared/page/text/cooked-page.ts';
 import { writePage } from '../../shared/page/text/page-writer.ts';
+import { readShapes } from '../../shared/page/text/structure.ts';
 
 const WORDS =
   `harbour tide ferry lantern meadow orchard granite river weaver market bridge winter signal barley

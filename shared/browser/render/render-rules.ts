@@ -11,7 +11,6 @@ type Declaration = [
 ];
 
 const HIDING = /^(none|hidden|collapse)$/;
-const DECORATION = 'text-decoration-line';
 const MAX_RULES = 4000;
 const MAX_SELECTOR_LENGTH = 200;
 /** A page at rest is in none of these states. */
@@ -67,16 +66,11 @@ export function readDeclarations(texts: Record<string, string>): Declaration[] {
 /** One rule for each selector, in the order of the cascade. Those before the first that hides can undo nothing. */
 export function cascade(declarations: Declaration[]): VisibilityRule[] {
   const byProperty = Map.groupBy(declarations, ([, property]) => property);
-  byProperty.delete(DECORATION);
   return [...byProperty.values()].flatMap(cascadeOfProperty);
 }
 
-export function strikesOf(declarations: Declaration[]): VisibilityRule[] {
-  return cascadeOfProperty(declarations.filter(([, property]) => property === DECORATION));
-}
-
 function takesEffect(property: VisibilityRule['property'], value: string): boolean {
-  if (property === DECORATION) return value.includes('line-through');
+  if (property === 'text-decoration-line') return value.includes('line-through');
   return property === 'position' ? movesOutOfSight(value) : HIDING.test(value);
 }
 

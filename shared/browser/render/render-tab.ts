@@ -4,7 +4,7 @@ import { type BoxTree, VIEWPORT } from '../../page/layout/box-tree.ts';
 import { normalizeUrl, siteOf } from '../../web/urls.ts';
 import { BrowserError } from '../launch/chromium.ts';
 import type { RenderRequest } from '../renderer.ts';
-import { cascade, containersOf, readDeclarations, strikesOf } from './render-rules.ts';
+import { cascade, containersOf, readDeclarations } from './render-rules.ts';
 import { boxTreeOf, SNAPSHOT_STYLES } from './render-snapshot.ts';
 
 /** The sandbox stops scripts and refreshes. What the policy refuses is never even asked for. */
@@ -85,7 +85,7 @@ export class RenderTab {
         this.#session.send('Runtime.evaluate', { expression, returnByValue: true }),
       ]);
       const declarations = result.value ?? [];
-      return { ...boxTreeOf(snapshot), rules: cascade(declarations), containers: containersOf(declarations), strikes: strikesOf(declarations) };
+      return { ...boxTreeOf(snapshot), rules: cascade(declarations), containers: containersOf(declarations) };
     });
   }
 

@@ -7,10 +7,16 @@ const MAX_DEPTH = 60;
 function charactersOf(token: Element): string {
   const glyphs = token.children.filter(isTag).map((glyph) => {
     const code = Number.parseInt(glyph.attribs['data-c'] ?? '', 16);
-    return code >= 0 && code <= 0x10ffff ? String.fromCodePoint(code) : glyph.name === 'text' ? rawText(glyph) : '';
+    return code >= 0 && code <= 0x10ffff
+      ? String.fromCodePoint(code)
+      : glyph.name === 'text'
+        ? rawText(glyph)
+        : '';
   });
   // Variables are drawn with the mathematical italic letters.
-  return escapeHtml(glyphs.join('').replace(/[\u210e\u{1d400}-\u{1d7ff}]/gu, (letter) => letter.normalize('NFKC')));
+  return escapeHtml(
+    glyphs.join('').replace(/[\u210e\u{1d400}-\u{1d7ff}]/gu, (letter) => letter.normalize('NFKC')),
+  );
 }
 
 /** MathJax draws a power before an index, and a root's sign after its content. */
@@ -25,7 +31,9 @@ export function drawnMathml(group: Element, depth = 0): string {
   const node = group.attribs['data-mml-node'] ?? '';
   if (TOKENS.has(node)) return `<${node}>${charactersOf(group)}</${node}>`;
   if (depth > MAX_DEPTH) return '';
-  const groups = group.children.filter((child): child is Element => isTag(child) && /^(?:g|svg)$/.test(child.name));
+  const groups = group.children.filter(
+    (child): child is Element => isTag(child) && /^(?:g|svg)$/.test(child.name),
+  );
   const parts = groups.map((child) => drawnMathml(child, depth + 1));
   const name = /^m[a-z]+$/.test(node) ? node : 'mrow';
   return `<${name}>${inSourceOrder(name, parts).join('')}</${name}>`;

@@ -14,7 +14,8 @@ export interface Formula {
 const DELIMITED = /^(?:\$\$(.+)\$\$|\\\[(.+)\\\]|\$([^$]+)\$|\\\(((?:(?!\\\)).)+)\\\))$/s;
 const TEX_ENCODING = /^(?:application\/x-)?(?:la)?tex$/i;
 const DISPLAY_CLASS = /display|block|formulaDsp/i;
-const TEX_SERVICE = /[./]latex[.?]|mimetex|mathtex|quicklatex|[?&](?:(?:la)?tex|math)=|cht=tx|\/math\/render\//i;
+const TEX_SERVICE =
+  /[./]latex[.?]|mimetex|mathtex|quicklatex|[?&](?:(?:la)?tex|math)=|cht=tx|\/math\/render\//i;
 const HTML_NOTATION: Record<string, [open: string, close: string]> = {
   sup: ['^{', '}'],
   sub: ['_{', '}'],
@@ -117,7 +118,9 @@ function fromScript(script: Element): Formula | undefined {
 function fromImage(image: Element, isInFormula: boolean): Formula | undefined {
   const { alt = '', src = '' } = image.attribs;
   const isMarked = (isInFormula || TEX_SERVICE.test(src)) && mayBeTex(alt);
-  return isMarked || (DELIMITED.test(alt) && !/^\$\d/.test(alt)) ? formula(alt, isDisplayed(image)) : undefined;
+  return isMarked || (DELIMITED.test(alt) && !/^\$\d/.test(alt))
+    ? formula(alt, isDisplayed(image))
+    : undefined;
 }
 
 /** Pandoc writes what it can with `<em>`, `<sup>` and `<sub>`. Undefined when there is other markup. */

@@ -56,7 +56,11 @@ function startsNewLabel(element: Element, last: string): boolean {
 function styleOf({ name, attribs, children }: Element, hints: number): number {
   let style = STYLE_OF.get(name) ?? 0;
   // On a whole article, `strike` is its subject.
-  if ((hints & HINT.struck && children.length <= 3) || (attribs.style !== undefined && LINE_THROUGH.test(attribs.style))) style |= STYLE.struck;
+  if (
+    (hints & HINT.struck && children.length <= 3) ||
+    (attribs.style !== undefined && LINE_THROUGH.test(attribs.style))
+  )
+    style |= STYLE.struck;
   if (name === 'a' && (hints & HINT.noteMark || attribs.role === 'doc-noteref')) style |= STYLE.raised;
   return style;
 }
@@ -90,7 +94,9 @@ export class InlineReader {
 
   /** A quick test for what is surely `content`. */
   isPlain(element: Element, hints: number): boolean {
-    return hints === 0 && PLAIN.has(element.name) && !this.scope.inHeading && statedTex(element) === undefined;
+    return (
+      hints === 0 && PLAIN.has(element.name) && !this.scope.inHeading && statedTex(element) === undefined
+    );
   }
 
   /** What the element is to the text: a formula, nothing, or content to go into. The root is never nothing. */
@@ -99,7 +105,9 @@ export class InlineReader {
     const isRoot = element === this.root;
     if (hints & HINT.typeset && !isRoot && precedesItsSource(element)) return 'omitted';
     const formula =
-      style & STYLE.code || inDrawing ? undefined : formulaOf(element, hints, inFormula || (hints & HINT.tex) !== 0);
+      style & STYLE.code || inDrawing
+        ? undefined
+        : formulaOf(element, hints, inFormula || (hints & HINT.tex) !== 0);
     if (formula) return formula;
     if (isRoot) return 'content';
     return isOmitted(element, hints) || (inHeading && this.line.text !== '' && isEditLink(element))
@@ -127,7 +135,10 @@ export class InlineReader {
       };
     }
     const { touching } = this.line;
-    if (touching !== '' && (SPACED.has(name) || (!(style & STYLE.code) && startsNewLabel(element, touching)))) {
+    if (
+      touching !== '' &&
+      (SPACED.has(name) || (!(style & STYLE.code) && startsNewLabel(element, touching)))
+    ) {
       this.line.space();
     }
     if (name === 'sup' || name === 'sub') this.openShift(element);

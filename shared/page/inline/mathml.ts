@@ -35,7 +35,10 @@ export function mathmlToTex(math: Element | string): string {
       .replace(/<(annotation(?:-xml)?)\b.*?<\/\1>/gs, '')
       .replace(INVISIBLE_OPERATORS, '')
       .replaceAll('&nbsp;', ' ');
-    return library.MathMLToLaTeX.convert(plain).replace(LONE_BRACKET, '$1$2').replace(FUNCTION, '\\$&').replace(LOW_BRACKETS, '($1)');
+    return library.MathMLToLaTeX.convert(plain)
+      .replace(LONE_BRACKET, '$1$2')
+      .replace(FUNCTION, '\\$&')
+      .replace(LOW_BRACKETS, '($1)');
   } catch {
     return '';
   }

@@ -57,10 +57,8 @@ export interface BoxTree {
   height: number;
   styles: BoxStyle[];
   boxes: Box[];
-  /** In the order of the cascade. They tell what is hidden on other pages with the same stylesheets. */
+  /** In the order of the cascade. They tell what is hidden or struck on other pages with the same stylesheets. */
   rules?: VisibilityRule[];
   /** The selectors of flex and grid containers, whose children are blocks whatever their tags. */
   containers?: string[];
-  /** The rules that strike text through, and those that undo it. */
-  strikes?: VisibilityRule[];
 }

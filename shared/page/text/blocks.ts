@@ -143,7 +143,8 @@ class BlockReader {
     if (!(hints & HINT.emoji)) this.addMedia(element);
     if (content === 'omitted') return false;
     const isSideNote = hints & HINT.sideNote && element.name === 'span' && element.children.length > 0;
-    if (isSideNote && this.lineStart && this.sideNoteCount < MAX_SIDE_NOTES) return this.deferSideNote(element);
+    if (isSideNote && this.lineStart && this.sideNoteCount < MAX_SIDE_NOTES)
+      return this.deferSideNote(element);
     if (isCodeBlock(element, hints, this.areas)) return this.readCode(element, hints);
     return true;
   }
@@ -263,7 +264,15 @@ class BlockReader {
     const { container, area } = this.scope;
     const role = this.roleOf(this.areas.areaOf.get(element) ?? area);
     const figure = figureAround(container, containers);
-    const added: Media = { ...source, block: blocks.length, offset, container, figure, role, href: scope.href };
+    const added: Media = {
+      ...source,
+      block: blocks.length,
+      offset,
+      container,
+      figure,
+      role,
+      href: scope.href,
+    };
     media.push(added);
     line.pins.push(added);
   }

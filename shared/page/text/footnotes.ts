@@ -100,7 +100,8 @@ function endOfNote(target: Target, next: number | undefined, { blocks, container
   // The number may have a cell, a term or a heading to itself.
   const bodyStart = target.block + Number(isLabel(opening.text));
   while (holder.end <= bodyStart && holder.parent > 0) holder = containers[holder.parent] as Container;
-  if (holder.first === target.block || holder.tag === 'dl' || (next !== undefined && next < holder.end)) return holder.end;
+  if (holder.first === target.block || holder.tag === 'dl' || (next !== undefined && next < holder.end))
+    return holder.end;
   let end = Math.min(bodyStart + 1, blocks.length);
   while (blocks[end]?.continues) end++;
   return end;

@@ -65,7 +65,7 @@ function deferred({ attribs }: Element, names: RegExp): string | undefined {
 }
 
 function setOf(element: Element): string | undefined {
-  return largestOf((deferred(element, DEFERRED_SET) ?? element.attribs.srcset));
+  return largestOf(deferred(element, DEFERRED_SET) ?? element.attribs.srcset);
 }
 
 function sourcesOf(element: Element | null): Element[] {
@@ -107,7 +107,9 @@ function imageOf(image: Element): MediaSource | undefined {
   const label = labelOf(alt);
   // A placeholder's size says nothing of the image.
   const isSmall = url === src && isNoLargerThan(image, label === '' ? ICON : SPECK);
-  return url && !isSmall && !ORNAMENT.test(names) && !ICON_FILE.test(url) ? { kind: 'image', url, label } : undefined;
+  return url && !isSmall && !ORNAMENT.test(names) && !ICON_FILE.test(url)
+    ? { kind: 'image', url, label }
+    : undefined;
 }
 
 export function mediaOf(element: Element): MediaSource | undefined {
@@ -140,7 +142,10 @@ export function mergeRepeat(last: MediaSource, source: MediaSource, { parent }: 
   return true;
 }
 
-export function figureAround(start: number, containers: readonly { tag: string; parent: number }[]): number | undefined {
+export function figureAround(
+  start: number,
+  containers: readonly { tag: string; parent: number }[],
+): number | undefined {
   for (let at = start, depth = 0; at > 0 && depth < FIGURE_DEPTH; at = containers[at]?.parent ?? 0, depth++) {
     if (containers[at]?.tag === 'figure') return at;
   }

@@ -85,7 +85,8 @@ function mainMedia(cooked: CookedPage, blocks: CookedBlock[], isMain: boolean[])
       href !== undefined &&
       href !== url &&
       !/\.(?:jpe?g|png|gif|webp|svg|avif)\b/i.test(href);
-    const frame = figure === undefined ? around(container, CAPTION_LENGTH) : around(figure, all[figure] as number);
+    const frame =
+      figure === undefined ? around(container, CAPTION_LENGTH) : around(figure, all[figure] as number);
     return !isTeaser && block > first && block <= last && isMostlyMain(frame);
   });
 }

@@ -68,7 +68,11 @@ function shapeTable(
 }
 
 /** `nextOrdinal` has an entry for each numbered list, which this moves on. */
-function itemOf(list: number | undefined, value: string | undefined, nextOrdinal: Map<number | undefined, number>): Shape {
+function itemOf(
+  list: number | undefined,
+  value: string | undefined,
+  nextOrdinal: Map<number | undefined, number>,
+): Shape {
   const next = nextOrdinal.get(list);
   if (next === undefined) return ['item'];
   const ordinal = ordinalOf(value, next);

@@ -2,12 +2,17 @@ import { expect, test } from 'vitest';
 import { parsePage } from '../../../shared/page/dom/dom.ts';
 import { textOf } from '../../../shared/page/inline/text-of.ts';
 
-const shadow = (inner, light = '') => `<x-card><template shadowrootmode=open>${inner}</template>${light}</x-card>`;
+const shadow = (inner, light = '') =>
+  `<x-card><template shadowrootmode=open>${inner}</template>${light}</x-card>`;
 const boundary = (id) => `<!--$?--><template id="${id}"></template><p>Loading</p><!--/$-->`;
 
 test.each([
   ['a shadow tree', shadow('<p>in</p>', 'unslotted'), 'in'],
-  ['slots', shadow('<slot name=b></slot> <slot></slot> <slot name=c>else</slot>', 'one<i slot=b>two</i>'), 'two one else'],
+  [
+    'slots',
+    shadow('<slot name=b></slot> <slot></slot> <slot name=c>else</slot>', 'one<i slot=b>two</i>'),
+    'two one else',
+  ],
   ['nested shadow trees', shadow(shadow('(<slot></slot>)', '[<slot></slot>]'), 'x'), '([x])'],
   ['an inert template', '<template>no</template>yes', 'yes'],
   ['a streamed segment', `<main>a ${boundary('B:0')} c</main><div hidden id="S:0">b</div>`, 'a b c'],

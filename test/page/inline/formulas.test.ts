@@ -7,12 +7,27 @@ const ANNOTATED = `<math><semantics>${FRACTION}<annotation encoding="application
 const TYPESETTER = '<script src="/mathjax/tex-chtml.js"></script>';
 
 test.each([
-  ['KaTeX', `<span class=katex><span class=katex-mathml>${ANNOTATED}</span><span class=katex-html style="display:block">ba</span></span>`],
-  ['MathJax 3', `<mjx-container><svg aria-hidden=true></svg><mjx-assistive-mml><math>${FRACTION}</math></mjx-assistive-mml></mjx-container>`],
+  [
+    'KaTeX',
+    `<span class=katex><span class=katex-mathml>${ANNOTATED}</span><span class=katex-html style="display:block">ba</span></span>`,
+  ],
+  [
+    'MathJax 3',
+    `<mjx-container><svg aria-hidden=true></svg><mjx-assistive-mml><math>${FRACTION}</math></mjx-assistive-mml></mjx-container>`,
+  ],
   ['MathJax 4', `<mjx-container><mjx-math data-latex="${TEX}">ab</mjx-math></mjx-container>`],
-  ['MathJax 2', `<span class=MathJax_Preview>ab</span><span class=MathJax>ab<math>${FRACTION}</math></span><script type="math/tex">${TEX}</script>`],
-  ['a drawing by MathJax', '<mjx-container><svg><g data-mml-node=math><g data-mml-node=mfrac><g data-mml-node=mi><use data-c=1D44E /></g><g data-mml-node=mi><use data-c=1D44F /></g><rect/></g></g></svg></mjx-container>'],
-  ['MediaWiki', `<span class=mwe-math-element><span style="display:none"><math alttext="{\\displaystyle ${TEX}}">${FRACTION}</math></span><img src=a.svg alt=x></span>`],
+  [
+    'MathJax 2',
+    `<span class=MathJax_Preview>ab</span><span class=MathJax>ab<math>${FRACTION}</math></span><script type="math/tex">${TEX}</script>`,
+  ],
+  [
+    'a drawing by MathJax',
+    '<mjx-container><svg><g data-mml-node=math><g data-mml-node=mfrac><g data-mml-node=mi><use data-c=1D44E /></g><g data-mml-node=mi><use data-c=1D44F /></g><rect/></g></g></svg></mjx-container>',
+  ],
+  [
+    'MediaWiki',
+    `<span class=mwe-math-element><span style="display:none"><math alttext="{\\displaystyle ${TEX}}">${FRACTION}</math></span><img src=a.svg alt=x></span>`,
+  ],
   ['bare MathML', `<math>${FRACTION}</math>`],
   ['prefixed MathML', `<m:math>${FRACTION.replace(/<\/?/g, '$&m:')}</m:math>`],
   ['WordPress', `<img class=latex src="/latex.php?latex=x" alt="${TEX}">`],
@@ -42,7 +57,10 @@ test.each([
   ['Group with \\( and \\).', 'Group with \\\\( and \\\\).'],
   ['Set $HOME/$USER first', 'Set \\$HOME/\\$USER first'],
   ['<code>\\(a^2\\)</code>', '`\\(a^2\\)`'],
-  ['<div class=latex><p>Gloves <img src=/latex.jpg alt=Gloves>', 'Gloves ![Gloves](http://pages.test/latex.jpg)'],
+  [
+    '<div class=latex><p>Gloves <img src=/latex.jpg alt=Gloves>',
+    'Gloves ![Gloves](http://pages.test/latex.jpg)',
+  ],
   ['<a class=math>Math</a>', 'Math'],
   ['<pre class=latex>\\(a^2\\)</pre>', '```latex\n\\(a^2\\)\n```'],
 ])('%s is no formula', (html, markdown) => {

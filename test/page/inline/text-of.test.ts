@@ -15,7 +15,12 @@ test.each([
   ['Yes <img class=emoji alt=👍 src=y.png><svg><desc>no</desc></svg>', 'Yes 👍'],
 ])('%s reads %s in the text, a title, an anchor and an element', (html, text) => {
   const dom = parseHtml(`<h1><a href=/>${html}</a></h1>`);
-  const readings = [cook(html).text, readMetadata(dom, URL).title, extractLinks(dom, URL, 'UTF-8')[0].anchor, textOf(dom)];
+  const readings = [
+    cook(html).text,
+    readMetadata(dom, URL).title,
+    extractLinks(dom, URL, 'UTF-8')[0].anchor,
+    textOf(dom),
+  ];
   expect(readings).toEqual([text, text, text, text]);
 });
 

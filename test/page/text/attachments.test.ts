@@ -6,8 +6,16 @@ describe('footnotes', () => {
 
   test.each([
     ['a list', MARK, '<ol><li id=n><p>A note. <a href=#r>↩︎</a></ol>'],
-    ['MediaWiki', '<sup id=r><a href=#n>[1]</a></sup>', '<ol><li id=n>↑ <sup><a href=#r>1.0</a></sup> <sup><a href=#r>1.1</a></sup> A note.</ol>'],
-    ['DokuWiki', '<sup><a href=#n id=r>1)</a></sup>', '<div><sup><a href=#r id=n>1)</a></sup><div>A note.</div></div>'],
+    [
+      'MediaWiki',
+      '<sup id=r><a href=#n>[1]</a></sup>',
+      '<ol><li id=n>↑ <sup><a href=#r>1.0</a></sup> <sup><a href=#r>1.1</a></sup> A note.</ol>',
+    ],
+    [
+      'DokuWiki',
+      '<sup><a href=#n id=r>1)</a></sup>',
+      '<div><sup><a href=#r id=n>1)</a></sup><div>A note.</div></div>',
+    ],
     ['Docutils', '<a href=#n id=r role=doc-noteref>1</a>', '<dl><dt id=n><a href=#r>1</a><dd>A note.</dl>'],
     ['a table', '<a href=#n id=r>[1]</a>', '<table id=n><tr><td><a href=#r>[1]</a><td>A note.</table>'],
     ['Asciidoctor', '<sup>[<a id=r href=#n>1</a>]</sup>', '<div id=n><a href=#r>1</a>. A note.</div>'],
@@ -17,7 +25,9 @@ describe('footnotes', () => {
     ['numbers without links', '<sup>1</sup>', '<div class=footnotes><ol><li>A note.</ol></div>'],
     ['the margin', '<span class=sidenote>A note.</span>', ''],
   ])('are read from %s', (_, mark, notes) => {
-    expect(markdownOf(`<p>It rose${mark} and fell.</p>${notes}`)).toBe('It rose[^1] and fell.\n\n[^1]: A note.');
+    expect(markdownOf(`<p>It rose${mark} and fell.</p>${notes}`)).toBe(
+      'It rose[^1] and fell.\n\n[^1]: A note.',
+    );
   });
 
   test('keep their paragraphs, their code and a number that opens their text', () => {
@@ -34,7 +44,9 @@ describe('footnotes', () => {
   });
 
   test('are not powers, nor links to sections', () => {
-    const markdown = markdownOf('<p>5 m<sup>1</sup> <a href=#s>[2]</a><h2 id=s>Two</h2><ol class=footnotes><li>Note</ol>');
+    const markdown = markdownOf(
+      '<p>5 m<sup>1</sup> <a href=#s>[2]</a><h2 id=s>Two</h2><ol class=footnotes><li>Note</ol>',
+    );
     expect(markdown).not.toContain('[^');
   });
 });
@@ -56,8 +68,14 @@ describe('images and embeds', () => {
   test.each([
     ['<p>See <img src=/mill.jpg alt="A mill"> here.', `See ${IMAGE} here.`],
     ['<p>See <a href=/big><img src=/mill.jpg alt="A mill"></a>', `See [${IMAGE}](http://pages.test/big)`],
-    ['<table><tr><th>a<th>b<tr><td>1<td><img src=/mill.jpg alt="A mill"></table>', `| a | b |\n| --- | --- |\n| 1 | ${IMAGE} |`],
-    ['<p>Watch</p><iframe data-src=/v/1 title="The [wheel]"></iframe>', 'Watch\n\n[The \\[wheel\\]](http://pages.test/v/1)'],
+    [
+      '<table><tr><th>a<th>b<tr><td>1<td><img src=/mill.jpg alt="A mill"></table>',
+      `| a | b |\n| --- | --- |\n| 1 | ${IMAGE} |`,
+    ],
+    [
+      '<p>Watch</p><iframe data-src=/v/1 title="The [wheel]"></iframe>',
+      'Watch\n\n[The \\[wheel\\]](http://pages.test/v/1)',
+    ],
     ['<p>Watch</p><video><source src=/v.mp4>No video</video>', 'Watch\n\n[Video](http://pages.test/v.mp4)'],
     ['<p>Read</p><a href=#top><img src=/up.gif alt=Top></a><p>on', 'Read\n\non'],
     ['<p>Watch</p><iframe src="javascript:run()"></iframe>', 'Watch'],
@@ -67,7 +85,9 @@ describe('images and embeds', () => {
 
   test("the article's images are in the Markdown alone, and the site's are in nothing", () => {
     const content = `<h1>The mill</h1><img src=/mill.jpg alt="A mill"><p>${prose(1)}<p>${prose(2)}`;
-    const page = FRAMES.landmarks(content).replace('<nav>', '<img src=/logo.png alt=Logo><nav>').replace('<footer>', '$&<img src=/seal.png>');
+    const page = FRAMES.landmarks(content)
+      .replace('<nav>', '<img src=/logo.png alt=Logo><nav>')
+      .replace('<footer>', '$&<img src=/seal.png>');
     const { mainText, markdown } = extract(page);
     expect(markdown.match(/!\[.*/g)).toEqual([IMAGE]);
     expect(mainText).not.toContain('A mill');

@@ -15,7 +15,9 @@ function rowsOf(html) {
 }
 
 test('each visible block is a row with its kind, in reading order', () => {
-  expect(rowsOf(PAGE).map(({ kind, level, text, anchor }) => [kind, level, text, anchor].filter(Boolean))).toEqual([
+  expect(
+    rowsOf(PAGE).map(({ kind, level, text, anchor }) => [kind, level, text, anchor].filter(Boolean)),
+  ).toEqual([
     ['heading', 1, 'Mills', 'mills'],
     ['paragraph', 'One\ntwo'],
     ['paragraph', 'Card'],
@@ -34,11 +36,15 @@ test('each visible block is a row with its kind, in reading order', () => {
 
 test("another parser finds each block's element, and no other, by its selector", () => {
   const { document } = parseHTML(PAGE);
-  const tags = rowsOf(PAGE).map(({ selector }) => [...document.querySelectorAll(selector)].map(({ localName }) => localName));
+  const tags = rowsOf(PAGE).map(({ selector }) =>
+    [...document.querySelectorAll(selector)].map(({ localName }) => localName),
+  );
   expect(tags.join(' ')).toBe('h1 p div li li p pre div caption tr tr h2 p');
 });
 
 test('a page from an old pack has rows with no place', () => {
   const { cooked, isMain } = writeAll('<h1>Mills</h1>');
-  expect(blockRows(cooked, isMain, null)).toEqual([{ block_index: 0, kind: 'heading', level: 1, is_main: true, text: 'Mills' }]);
+  expect(blockRows(cooked, isMain, null)).toEqual([
+    { block_index: 0, kind: 'heading', level: 1, is_main: true, text: 'Mills' },
+  ]);
 });
