@@ -54,6 +54,11 @@ const COMMANDS: Record<string, Listing[]> = {
       load: () => import('./commands/sql.ts'),
     },
     {
+      synopsis: 'tables [options] <collection> [table...]',
+      description: "List the tables that a site's templates hold, such as a shop's products, or export one",
+      load: () => import('./commands/tables.ts'),
+    },
+    {
       synopsis: 'search [options] <collection> [words...]',
       description: "Rank a collection's search forms, or its pages, for a profile",
       load: () => import('./commands/search.ts'),

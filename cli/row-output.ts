@@ -101,7 +101,7 @@ function widthOf(text: string): number {
 }
 
 /** On one line, and with nothing that a terminal would act on. A URL is never cut. */
-function shown(value: unknown): string {
+export function shown(value: unknown): string {
   const text = cellText(value);
   const isLong = text.length > MAX_CELL_WIDTH && !/^https?:\/\/\S+$/.test(text);
   const kept = isLong ? `${text.slice(0, MAX_CELL_WIDTH - 1).replace(/\p{Cs}$/u, '')}…` : text;

@@ -1,10 +1,10 @@
 // Checks selectors against the labels of the SWDE sample: node scripts/query/swde.ts FOLDER
-import { mkdtempDisposableSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdtempDisposableSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Expr, from, runQuery, S } from '../../query.ts';
-import { foldSpace, parseHtml } from '../../shared/page/dom/dom.ts';
-import { textOf } from '../../shared/page/inline/text-of.ts';
+import { foldSpace } from '../../shared/page/dom/dom.ts';
+import { readSwdeLabels } from '../labelled/swde-labels.ts';
 
 const detail = (label: string): Expr<string> =>
   S(`.overview-details li:has(strong:contains(${label}))`).ownText;
@@ -29,18 +29,6 @@ const SITES: Record<string, Record<string, Expr<string> | Expr<string[]>>> = {
   },
 };
 
-/** A label is a text node's markup. A page has several where it states the value in several places. */
-function labelsOf(path: string): Map<string, string[]> {
-  const lines = readFileSync(path, 'utf8').split(/\r?\n/).slice(2);
-  const decoded = (label: string): string => textOf(parseHtml(label));
-  return new Map(
-    lines.map((line) => {
-      const [id = '', count, ...labels] = line.split('\t');
-      return [id, count === '0' ? [] : labels.map(decoded)];
-    }),
-  );
-}
-
 function agrees(value: unknown, labels: string[]): boolean {
   if (Array.isArray(value)) return [...new Set(value)].sort().join('\t') === labels.toSorted().join('\t');
   return value === null ? labels.length === 0 : labels.includes(foldSpace(String(value)));
@@ -57,7 +45,7 @@ for (const [site, columns] of Object.entries(SITES)) {
     runQuery(query, { baseDir: folder, cacheDir: cache.path, offline: true }),
   );
   for (const name of Object.keys(columns)) {
-    const labels = labelsOf(join(folder, 'groundtruth', `${site}-${name}.txt`));
+    const labels = readSwdeLabels(join(folder, 'groundtruth', `${site}-${name}.txt`));
     const wrong = rows.filter((row) => !agrees(row[name], labels.get(String(row.id)) ?? []));
     console.log(`${site} ${name}: ${rows.length - wrong.length} of ${rows.length}`);
     for (const row of wrong.slice(0, 5))

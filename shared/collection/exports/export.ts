@@ -96,7 +96,7 @@ async function writeFolder(
 }
 
 /** A failed export leaves an earlier file of that name as it was. */
-async function writeWholeFile(path: string, pieces: Pieces, compress: boolean): Promise<void> {
+export async function writeWholeFile(path: string, pieces: Pieces, compress: boolean): Promise<void> {
   const draft = `${path}.${process.pid}.draft`;
   await mkdir(dirname(path), { recursive: true });
   try {

@@ -2,7 +2,7 @@
 import { messageOf } from '../../errors.ts';
 import { BUILT_IN } from './built-in.ts';
 import { checkedRows, type StoredRow } from './checked-rows.ts';
-import type { AnyExtractor, Extractor, PublishedPage, SamplePage } from './extractor.ts';
+import type { AnyExtractor, Extractor, PublishedPage } from './extractor.ts';
 import type { Page } from './page.ts';
 
 /** What a pack keeps of a page, by table: its rows, or the draft that they will be made from. */
@@ -25,7 +25,7 @@ export async function extractPage(page: Page, users: readonly Extractor[] = []):
     try {
       extracted[table] = await extract();
     } catch (error) {
-      failures.push({ extractor: table, message: messageOf(error).slice(0, MOST_MESSAGE_CHARACTERS) });
+      failures.push(failureRow(table, error));
     }
   };
   for (const extractor of builtIn) await attempt(extractor.table, () => extractor.extract(page));
@@ -34,17 +34,19 @@ export async function extractPage(page: Page, users: readonly Extractor[] = []):
   return failures.length > 0 ? { ...extracted, [FAILURES_TABLE]: failures } : extracted;
 }
 
+/** Each call of `sample` reads the pages anew, one at a time. */
 export function learnExtractors(
-  sample: Iterable<{ url: string; templateId?: string; extracted: Extracted }>,
+  sample: () => IteratorObject<{ url: string; templateId?: string; extracted: Extracted }>,
 ): ExtractorEvidence {
-  const learners = builtIn
-    .filter(({ learn }) => learn)
-    .map((extractor) => ({ ...extractor, pages: [] as SamplePage<unknown>[] }));
-  for (const { extracted, ...page } of sample) {
-    for (const { table, pages } of learners)
-      if (table in extracted) pages.push({ ...page, draft: extracted[table] });
+  const evidence: ExtractorEvidence = {};
+  for (const { table, learn } of builtIn) {
+    const drafted = sample().filter(({ extracted }) => table in extracted);
+    if (learn)
+      evidence[table] = learn(
+        drafted.map(({ extracted, ...page }) => ({ ...page, draft: extracted[table] })),
+      );
   }
-  return Object.fromEntries(learners.map(({ table, learn, pages }) => [table, learn?.(pages)]));
+  return evidence;
 }
 
 /** A page's rows in each table, without `doc_id`. Lists are arrays, and timestamps milliseconds. */
@@ -53,8 +55,20 @@ export function extractedRows(
   page: PublishedPage,
   evidence: ExtractorEvidence,
 ): [table: string, rows: readonly StoredRow[]][] {
-  return Object.entries(extracted).map(([table, draft]) => {
+  const { [FAILURES_TABLE]: earlier = [], ...drafts } = extracted;
+  const failures = [...(earlier as StoredRow[])];
+  const tables = Object.entries(drafts).map(([table, draft]): [string, readonly StoredRow[]] => {
     const finish = builtIn.find((extractor) => extractor.table === table)?.finish;
-    return [table, finish ? finish(draft, page, evidence[table]) : (draft as StoredRow[])];
+    try {
+      return [table, finish ? finish(draft, page, evidence[table]) : (draft as StoredRow[])];
+    } catch (error) {
+      failures.push(failureRow(table, error));
+      return [table, []];
+    }
   });
+  return [...tables, [FAILURES_TABLE, failures]];
+}
+
+function failureRow(extractor: string, error: unknown): StoredRow {
+  return { extractor, message: messageOf(error).slice(0, MOST_MESSAGE_CHARACTERS) };
 }

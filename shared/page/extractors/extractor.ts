@@ -64,7 +64,7 @@ export interface SiteExtractor<
   /** In the crawl. The draft is kept in the page's pack. */
   extract(page: Page): Draft;
   /** At publish, from a bounded sample of the site's pages. */
-  learn?(sample: SamplePage<Draft>[]): Evidence;
+  learn?(sample: Iterable<SamplePage<Draft>>): Evidence;
   /** At publish, for every page. */
   finish(draft: Draft, page: PublishedPage, evidence: Evidence): readonly RowOf<Shape>[];
 }

@@ -1,7 +1,7 @@
 import { select } from 'cheerio-select';
 import { render } from 'dom-serializer';
 import { isTag } from 'domhandler';
-import { baseUrl, type Document, type Element } from '../dom/dom.ts';
+import { baseUrl, type Document, type Element, foldSpace } from '../dom/dom.ts';
 import { textOf } from '../inline/text-of.ts';
 import { areaAt, type PageAreas, type Role } from '../layout/areas.ts';
 import { type PageBlocks, readBlocks, visibleText } from '../text/blocks.ts';
@@ -33,6 +33,11 @@ export class Page {
     this.dom = dom;
     this.areas = areas;
     ({ outline: this.outline, elements: this.elements } = readBlocks(dom, areas));
+  }
+
+  /** The text of its `<title>`. */
+  get title(): string {
+    return foldSpace(this.outline.head.title);
   }
 
   /** The visible text, in reading order. */

@@ -1,7 +1,7 @@
 import { parseHtml } from '../dom/dom.ts';
 import { textOf } from '../inline/text-of.ts';
 
-type Entity = Record<string, unknown>;
+export type Entity = Record<string, unknown>;
 
 export interface LinkedData {
   headline?: string;
@@ -43,7 +43,7 @@ export function readLinkedData(scripts: string[]): LinkedData {
 }
 
 /** Templates often leave raw line breaks in strings, or wrap the script in a comment or CDATA. */
-function parseLeniently(script: string): unknown {
+export function parseLeniently(script: string): unknown {
   const json = script.replace(/<!\[CDATA\[|\]\]>/g, '').replace(/[\t\r\n]/g, ' ');
   try {
     return JSON.parse(
@@ -54,7 +54,7 @@ function parseLeniently(script: string): unknown {
   }
 }
 
-function entitiesOf(value: unknown): Entity[] {
+export function entitiesOf(value: unknown): Entity[] {
   return [value].flat().filter((item): item is Entity => typeof item === 'object' && item !== null);
 }
 

@@ -55,22 +55,30 @@ function stepsOf(dom: Document): Step[] {
     if (isText(node)) for (const label of node.data.match(/[\p{L}\p{N}]+/gu) ?? []) steps.push({ label });
     if (!isTag(node)) return true;
     const { name, attribs } = node;
-    const isButton =
-      name === 'button'
-        ? attribs.type !== 'button'
-        : name === 'input' && /^(submit|image)$/i.test(attribs.type ?? '');
-    if (!isButton && name !== 'a') return !['script', 'style', 'select', 'template'].includes(name);
+    if (!isButton(node) && name !== 'a') return !['script', 'style', 'select', 'template'].includes(name);
     const label = (name === 'input' ? (attribs.alt ?? attribs.value ?? '') : shortText(node)).trim();
-    const states = `${attribs.class ?? ''} ${node.parent && isTag(node.parent) ? (node.parent.attribs.class ?? '') : ''}`;
-    const isInert =
-      'disabled' in attribs ||
-      'aria-current' in attribs ||
-      /\b(disabled|current|active|selected)\b/.test(states);
-    const leadsOn = isButton || /^(?!#|javascript:)./i.test(attribs.href ?? '');
-    steps.push({ element: leadsOn && !isInert ? node : undefined, label });
+    steps.push({ element: leadsOn(node) ? node : undefined, label });
     return false;
   });
   return steps;
+}
+
+function isButton({ name, attribs }: Element): boolean {
+  return name === 'button'
+    ? attribs.type !== 'button'
+    : name === 'input' && /^(submit|image)$/i.test(attribs.type ?? '');
+}
+
+function leadsOn(control: Element): boolean {
+  const { attribs, parent } = control;
+  const states = `${attribs.class ?? ''} ${parent && isTag(parent) ? (parent.attribs.class ?? '') : ''}`;
+  if (
+    'disabled' in attribs ||
+    'aria-current' in attribs ||
+    /\b(disabled|current|active|selected)\b/.test(states)
+  )
+    return false;
+  return isButton(control) || /^(?!#|javascript:)./i.test(attribs.href ?? '');
 }
 
 /** In a row of page numbers, the present one is no link. */

@@ -28,7 +28,7 @@ export function learnSite(
     evidence: gatherEvidence(
       sample().map(({ head, content }) => ({ cooked: content.cooked, templateId: head.templateId })),
     ),
-    extractors: learnExtractors(
+    extractors: learnExtractors(() =>
       spreadSample().map(({ head: { url, templateId }, content: { extracted } }) => ({
         url,
         templateId,

@@ -1,0 +1,175 @@
+/** Picks and names a table's columns by what they hold on one page. */
+import { InputError } from '../../errors.ts';
+import type { Collection } from '../reader.ts';
+import { reportUrl } from '../url-fates.ts';
+import { addressColumn, type FoundColumn, type FoundTable, isWorthListing } from './found-tables.ts';
+
+export type Example = [column: string, value: string];
+
+interface Field {
+  table_name: string;
+  record: number;
+  name: string;
+  value: string;
+}
+
+/** A record's values by name. */
+interface Candidate {
+  table: FoundTable;
+  values: Map<string, string[]>;
+}
+
+export function parseExamples(given: string[]): Example[] {
+  const names = new Set<string>();
+  return given.map((text) => {
+    const [, name = '', value = ''] = /^([^=]*)=(.*)$/s.exec(text) ?? [];
+    if (!name.trim()) throw new InputError(`With --like, give each column as NAME=VALUE, not ${text}.`);
+    if (!value.trim())
+      throw new InputError(
+        `${name} has no value. Put it in single quotes, so that the shell leaves a $ alone.`,
+      );
+    if (names.has(name.trim().toLowerCase())) throw new InputError(`The column ${name} is given twice.`);
+    names.add(name.trim().toLowerCase());
+    return [name.trim(), value];
+  });
+}
+
+/** With no examples, the page's largest table as it is. */
+export async function tableLike(
+  collection: Collection,
+  tables: FoundTable[],
+  url: string,
+  examples: Example[],
+): Promise<FoundTable> {
+  const { document } = await reportUrl(collection, url);
+  if (!document)
+    throw new InputError(
+      `${url} is no document of this collection. \`sitefold status DIR --url URL\` says why.`,
+    );
+  const fields = await collection.rows<Field>(
+    'SELECT table_name, record, name, value FROM fields WHERE doc_id = ?',
+    [document.doc_id],
+  );
+  const own = tables.filter(({ siteId }) => document.doc_id.startsWith(`${siteId}_`));
+  if (examples.length === 0) {
+    const table = own.find(
+      (each) => isWorthListing(each) && fields.some(({ table_name }) => table_name === each.name),
+    );
+    if (table) return table;
+    throw new InputError(`${url} has no table.`);
+  }
+  const scored = candidatesOf(fields, own).map((candidate) => {
+    const picks = examples.map((example) => pickColumn(candidate, example));
+    return {
+      ...candidate,
+      picks,
+      score: picks.reduce((sum, pick) => sum + (pick ? 10 + pick.likeness : 0), 0),
+    };
+  });
+  const best = scored.reduce((a, b) => (b.score > a.score ? b : a), scored[0] as (typeof scored)[number]);
+  const columns = examples.map(([name, value], at) => {
+    const column = best?.picks[at]?.column;
+    if (!column)
+      throw new InputError(
+        `No field of ${url} has the value ${JSON.stringify(value)}, given for ${name}. ${describe(best)}`,
+      );
+    if (name.toLowerCase() === addressColumn(best.table))
+      throw new InputError(`The first column is named ${name} already.`);
+    return { ...column, name, isRedundant: false };
+  });
+  return { ...best.table, columns, parts: [...best.table.parts, ...relativesOf(best.table, columns, own)] };
+}
+
+/** The values that did not fit into a page's own record belong to it all the same. */
+function candidatesOf(fields: Field[], tables: FoundTable[]): Candidate[] {
+  const named = new Map(tables.map((table) => [table.name, table]));
+  const ownName = fields.find(({ record }) => record === 0)?.table_name;
+  const records = Map.groupBy(fields, ({ record, table_name }) =>
+    table_name === `${ownName}_more` ? 0 : record,
+  );
+  return [...records.values()].map((record) => {
+    const table = named.get(record[0]?.table_name ?? '') as FoundTable;
+    const more = table.isOfPages ? named.get(`${table.name}_more`) : undefined;
+    const values = new Map(
+      [...Map.groupBy(record, ({ name }) => name)].map(([name, own]) => [
+        name,
+        own.map(({ value }) => value),
+      ]),
+    );
+    return {
+      table: more
+        ? { ...table, parts: [table.name, more.name], columns: [...table.columns, ...more.columns] }
+        : table,
+      values,
+    };
+  });
+}
+
+/** Where several columns hold the value, the one that is named most like it, and then the fullest. */
+function pickColumn(
+  { table, values }: Candidate,
+  [name, value]: Example,
+): { column: FoundColumn; likeness: number } | undefined {
+  const matches = table.columns.flatMap((column) => {
+    const likeness = likenessOf(value, values.get(column.fields[0] ?? '') ?? []);
+    const [own, given] = [lettersOf(column.name.replace(/.*[.:](?!name$)/, '')), lettersOf(name)];
+    const isNamed = own === given ? 0.15 : own.includes(given) || given.includes(own) ? 0.05 : 0;
+    return likeness > 0
+      ? { column, likeness, rank: likeness + isNamed + (0.8 * column.filled) / table.rows }
+      : [];
+  });
+  return matches.sort((a, b) => b.rank - a.rank)[0];
+}
+
+/** From 4 for the very text to 1 for a part of it, and 0 for another. */
+function likenessOf(typed: string, values: string[]): number {
+  const wanted = typed.replace(/\s+/g, ' ').trim();
+  if (values.includes(wanted)) return 4;
+  const loose = lettersOf(wanted);
+  if (values.length === 0 || loose === '') return 0;
+  if ([...values, values.join('')].some((value) => lettersOf(value) === loose)) return 3;
+  const amount = amountOf(wanted);
+  if (amount !== undefined) return values.some((value) => amountOf(value) === amount) ? 2 : 0;
+  return values.some(
+    (value) =>
+      loose.length > 3 && lettersOf(value).includes(loose) && lettersOf(value).length < 3 * loose.length,
+  )
+    ? 1
+    : 0;
+}
+
+/** With the marks inside a number, so that 1.99 is not 199. */
+function lettersOf(text: string): string {
+  return (
+    text
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]|(?<=\d)[.,](?=\d)/gu)
+      ?.join('') ?? ''
+  );
+}
+
+function amountOf(text: string): number | undefined {
+  const digits = /^\D{0,4}(\d+(?:\.\d+)?)\D{0,8}$/.exec(text.replace(/,(?=\d{3}\b)/g, ''))?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** A site may have two templates for one kind of thing, which give `product` and `product_2`. */
+function relativesOf(table: FoundTable, columns: FoundColumn[], tables: FoundTable[]): string[] {
+  const stemOf = ({ name }: FoundTable): string => name.replace(/_\d+$/, '');
+  const hasAll = (other: FoundTable): boolean =>
+    columns.every(({ fields }) => other.columns.some((column) => column.fields[0] === fields[0]));
+  const isSameThing = stemOf(table) !== 'page' && columns.length > 1;
+  return tables
+    .filter(
+      (other) => isSameThing && other.name !== table.name && stemOf(other) === stemOf(table) && hasAll(other),
+    )
+    .map(({ name }) => name);
+}
+
+function describe(candidate: Candidate | undefined): string {
+  const fields = [...(candidate?.values ?? [])]
+    .slice(0, 25)
+    .map(([name, [value = '']]) => `\n  ${JSON.stringify(name)}: ${JSON.stringify(value.slice(0, 70))}`);
+  return fields.length > 0 ? `Its fields are:${fields.join('')}` : 'It has no fields.';
+}

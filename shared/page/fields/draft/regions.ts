@@ -1,0 +1,94 @@
+/** Marks the pieces that lie beside a page's own matter: in its sidebars, its recommendations or its running text. */
+import type { Role } from '../../layout/areas.ts';
+import { type Box, FLAG, type Piece } from './boxes.ts';
+import { MARK } from './element-names.ts';
+import type { Item, Repeat } from './repeats.ts';
+import { shapeOf } from './value-shapes.ts';
+
+/** A sidebar may show a few goods too. */
+const MOST_ASIDE_GOODS = 6;
+const DOCUMENT_PARAGRAPHS = 5;
+const ASIDE_ROLES: Role[] = ['navigation', 'header', 'footer', 'sidebar', 'comments', 'advertisement'];
+const RECOMMENDS =
+  /^(?:pairs? well|(?:explore )?related|similar|recommend|recently viewed|you (?:may|might)|more (?:from|like|by|to explore)|frequently bought|complete the|goes well|see also|ähnliche|das könnte|vous aimerez|produits similaires|関連|おすすめ)|\balso (?:bought|viewed|like|purchased)/i;
+
+export function recommends(heading: string): boolean {
+  return RECOMMENDS.test(heading);
+}
+
+export function markRegions(pieces: Piece[], boxes: Box[]): void {
+  // What holds the title is the page itself, whatever its class or its role says.
+  const title = titleIn(pieces);
+  for (const piece of pieces) {
+    const { role } = piece.box;
+    if (role !== pieces[title]?.box.role && ASIDE_ROLES.includes(role)) piece.flags |= FLAG.aside;
+  }
+  for (const box of boxes) {
+    if (!box.marks || holds(box, title) || box.end - box.first >= 0.7 * pieces.length) continue;
+    if (box.marks & (MARK.aside | MARK.menu)) mark(pieces, box, FLAG.aside);
+    if (box.marks & MARK.recommended) mark(pieces, box, FLAG.recommended);
+  }
+  markProse(pieces, title);
+}
+
+function markProse(pieces: Piece[], title: number): void {
+  const paragraphs = new Map<Box, { first: number; end: number }>();
+  for (const [
+    at,
+    {
+      flags,
+      box: { element, parent },
+    },
+  ] of pieces.entries()) {
+    if (parent && flags & FLAG.prose && (element.name === 'p' || element.name === 'pre'))
+      paragraphs.set(parent, { first: paragraphs.get(parent)?.first ?? at, end: at + 1 });
+  }
+  const prose = pieces.flatMap(({ flags }, at) => (flags & FLAG.prose ? at : []));
+  // A manual's paragraphs each lie in a section of their own. A shop's page may be as wordy, but has a price.
+  if (prose.length >= DOCUMENT_PARAGRAPHS && !pieces.some(({ text }) => shapeOf(text) === 'price'))
+    mark(
+      pieces,
+      { first: Math.max(prose[0] as number, title + 1), end: prose.at(-1) as number },
+      FLAG.inProse,
+    );
+  for (const [box, range] of paragraphs)
+    if (range.end - range.first > 1) mark(pieces, holds(box, title) ? range : box, FLAG.inProse);
+}
+
+function holds({ first, end }: Box, at: number): boolean {
+  return first <= at && at < end;
+}
+
+function mark(pieces: Piece[], { first, end }: Pick<Box, 'first' | 'end'>, flag: number): void {
+  for (let at = first; at < end; at++) (pieces[at] as Piece).flags |= flag;
+}
+
+/** The index of the piece that is most like the page's title, or -1. */
+function titleIn(pieces: Piece[]): number {
+  let best = [-1, 0] as [number, number];
+  for (const [at, { text, flags }] of pieces.entries()) {
+    if (!(flags & (FLAG.inTitle | FLAG.topHeading))) continue;
+    const score =
+      ((flags & FLAG.inTitle ? text.length : 0) +
+        (flags & FLAG.topHeading ? 30 : flags & FLAG.heading ? 5 : 0)) *
+      (flags & FLAG.link ? 0.3 : 1);
+    if (score > best[1]) best = [at, score];
+  }
+  return best[0];
+}
+
+/** Recommendations are told by the heading shortly before them. Priced goods are no menu, whatever is around them. */
+export function markRepeat({ items }: Repeat, pieces: Piece[]): void {
+  const { first } = items[0] as Item;
+  const isHeading = ({ text, flags }: Piece): boolean =>
+    !(flags & (FLAG.link | FLAG.topHeading | FLAG.prose)) &&
+    ((flags & FLAG.heading) !== 0 || text.includes(' ')) &&
+    recommends(text);
+  const isRecommended = pieces.slice(Math.max(0, first - 3), first).some(isHeading);
+  const own = items.map((item) => pieces.slice(item.first, item.end));
+  const areGoods =
+    items.length > MOST_ASIDE_GOODS &&
+    own.slice(0, 3).every((parts) => parts.some(({ text }) => shapeOf(text) === 'price'));
+  for (const piece of own.flat())
+    piece.flags = (piece.flags | (isRecommended ? FLAG.recommended : 0)) & ~(areGoods ? FLAG.aside : 0);
+}

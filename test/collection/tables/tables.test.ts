@@ -1,0 +1,100 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { runTables } from '../../../cli/tables-run.ts';
+import { furnitureShop } from '../../../examples/shop/server.ts';
+import { FIXTURES } from '../../../harness/fixture-site.ts';
+import { openDatabase } from '../../../shared/collection/database.ts';
+import { crawl } from '../../support/crawls.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'sitefold-test-'));
+const out = join(folder, 'shop');
+let origin;
+
+beforeAll(async () => {
+  await using server = createServer(furnitureShop);
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  origin = `http://127.0.0.1:${server.address().port}`;
+  await crawl([`${origin}/`], {}, { out });
+});
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function printed(stream = 'log') {
+  const spy = vi.spyOn(console, stream).mockImplementation(() => {});
+  onTestFinished(() => spy.mockRestore());
+  return () => spy.mock.calls.join('\n');
+}
+
+async function exported(name, given, flags = {}) {
+  printed('error');
+  await runTables(out, given, { ...flags, out: join(folder, name) });
+  return readFileSync(join(folder, name), 'utf8').trimEnd().split('\n');
+}
+
+test('the list names the products first, with their columns and a sample row', async () => {
+  const text = printed();
+  await runTables(out, [], {});
+  expect(text()).toContain(`1. product: 30 rows from 30 pages of ${origin}`);
+  expect(text()).toContain('2. items: 30 rows from 3 pages');
+  expect(text()).toMatch(/Item no\. +GR-10\d\d\n/);
+});
+
+test('a table is exported with a column for each field, in the order of the page', async () => {
+  const lines = await exported('product.csv', ['product']);
+  expect(lines[0]).toBe('url,title,old_price,price,Item no.,availability,Maker,Wood,Finish,Weight');
+  expect(lines).toContain(
+    `${origin}/products/oak-shelf,Oak shelf,,$253.00,GR-1003,In stock,Kiso Works,Oak,,18 kg`,
+  );
+  expect(lines).toHaveLength(31);
+});
+
+test('Parquet and JSON Lines hold the same rows', async () => {
+  const lines = await exported('items.jsonl', ['items']);
+  await exported('items.parquet', ['2']);
+  const database = await openDatabase(folder);
+  const rows = await (await database.connect()).runAndReadAll(`FROM '${join(folder, 'items.parquet')}'`);
+  database.closeSync();
+  expect(rows.getRowObjectsJS()).toEqual(lines.map((line) => JSON.parse(line)));
+  expect(JSON.parse(lines[0])).toEqual({
+    page_url: `${origin}/`,
+    title: 'Oak stool',
+    price: '$179.00',
+    url: `${origin}/products/oak-stool`,
+  });
+});
+
+test.each([
+  ['as it stands', ['cost=$179.00', 'name=Oak stool']],
+  ['as it is typed', ['cost=179', 'name= oak  STOOL']],
+])('one example, %s, picks and names the columns of all pages like it', async (_, examples) => {
+  const lines = await exported('like.csv', examples, { like: `${origin}/products/oak-stool#top` });
+  expect([lines[0], lines.length]).toEqual(['url,cost,name', 31]);
+  expect(lines).toContain(`${origin}/products/oak-table,$216.00,Oak table`);
+});
+
+test("an example from a listing's item gives all items", async () => {
+  const lines = await exported('cards.csv', ['name=Oak shelf'], { like: `${origin}/` });
+  expect([lines[0], lines.length]).toEqual(['page_url,name', 31]);
+});
+
+test.each([
+  [
+    ['cost=79.00'],
+    { like: '/products/oak-stool' },
+    /No field .* has the value "79.00".*"price": "\$179.00"/s,
+  ],
+  [['cost='], { like: '/products/oak-stool' }, 'single quotes'],
+  [['cost=1'], { like: '/none' }, 'is no document of this collection'],
+  [['cost=1'], {}, '--like URL'],
+  [['chairs'], {}, 'There is no table chairs. The largest are: product, items.'],
+  [['product'], { out: 'product.xlsx' }, 'Name --out .csv'],
+  [['product'], { out: join(out, 'tables/product.csv') }, "among a collection's own files"],
+])('a mistake is named: %j %j', async (given, { like, ...flags }, message) => {
+  await expect(runTables(out, given, { ...flags, like: like && origin + like })).rejects.toThrow(message);
+});
+
+test('a collection from before `fields` says how to get them', async () => {
+  await expect(runTables(join(FIXTURES, 'format-1/collection'), [], {})).rejects.toThrow(/sitefold build/);
+});
