@@ -2,12 +2,13 @@ import { existsSync, globSync, readdirSync, readFileSync, writeFileSync } from '
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { loadPlan } from '../../cli/query-file.ts';
 import { shop } from '../../examples/queries/shop-server.js';
 import { sitefold } from '../support/cli.ts';
 import { tempFolder } from '../support/folders.ts';
 import { serve } from '../support/servers.ts';
-import { shopPages, site } from './runs.ts';
+import { rowsOf, shopPages, site } from './runs.ts';
 
 const examples = new URL('../../examples/queries/', import.meta.url).pathname;
 
@@ -37,12 +38,11 @@ test.each([
   ['price-check', 'id,status,gross 1,200,78 9,404,'],
 ])('the example %s gives its rows', async (name, expected) => {
   const { origin } = await serve(shop);
-  const options = { cwd: tempFolder(), env: { ...process.env, SHOP: origin } };
-  const { stdout, code } = await sitefold(
-    ['query', join(examples, `${name}.ts`), '--delay', '0', '--format', 'csv'],
-    options,
-  );
-  expect([stdout.trim().replaceAll(' ', '_').split(/\r?\n/).join(' '), code]).toEqual([expected, 0]);
+  vi.stubEnv('SHOP', origin);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const rows = await rowsOf(await loadPlan(join(examples, `${name}.ts`)), { baseDir: examples });
+  const lines = [Object.keys(rows[0]), ...rows.map(Object.values)];
+  expect(lines.map((cells) => cells.join().replaceAll(' ', '_')).join(' ')).toBe(expected);
 });
 
 test('a query file runs from any folder, and so does the plan that --explain prints', async () => {
