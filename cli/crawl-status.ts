@@ -1,26 +1,31 @@
+import type { Platform } from '../shared/crawl/protocol/platform.ts';
 import { type CrawlStatus, crawlStatus, listCrawls } from '../shared/crawl/protocol/status.ts';
 import { InputError } from '../shared/errors.ts';
 import { type Cost, estimateCost } from '../shared/hosts/aws/prices.ts';
 import { LOCAL_CRAWL, openCrawlFolder } from '../shared/hosts/local/folder-platform.ts';
-import { counted, labelled, tally } from './summary.ts';
+import type { Completeness } from '../shared/schema/completeness.ts';
+import { readManifest } from '../shared/schema/manifest.ts';
+import { MissingObjectError } from '../shared/storage/interfaces.ts';
+import { completenessLines, counted, labelled, tally } from './summary.ts';
 
-type Report = CrawlStatus & { crawl: string; cost: Cost; interrupted?: boolean };
+type Report = CrawlStatus & { completeness?: Completeness; crawl: string; cost: Cost; interrupted?: boolean };
 
 export async function readStatus(crawl: string | undefined, stack: string | undefined): Promise<Report> {
   if (stack) {
     const { platform } = await (await import('./stack/stack.ts')).openStack(stack);
     const id = crawl ?? (await listCrawls(platform)).at(-1);
     if (id === undefined) throw new InputError(`The stack ${stack} has no crawl yet.`);
-    return report(id, await crawlStatus(platform, id), platform.resources.renderMemoryMb);
+    return report(id, platform, id, platform.resources.renderMemoryMb);
   }
   if (crawl === undefined) throw new InputError("Name a crawl's folder, or give --stack NAME.");
   using folder = openCrawlFolder(crawl);
-  const status = report(crawl, await crawlStatus(folder, LOCAL_CRAWL));
+  const status = await report(crawl, folder, LOCAL_CRAWL);
   using lock = status.state === 'crawling' || status.state === 'publishing' ? folder.tryLock() : undefined;
   return { ...status, interrupted: lock !== undefined };
 }
 
 export function describeStatus({
+  completeness,
   crawl,
   state,
   interrupted,
@@ -40,29 +45,53 @@ export function describeStatus({
     );
   const requests =
     usage.objectWrites + usage.objectReads + usage.recordWrites + usage.recordReads + usage.messages;
-  return labelled([
-    ['Crawl', crawl],
-    [
-      'State',
-      `${state}${interrupted ? ', interrupted: the same command resumes' : ''} (${counted(round, 'round')}, ${counted(lanes, 'lane')})`,
-    ],
-    ['Error', error],
-    [
-      'Pages',
-      tally({ fetched: counts.documents ?? 0, queued: counts.waiting ?? 0, sites: counts.sites ?? 0 }) ||
-        'none yet',
-    ],
-    ['Outcomes', tally(under('outcome.'))],
-    ['Layout', tally(under('layout.'))],
-    ['Limits', limitsReached.join(', ')],
-    [
-      'AWS cost',
-      `about $${cost.total.toFixed(4)} for ${tally({ requests, 'GB-seconds': Math.ceil(usage.gbSeconds), renders: usage.renders, 'MB scanned by Athena': Math.ceil(usage.scannedBytes / 2 ** 20) }) || 'nothing yet'}`,
-    ],
-  ]);
+  const verdict =
+    state === 'published'
+      ? completenessLines({ completeness })
+      : `Incomplete: not published yet, with ${counted(counts.waiting ?? 0, 'URL')} waiting.\n`;
+  return (
+    verdict +
+    labelled([
+      ['Crawl', crawl],
+      [
+        'State',
+        `${state}${interrupted ? ', interrupted: the same command resumes, and sitefold stop publishes what there is' : ''} (${counted(round, 'round')}, ${counted(lanes, 'lane')})`,
+      ],
+      ['Error', error],
+      [
+        'Pages',
+        tally({ fetched: counts.documents ?? 0, queued: counts.waiting ?? 0, sites: counts.sites ?? 0 }) ||
+          'none yet',
+      ],
+      ['Outcomes', tally(under('outcome.'))],
+      ['Layout', tally(under('layout.'))],
+      ['Limits', limitsReached.join(', ')],
+      [
+        'AWS cost',
+        `about $${cost.total.toFixed(4)} for ${tally({ requests, 'GB-seconds': Math.ceil(usage.gbSeconds), renders: usage.renders, 'MB scanned by Athena': Math.ceil(usage.scannedBytes / 2 ** 20) }) || 'nothing yet'}`,
+      ],
+    ])
+  );
 }
 
-function report(crawl: string, status: CrawlStatus | undefined, renderMemoryMb?: number): Report {
+async function report(
+  crawl: string,
+  platform: Platform,
+  id: string,
+  renderMemoryMb?: number,
+): Promise<Report> {
+  const status = await crawlStatus(platform, id);
   if (!status) throw new InputError(`There is no crawl named ${crawl}.`);
-  return { crawl, ...status, cost: estimateCost(status.usage, renderMemoryMb) };
+  const completeness = status.state === 'published' ? await publishedCompleteness(platform, id) : undefined;
+  return { completeness, crawl, ...status, cost: estimateCost(status.usage, renderMemoryMb) };
+}
+
+/** The collection may have been moved away. */
+async function publishedCompleteness(platform: Platform, id: string): Promise<Completeness | undefined> {
+  try {
+    return (await readManifest(platform.collection(id))).completeness;
+  } catch (error) {
+    if (error instanceof MissingObjectError) return undefined;
+    throw error;
+  }
 }

@@ -16,7 +16,8 @@ export async function runInFolder(
   const { status, manifest } = await withProgress(run);
   if (!manifest) {
     console.error(
-      `Interrupted, with ${status.counts.documents ?? 0} pages committed. The same command resumes.`,
+      `Interrupted, with ${status.counts.documents ?? 0} pages committed. The same command resumes.\n` +
+        `To publish what there is: sitefold stop ${shellWord(out)}`,
     );
     process.exitCode = 1;
     return false;
@@ -30,6 +31,10 @@ export async function runInFolder(
   console.error(`sitefold: nothing was collected.${await firstRefusals(out)}`);
   process.exitCode = 1;
   return false;
+}
+
+function shellWord(text: string): string {
+  return /^[\w./:@=+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 async function withProgress(run: (hooks: Hooks) => Promise<CrawlSummary>): Promise<CrawlSummary> {

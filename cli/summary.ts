@@ -1,4 +1,5 @@
 import { FAILURES_TABLE } from '../shared/page/extractors/extraction.ts';
+import { describeCompleteness } from '../shared/schema/completeness.ts';
 import { filesOf, type Manifest } from '../shared/schema/manifest.ts';
 import { flagOf } from './setting-flags.ts';
 
@@ -17,27 +18,34 @@ export function summarize(manifest: Manifest): string {
       ? ''
       : `; ${percent(counts.meanAgreement)} agreement in ${counted(counts.audits, 'audit')}`;
   const layouts = tally({ cached, rendered, dom });
-  const raisable = limitsReached.some((limit) => !(limit in NOT_BUDGETS)) ? '; raise it to go on' : '';
   const limits = limitsReached.map((limit) => NOT_BUDGETS[limit] ?? flagOf(limit)).join(', ');
-  return labelled([
-    [
-      'Pages',
-      `${number(counts.documents)} from ${counted(counts.sites, 'site')}, with ${counted(counts.links, 'link')}`,
-    ],
-    ['Outcomes', tally(counts.outcomes)],
-    [
-      'Layout',
-      cached + rendered > 0
-        ? `${percent(cached / counts.documents)} cache hits (${layouts}), ${counted(counts.templates, 'template')}${agreement}`
-        : layouts,
-    ],
-    ['Extractors', describeExtractors(manifest)],
-    ['Duplicates', tally(counts.duplicates)],
-    ['Changes', tally(counts.changes)],
-    ['Traps', Object.keys(counts.traps).join(', ')],
-    ['Limits', limits ? `reached: ${limits}${raisable}` : 'none reached'],
-    ...damagedArchives.map((damage): [string, string] => ['Damage', damage]),
-  ]);
+  return (
+    completenessLines(manifest) +
+    labelled([
+      [
+        'Pages',
+        `${number(counts.documents)} from ${counted(counts.sites, 'site')}, with ${counted(counts.links, 'link')}`,
+      ],
+      ['Outcomes', tally(counts.outcomes)],
+      [
+        'Layout',
+        cached + rendered > 0
+          ? `${percent(cached / counts.documents)} cache hits (${layouts}), ${counted(counts.templates, 'template')}${agreement}`
+          : layouts,
+      ],
+      ['Extractors', describeExtractors(manifest)],
+      ['Duplicates', tally(counts.duplicates)],
+      ['Changes', tally(counts.changes)],
+      ['Traps', Object.keys(counts.traps).join(', ')],
+      ['Limits', limits && `reached: ${limits}`],
+      ...damagedArchives.map((damage): [string, string] => ['Damage', damage]),
+    ])
+  );
+}
+
+/** The verdict, and each gap indented under it. A collection of an earlier release has none. */
+export function completenessLines({ completeness }: Pick<Manifest, 'completeness'>): string {
+  return completeness ? `${describeCompleteness(completeness).join('\n  ')}\n` : '';
 }
 
 export function failedExtractions(manifest: Manifest): number {

@@ -1,13 +1,10 @@
-import { RUNNING } from '../../shared/crawl/protocol/crawl-state.ts';
-import type { Platform } from '../../shared/crawl/protocol/platform.ts';
-import { reopenCrawl, startCrawl } from '../../shared/crawl/protocol/start.ts';
-import { crawlStatus, stopCrawl } from '../../shared/crawl/protocol/status.ts';
-import { tickAll } from '../../shared/crawl/protocol/tick.ts';
+import { LONGEST_OUTAGE_MS } from '../../shared/crawl/sources/outages.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
+import { Operator } from './operator.ts';
 import { lightPublisher, realPublisher } from './publishers.ts';
 import { type Scenario, UNDISTURBED } from './scenario.ts';
-import { DELAY_MS, EXCLUDE, MAX_DEPTH, SEEDS, SLOW_HOST } from './small-web.ts';
+import { DELAY_MS, EXCLUDE, LONE_SITE, MAX_DEPTH, SEEDS, SLOW_HOST } from './small-web.ts';
 import { type Request, World } from './world.ts';
 
 interface Simulation {
@@ -16,9 +13,9 @@ interface Simulation {
   problems: string[];
 }
 
-const CRAWL = 'simulated';
-const MINUTE = 60_000;
-const LONGEST_RUN_MS = 12 * 60 * MINUTE;
+/** Any host comes through an outage of this length, even one that is met first in it. A longer one takes the command again. */
+const RIDDEN_OUT_MS = 40_000;
+const LONGEST_RUN_MS = 12 * 3_600_000;
 const SETTINGS = settingsSchema.parse({
   maxDepth: MAX_DEPTH,
   delay: DELAY_MS,
@@ -34,8 +31,10 @@ export async function check(scenario: Scenario): Promise<Simulation> {
   const key = `${poison} ${publisher}`;
   const baseline = undisturbed.get(key) ?? simulate({ ...UNDISTURBED, poison, publisher });
   undisturbed.set(key, baseline);
-  const { output: expected, problems } = await baseline;
+  const { output, problems } = await baseline;
   const run = await simulate(scenario);
+  const expected = output.map((line) => comparable(line, scenario));
+  run.output = run.output.map((line) => comparable(line, scenario));
   run.problems.push(...problems);
   if (run.problems.length === 0 && run.output.join('\n') !== expected.join('\n')) {
     const lost = expected.filter((line) => !run.output.includes(line));
@@ -66,36 +65,44 @@ async function simulate(scenario: Scenario): Promise<Simulation> {
   }
 }
 
-/** Plays the user, who repeats a command that fails, and the minute schedule. Returns how the crawl ended. */
-async function operate(world: World, { lanes, cutShort, seed }: Scenario): Promise<string> {
-  const { time, records } = world;
-  const command = async (work: (platform: Platform) => Promise<unknown>): Promise<void> => {
-    while (!(await world.invoke(work)));
-  };
-  const awaitEnd = async (): Promise<void> => {
-    while (records.get(RUNNING)?.size) {
-      await time.sleep(MINUTE - (time.now() % MINUTE));
-      void world.invoke(tickAll);
-    }
-  };
+/** Returns how the crawl ended. */
+async function operate(world: World, { lanes, cutShort, seed, outage }: Scenario): Promise<string> {
+  const user = new Operator(world);
   const whole = { seeds: SEEDS, settings: { ...SETTINGS, lanes } };
-  const first = cutShort === 'budget' ? { ...whole, settings: { ...whole.settings, maxPages: 7 } } : whole;
-  await command((platform) => startCrawl(platform, CRAWL, first));
+  const part = {
+    budget: { ...whole, settings: { ...whole.settings, maxPages: 7 } },
+    patterns: { ...whole, settings: { ...whole.settings, exclude: [EXCLUDE, '[ab]\\.test/[12]'] } },
+    seeds: { ...whole, seeds: SEEDS.filter((url) => !url.startsWith(LONE_SITE)) },
+    stop: whole,
+  };
+  await user.start(cutShort ? part[cutShort] : whole);
   if (cutShort === 'stop') {
-    await time.sleep(seed % 20_000);
-    await command((platform) => stopCrawl(platform, CRAWL));
+    await world.time.sleep(seed % 20_000);
+    await user.stop();
   }
   if (cutShort) {
-    await awaitEnd();
-    await command((platform) => reopenCrawl(platform, CRAWL, whole));
+    await user.awaitEnd();
+    await user.reopen(whole);
   }
-  await awaitEnd();
-  let ending = '';
-  await command(async (platform) => {
-    const status = await crawlStatus(platform, CRAWL);
-    ending = status?.error ?? `${status?.state}`;
-  });
-  return ending;
+  let status = await user.awaitEnd();
+  if (outage && outage.ms > RIDDEN_OUT_MS) {
+    await world.time.sleep(outage.ms);
+    await user.reopen(whole);
+    status = await user.awaitEnd();
+  }
+  return status?.error ?? `${status?.state}`;
+}
+
+/**
+ * A host that is met late may get links before its seed, and the stand-in for the browser breaks the lines of a
+ * template's founder at every link. A URL that seemed to fail by itself, or was given up, comes later in its site.
+ */
+function comparable(line: string, { outage }: Scenario): string {
+  const [, head, json] = /^(document \S+) (.*)/.exec(line) ?? [];
+  if (!outage || !json) return line;
+  const [archived, digest, text, links, ...place] = JSON.parse(json);
+  const keepsOrder = outage.kind !== 'silence' && outage.ms < LONGEST_OUTAGE_MS;
+  return `${head} ${JSON.stringify([archived, digest, text.replaceAll('\n', ' '), links, keepsOrder && place])}`;
 }
 
 /** A worker that sleeps past its lease may send one more request, which no protocol can hold back. */

@@ -1,3 +1,5 @@
+import { OUTAGE_KINDS, type Outage } from './outage.ts';
+
 /** What may befall a call. */
 export const FAULTS = [
   'death before',
@@ -22,8 +24,9 @@ export interface Scenario {
   turnMs: number;
   /** A page kills every worker that analyses it. */
   poison: boolean;
-  /** The crawl is cut short and published, and then reopened. */
-  cutShort?: 'budget' | 'stop';
+  /** The crawl is first cut short or given less to do, and publishes. Then it is reopened. */
+  cutShort?: 'budget' | 'stop' | 'patterns' | 'seeds';
+  outage?: Outage;
   publisher: 'light' | 'real';
   /** The chance that a message is lost. It is as likely to be doubled, and to be late. */
   messageTrouble: number;
@@ -64,10 +67,29 @@ export function scenarioOf(seed: number): Scenario {
     lanes: pick([1, 2, 3, 4]),
     turnMs: pick([16_000, 60_000, 120_000]),
     poison: random(5) === 0,
-    cutShort: pick([undefined, undefined, undefined, undefined, 'budget', 'stop'] as const),
+    cutShort: pick([
+      undefined,
+      undefined,
+      undefined,
+      undefined,
+      'patterns',
+      'seeds',
+      'budget',
+      'stop',
+    ] as const),
     publisher: seed % REAL_PUBLISH_EVERY === 0 ? 'real' : 'light',
     messageTrouble: pick([0, 0.05, 0.2]),
     writeFaults: faults(pick([20, 40, 80])),
     readFaults: faults(pick([100, 400])),
+    outage: pick([
+      undefined,
+      {
+        kind: pick(OUTAGE_KINDS),
+        request: random(60),
+        // The last is longer than a crawl waits.
+        ms: pick([3000, 20_000, 40_000, 300_000, 900_000]),
+        everywhere: random(2) === 0,
+      },
+    ]),
   };
 }

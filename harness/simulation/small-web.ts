@@ -1,6 +1,7 @@
 /** Four domains that link and redirect to each other, and one that nobody links to. */
 import type { ScriptResult } from '../../shared/browser/renderer.ts';
 import type { Exchange, Header } from '../../shared/web/http/exchange.ts';
+import type { FetchResult } from '../../shared/web/http/fetcher.ts';
 
 export const SEEDS = ['a', 'b', 'c', 'd', 'lone'].map((name) => `http://${name}.test/`);
 export const MAX_DEPTH = 3;
@@ -13,6 +14,9 @@ export const LONE_SITE = 'http://lone.test';
 export const SLOW_HOST = { name: 'd.test', crawlDelayMs: 20_000 };
 /** Answers 429 to its first request. */
 export const BUSY_PAGE = 'http://b.test/1';
+
+/** Answers a request. One that meets `silence` runs out of time. */
+export type Web = (url: string, now: number) => FetchResult | 'silence';
 
 type Answer = [status: number, headers: Header[], body: string];
 
@@ -90,10 +94,17 @@ const ANSWERS: Record<string, Answer> = {
   'http://lone.test/app3': application('three'),
 };
 
-export function exchangeFor(url: string, date: number, isFirst: boolean): Exchange {
-  const busy: Answer | false = isFirst && url === BUSY_PAGE && [429, [['retry-after', '10']], ''];
-  const other: Answer = url.endsWith('.css') ? typed('text/css', 'h1 { color: navy }') : [404, [], ''];
-  const [status, headers, body] = busy || (ANSWERS[url] ?? other);
+export function smallWeb(): Web {
+  let hasBeenBusy = false;
+  return (url, now) => {
+    const busy: Answer | false = !hasBeenBusy && url === BUSY_PAGE && [429, [['retry-after', '10']], ''];
+    if (busy) hasBeenBusy = true;
+    const other: Answer = url.endsWith('.css') ? typed('text/css', 'h1 { color: navy }') : [404, [], ''];
+    return { kind: 'response', exchange: exchangeOf(url, now, busy || (ANSWERS[url] ?? other)) };
+  };
+}
+
+export function exchangeOf(url: string, date: number, [status, headers, body]: Answer): Exchange {
   const lines = headers.map(([name, value]) => `${name}: ${value}\r\n`).join('');
   const head = Buffer.from(`HTTP/1.1 ${status} \r\n${lines}\r\n`);
   const request = Buffer.from(`GET ${new URL(url).pathname} HTTP/1.1\r\n\r\n`);

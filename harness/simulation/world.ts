@@ -8,10 +8,11 @@ import type { Message, RecordStore } from '../../shared/storage/interfaces.ts';
 import type { FetchRequest, FetchResult } from '../../shared/web/http/fetcher.ts';
 import { type Fate, InjectedError, Invocation, LEASE_MS } from './invocation.ts';
 import { memoryObjects, memoryRecords, type Objects, type Records } from './memory-stores.ts';
+import { withOutage } from './outage.ts';
 import { analyseOnce, stackBoxes } from './page-work.ts';
 import { lightPublisher, realPublisher } from './publishers.ts';
 import { randomNumbers, type Scenario } from './scenario.ts';
-import { exchangeFor, POISON, scriptResultFor } from './small-web.ts';
+import { POISON, scriptResultFor, smallWeb, type Web } from './small-web.ts';
 import { VirtualTime } from './virtual-time.ts';
 
 type SimulatedPlatform = CrawlPlatform & PublishPlatform;
@@ -37,7 +38,10 @@ export class World {
   readonly #fate: Fate;
   readonly #isolatingTasks = new Map<string, string>();
 
-  constructor(scenario: Scenario) {
+  readonly #web: Web;
+
+  constructor(scenario: Scenario, web: Web = smallWeb()) {
+    this.#web = withOutage(web, scenario.outage);
     this.#scenario = scenario;
     this.#fate = {
       random: randomNumbers(~scenario.seed),
@@ -83,7 +87,10 @@ export class World {
         }),
       openCollection: () => invocation.die(),
       fetcherOptions: async (_crawl, settings) => settings,
-      fetcher: () => ({ fetch: (request) => this.#fetch(invocation, request), close: async () => undefined }),
+      fetcher: ({ fetchTimeout }) => ({
+        fetch: (request) => this.#fetch(invocation, request, fetchTimeout),
+        close: async () => undefined,
+      }),
       renderer: () => ({
         render: ({ html }) => invocation.read(() => stackBoxes(html)),
         script: ({ url }) => invocation.read(() => scriptResultFor(url)),
@@ -121,18 +128,23 @@ export class World {
     return { ...records, put };
   }
 
-  async #fetch(invocation: Invocation, { url, signal }: FetchRequest): Promise<FetchResult> {
+  async #fetch(
+    invocation: Invocation,
+    { url, signal }: FetchRequest,
+    timeoutMs: number,
+  ): Promise<FetchResult> {
     const { time, requests } = this;
-    const isFirst = !requests.some((request) => request.url === url);
     const request = await invocation.read(() => {
       const made = { url, began: time.now(), ended: time.now(), byStaleWorker: invocation.isStale };
       requests.push(made);
       return made;
     });
-    await time.sleep(this.#fate.random(this.#fate.random(20) === 0 ? 6000 : 300), signal);
+    const answer = this.#web(url, time.now());
+    const ms = this.#fate.random(this.#fate.random(20) === 0 ? 6000 : 300);
+    await time.sleep(answer === 'silence' ? timeoutMs : ms, signal);
     if (!invocation.isStale) request.ended = time.now();
     if (signal?.aborted) return { kind: 'failure', reason: 'aborted', detail: '' };
-    return { kind: 'response', exchange: exchangeFor(url, time.now(), isFirst) };
+    return answer === 'silence' ? { kind: 'failure', reason: 'timeout', detail: 'no answer' } : answer;
   }
 
   #post(messages: readonly Message[], delayMs: number): void {

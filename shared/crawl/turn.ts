@@ -1,10 +1,10 @@
-import type { Locator } from '../storage/interfaces.ts';
 import { readJson } from '../storage/stored-json.ts';
 import type { Fetcher } from '../web/http/fetcher.ts';
 import { Frontier } from './frontier/frontier.ts';
 import type { Site } from './frontier/site.ts';
+import { catchUp, readBacklog, readInbox, restoreBacklogs } from './intake.ts';
 import { LaneTable } from './lane-state/lane-table.ts';
-import { bundleMessages, type LaneMessage } from './lane-state/messages.ts';
+import { bundleMessages } from './lane-state/messages.ts';
 import { commitsToRepeat } from './protocol/commits.ts';
 import { type Allowance, type LaneState, readControl, type TurnResult } from './protocol/crawl-state.ts';
 import type { Task } from './protocol/leased-task.ts';
@@ -16,7 +16,7 @@ import { crawlSite } from './site-crawl.ts';
 import { archiveSource } from './sources/archive-source.ts';
 import { WebSource } from './sources/web-source.ts';
 import { budgetsOf } from './visit/turn-budgets.ts';
-import { isFull, isolatesPages, type Turn } from './visit/turn-context.ts';
+import { isolatesPages, type Turn } from './visit/turn-context.ts';
 
 /** Each has at most one socket in use, and Lambda allows 1,024 descriptors. */
 const MOST_OPEN_SITES = 600;
@@ -26,22 +26,31 @@ const PAGE_OVERTIME_MS = 120_000;
 export async function takeTurn(task: Task<CrawlPlatform>, allowance: Allowance): Promise<TurnResult> {
   const { platform, crawl, plan } = task;
   const work = platform.work(crawl);
-  const { commit: previous, inbox = [] } = plan.lanes[allowance.lane] ?? {};
+  const lane = plan.lanes[allowance.lane] ?? { inbox: [], counts: {} };
+  const previous = lane.commit;
   const last = previous ? await readJson<TurnResult>(work, previous) : undefined;
   const state = last?.state ?? newLane();
+  const isVersion1 = last !== undefined && !state.backlogs;
   const fetcher = platform.fetcher(await platform.fetcherOptions(crawl, plan.settings));
   const turn = await openTurn(task, allowance, state, fetcher);
   const interrupt = (): Promise<void> => turn.slice.interrupt();
   try {
     platform.signal?.addEventListener('abort', interrupt);
-    const mustStop = async (): Promise<boolean> =>
-      platform.signal?.aborted || (await readControl(platform.records, crawl)).stop;
+    // A reopened crawl may have other settings, which the next round brings.
+    const mustStop = async (): Promise<boolean> => {
+      const { stop, generation } = await readControl(platform.records, crawl);
+      return platform.signal?.aborted || stop || generation > plan.generation;
+    };
     if (await mustStop()) turn.slice.close();
     void turn.slice.watch(mustStop);
-    if (state.generation !== plan.generation) await turn.frontier.unparkSites();
-    const unread = await readInbox(turn, inbox);
+    if (isVersion1) await restoreBacklogs(turn, lane);
+    await catchUp(turn, state);
+    const unread = await readInbox(turn, lane.inbox);
+    await readBacklog(turn);
     // Seeds and imports must all be in before any URL is judged by them.
-    const waitUntil = unread.length === 0 && allowance.pages > 0 ? await crawlSites(turn, state) : undefined;
+    const isReady = unread.length === 0 && !turn.frontier.backlog.hasDue;
+    const waitUntil = isReady && allowance.pages > 0 ? await crawlSites(turn, state) : undefined;
+    const hasWork = state.active.head < state.active.tail || turn.frontier.backlog.hasDue;
     if (isolatesPages(turn)) await task.lease.announce(undefined);
 
     const outbox = bundleMessages(
@@ -59,10 +68,10 @@ export async function takeTurn(task: Task<CrawlPlatform>, allowance: Allowance):
       previous,
       earlier: previous && last ? commitsToRepeat(previous, last) : undefined,
       round: plan.round,
-      state: { ...state, runs, generation: plan.generation },
+      state: { ...state, runs },
       outbox,
       unread,
-      dueAt: state.active.head < state.active.tail ? (waitUntil ?? 0) : undefined,
+      dueAt: hasWork ? (waitUntil ?? 0) : undefined,
       report: turn.policy?.report(),
     };
   } finally {
@@ -101,7 +110,7 @@ async function openTurn(
     plan.source === 'archive'
       ? archiveSource(table, output)
       : new WebSource({ task, fetcher, slice, table, output, unknownUntil });
-  const frontier = new Frontier(settings, allowance.lane, state, table, output);
+  const frontier = new Frontier(plan, allowance.lane, state, table, output);
   return {
     task,
     settings,
@@ -113,25 +122,6 @@ async function openTurn(
     output,
     policy,
   };
-}
-
-/** Returns the bundles that did not fit in this turn. */
-async function readInbox(turn: Turn, inbox: Locator[]): Promise<Locator[]> {
-  const { table, frontier, output } = turn;
-  const unread = [...inbox];
-  while (unread.length > 0 && !isFull(turn)) {
-    const bundles = await Promise.all(
-      unread.splice(0, 4).map((bundle) => output.attached<LaneMessage[]>(bundle)),
-    );
-    for (const message of bundles.flat()) {
-      if ('via' in message) await frontier.admit([message]);
-      else if (message.mode === 'append')
-        table.set(message.key, [...((await table.get(message.key)) ?? []), message.stored]);
-      else if (message.mode === 'replace' || !(await table.get(message.key)))
-        table.set(message.key, message.stored);
-    }
-  }
-  return unread;
 }
 
 /** Keeps many sites busy at once. Returns when the first of them may go on, if they all have to wait. */

@@ -1,4 +1,5 @@
 import { describeFile } from '../collection/digests.ts';
+import { completenessOf } from '../schema/completeness.ts';
 import { compareText } from '../schema/keys.ts';
 import {
   type CollectionFile,
@@ -52,6 +53,11 @@ async function describeCollection(planner: Planner, crawled: Crawled): Promise<M
   const counts: Count[][] = [];
   for (const select of COUNTS) counts.push(await sql.rows<Count>(select));
   const statistics = statisticsOf(counts.flat());
+  const completeness = completenessOf({
+    ...crawled,
+    outcomes: tallyOf(counts.flat(), 'pageOutcome'),
+    errorStatuses: tallyOf(counts.flat(), 'errorStatus'),
+  });
   const putText = async (key: string, text: string): Promise<CollectionFile> => {
     const bytes = Buffer.from(text);
     await task.collection.put(stagedIn + key, bytes);
@@ -60,11 +66,17 @@ async function describeCollection(planner: Planner, crawled: Crawled): Promise<M
   const written = await journal.once(() =>
     Promise.all([
       putText(STATISTICS_KEY, `${JSON.stringify(statistics, null, 2)}\n`),
-      putText(REPORT_KEY, reportOf(statistics, crawled.limitsReached)),
+      putText(REPORT_KEY, reportOf(statistics, completeness, crawled.limitsReached)),
     ]),
   );
   const files = [...planner.files, ...written].sort((a, b) => compareText(a.path, b.path));
-  return { ...summaryOf(task, crawled, statistics), files };
+  return { completeness, ...summaryOf(task, crawled, statistics), files };
+}
+
+function tallyOf(counts: Count[], figure: string): Record<string, number> {
+  return Object.fromEntries(
+    counts.filter((count) => count.figure === figure).map(({ value, total }) => [value, total]),
+  );
 }
 
 function summaryOf(

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../errors.ts';
 import { MissingObjectError, type ObjectStore } from '../storage/interfaces.ts';
+import { completenessSchema } from './completeness.ts';
 import { extractorShape } from './extractor-shapes.ts';
 import { TABLES, tablesOf } from './tables.ts';
 
@@ -25,6 +26,8 @@ const fileSchema = z.object({
 });
 
 const manifestSchema = z.object({
+  /** Absent from the collections of earlier releases. */
+  completeness: completenessSchema.optional(),
   format: z.literal('sitefold-collection'),
   version: z.int(),
   crawl: z.string(),

@@ -104,7 +104,7 @@ test('larger budgets reopen a crawl with no page fetched twice, and other change
   expect(counts).toEqual([[2, 'maxPages'], [3, 'maxPagesPerSite'], [4, 'maxDepth'], [40]]);
   expect(pageRequests(site)).toHaveLength(40);
   await expect(crawl(seeds, { scope: 'any', maxPages: 5 }, options)).rejects.toThrow(
-    /scope was "site" and is now "any"; maxPages was/,
+    /here: scope was "site" and is now "any"\. /,
   );
   await expect(crawl([`${site.origin}/1`], {}, options)).rejects.toThrow(
     'the seeds or archives are not the same',

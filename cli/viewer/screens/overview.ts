@@ -5,6 +5,7 @@ import { sqlText } from '../../../shared/collection/database.ts';
 import type { Collection } from '../../../shared/collection/reader.ts';
 import { plotsOf } from '../../../shared/publish/report/report.ts';
 import { STATISTICS_KEY } from '../../../shared/publish/report/statistics.ts';
+import { describeCompleteness } from '../../../shared/schema/completeness.ts';
 import type { Manifest } from '../../../shared/schema/manifest.ts';
 import type { Screen } from '../parts/frame.ts';
 import {
@@ -45,9 +46,11 @@ export async function overviewScreen(
   collection: Collection,
   query: Query,
 ): Promise<Screen> {
-  const { startedAt, endedAt, limitsReached } = collection.manifest;
+  const { startedAt, endedAt, limitsReached, completeness } = collection.manifest;
+  const [verdict, ...gaps] = completeness ? describeCompleteness(completeness) : [];
   const limits = limitsReached.length > 0 ? ` Limits reached: ${limitsReached.join(', ')}.` : '';
   const body = html`<h1>Overview</h1>
+    ${verdict && html`<p><strong>${verdict}</strong>${gaps.map((gap) => html`<br />${gap}`)}</p>`}
     ${note(`Crawled from ${moment(startedAt)} to ${moment(endedAt)}.${limits}`)}
     ${await progress(folder)}
     ${totals(collection.manifest)}

@@ -4,9 +4,10 @@ import type { Locator } from '../../storage/interfaces.ts';
 import { type Key, keysOf } from '../../storage/keyed-memory.ts';
 import { MAX_URL_LENGTH, siteOf } from '../../web/urls.ts';
 import { type LaneTable, queuesOf } from '../lane-state/lane-table.ts';
-import { type Entry, laneOf } from '../lane-state/messages.ts';
-import type { LaneState } from '../protocol/crawl-state.ts';
+import { type Entry, laneOf, unfetched } from '../lane-state/messages.ts';
+import type { LaneState, StepPlan } from '../protocol/crawl-state.ts';
 import type { TurnOutput } from '../protocol/turn-output.ts';
+import { Backlog, type DueItem } from './backlog.ts';
 import { covers, Scope } from './scope.ts';
 import { loadSite, type PendingFetch, type Site } from './site.ts';
 import { growingPath } from './traps.ts';
@@ -14,7 +15,8 @@ import { growingPath } from './traps.ts';
 /** The seen-set's record of a URL. What it led to is kept, for a shorter path that arrives later. */
 interface Seen {
   depth: number;
-  state: 'refused' | 'waiting' | 'taken' | 'done';
+  /** `nofollow`: only pages that say so have linked to it. */
+  state: 'nofollow' | 'refused' | 'waiting' | 'taken' | 'done';
   links?: Locator;
   redirect?: Entry;
   repeated?: boolean;
@@ -23,7 +25,7 @@ interface Seen {
 }
 
 /** What a page leads to. */
-export type Links = Pick<Entry, 'url' | 'reachedThrough'>[];
+export type Links = Pick<Entry, 'url' | 'nofollowFrom' | 'reachedThrough'>[];
 
 const MOST_SITEMAPS = 1000;
 
@@ -37,17 +39,22 @@ const SITE_LINES = { active: queuesOf<string>('active')(), parked: queuesOf<stri
 /** A lane's URLs: which it has seen, and which wait, breadth first within each site. */
 export class Frontier {
   readonly scope: Scope;
+  readonly backlog: Backlog;
   /** Entries for other lanes. */
   readonly outgoing = new Map<string, Entry>();
   onActive: () => void = () => undefined;
   readonly #settings: Settings;
+  readonly #filtersHaveChanged: boolean;
   readonly #lane: number;
   readonly #state: LaneState;
   readonly #table: LaneTable;
   readonly #output: TurnOutput;
   readonly #isOwn = new Map<string, boolean>();
 
-  constructor(settings: Settings, lane: number, state: LaneState, table: LaneTable, output: TurnOutput) {
+  constructor(plan: StepPlan, lane: number, state: LaneState, table: LaneTable, output: TurnOutput) {
+    const { settings } = plan;
+    this.#filtersHaveChanged = plan.filtersChangedIn !== undefined;
+    this.backlog = new Backlog(state, table, output);
     this.scope = new Scope(settings, table);
     this.#settings = settings;
     this.#lane = lane;
@@ -61,11 +68,26 @@ export class Frontier {
     let wave = entries;
     while (wave.length > 0) {
       const next: Entry[][] = [];
+      if (wave.length > 1) await this.warm(wave);
       for (const entry of wave) {
         if (!this.#isKnown(entry)) next.push(await this.#admitOne(entry));
       }
       wave = next.flat();
     }
+  }
+
+  /** Reads side by side what admitting these entries one by one will need. */
+  warm(entries: Entry[]): Promise<void> {
+    return this.#table.warm(() => entries.filter(({ url }) => this.#owns(siteOf(url))).map(keyOf));
+  }
+
+  /** Puts an entry of the backlog back, at the smallest depth that its URL has been met at. */
+  async readmit(site: Site, { entry, name }: DueItem): Promise<void> {
+    const { maxDepth } = await this.scope.of(site.name);
+    const seen = await this.#table.get(keyOf(entry));
+    // As a seed, an excluded URL may have been let in since.
+    if (!seen || (name === 'excluded' && seen.state !== 'refused')) return;
+    this.#meet(site, { ...entry, depth: seen.depth }, maxDepth);
   }
 
   /** Gives a taken entry its outcome, and follows what it led to. */
@@ -97,7 +119,7 @@ export class Frontier {
       await this.#table.shift(queue, span);
       if (span.head === span.tail) delete site.queues[depth];
       this.#output.count('waiting', -1);
-      if (entry && live) return { entry };
+      if (entry && live && !this.#isExcludedNow(entry)) return { entry };
     }
     return undefined;
   }
@@ -109,18 +131,22 @@ export class Frontier {
 
   /** Puts a taken entry behind the rest of its site. */
   defer(site: Site, entry: Entry): void {
-    const { tries, failures, outages, failure, refusal, ...fresh } = entry;
-    this.#table.push(deferredQueue(site.name), site.deferred, { ...fresh, deferred: true });
+    this.#table.push(deferredQueue(site.name), site.deferred, { ...unfetched(entry), deferred: true });
+    // One that has failed keeps that outcome meanwhile.
+    if (!entry.retries) this.#output.noteQueued(entry.url);
     this.#output.count('waiting', 1);
   }
 
   /** The first deferred entry or, if its time has not come, that time. */
   async takeDeferred(site: Site, now: number): Promise<PendingFetch | number | undefined> {
-    const entry = await this.#table.first(deferredQueue(site.name), site.deferred);
-    if (!entry || (entry.notBefore ?? 0) > now) return entry?.notBefore;
-    await this.#table.shift(deferredQueue(site.name), site.deferred);
-    this.#output.count('waiting', -1);
-    return { entry: { ...entry, depth: await this.depthOf(entry) } };
+    for (;;) {
+      const first = await this.#table.first(deferredQueue(site.name), site.deferred);
+      if (!first || (first.notBefore ?? 0) > now) return first?.notBefore;
+      await this.#table.shift(deferredQueue(site.name), site.deferred);
+      this.#output.count('waiting', -1);
+      const entry = { ...first, depth: await this.depthOf(first) };
+      if (!this.#isExcludedNow(entry)) return { entry };
+    }
   }
 
   /** Takes the first site from a line that is not empty. */
@@ -156,7 +182,13 @@ export class Frontier {
 
   #isKnown(entry: Entry): boolean {
     const seen = this.#table.loaded(keyOf(entry));
-    return entry.linkedFrom !== undefined && seen !== undefined && seen.depth <= entry.depth;
+    if (seen && entry.nofollowFrom) return true;
+    return (
+      seen?.state !== 'nofollow' &&
+      entry.linkedFrom !== undefined &&
+      seen !== undefined &&
+      seen.depth <= entry.depth
+    );
   }
 
   /** Returns the entries that a shorter path to a finished page leads to. */
@@ -165,7 +197,7 @@ export class Frontier {
     const name = siteOf(url);
     if (!this.#owns(name)) {
       // A redirect goes even where a link has gone, since its own row depends on the other lane's answer.
-      const key = `${keyOf(entry)} ${entry.from?.url ?? ''}`;
+      const key = `${keyOf(entry)} ${entry.from?.url ?? (entry.nofollowFrom ? 'nofollow' : '')}`;
       const sent = this.outgoing.get(key);
       if (!sent || depth < sent.depth) this.outgoing.set(key, entry);
       return [];
@@ -189,19 +221,39 @@ export class Frontier {
     await this.#table.get(keyOf(entry));
     // Nothing yields from here to the write, since other sites admit URLs at the same time.
     const seen = this.#table.loaded(keyOf(entry));
+    if (seen && (entry.nofollowFrom || (entry.row?.outcome === 'queued' && seen.state !== 'refused')))
+      return [];
     if (entry.row) this.#enqueue(site, entry, maxDepth);
-    else if (seen && (seen.state !== 'refused' || this.#refusalOf(entry)))
+    else if (seen && seen.state !== 'nofollow' && (seen.state !== 'refused' || this.#refusalOf(entry)))
       return this.#meetAgain(site, entry, seen, maxDepth);
     else this.#meet(site, entry, maxDepth);
     return [];
   }
 
   #meet(site: Site, entry: Entry, maxDepth: number): void {
-    const { url, depth } = entry;
-    const refusal = this.#refusalOf(entry);
-    this.#table.set(keyOf(entry), { depth, state: refusal ? 'refused' : 'waiting' });
-    if (refusal) this.#output.addFetch(url, refusal);
-    else this.#enqueue(site, entry, maxDepth);
+    const { nofollowFrom: detail, depth } = entry;
+    const refusal = this.#refusalOf(entry) ?? (detail ? { outcome: 'nofollow', detail } : undefined);
+    if (refusal) {
+      this.#refuse(entry, refusal);
+    } else {
+      this.#table.set(keyOf(entry), { depth, state: 'waiting' });
+      this.#enqueue(site, entry, maxDepth);
+    }
+  }
+
+  #refuse(entry: Entry, refusal: Refusal): void {
+    const state = entry.nofollowFrom ? 'nofollow' : 'refused';
+    this.#table.set(keyOf(entry), { depth: entry.depth, state });
+    this.#output.addFetch(entry.url, refusal);
+    if (state === 'refused' && refusal.outcome === 'excluded')
+      this.backlog.add('excluded', entry, 'excluded');
+  }
+
+  /** Refuses a waiting entry that the patterns of a later run leave out. */
+  #isExcludedNow(entry: Entry): boolean {
+    const refusal = this.#filtersHaveChanged ? this.#refusalOf(entry) : undefined;
+    if (refusal) this.#refuse(entry, refusal);
+    return refusal !== undefined;
   }
 
   async #meetAgain(site: Site, entry: Entry, seen: Seen, maxDepth: number): Promise<Entry[]> {
@@ -222,6 +274,7 @@ export class Frontier {
   }
 
   #enqueue(site: Site, entry: Entry, maxDepth: number): void {
+    if (!entry.row) this.#output.noteQueued(entry.url);
     if (entry.via === 'sitemap') {
       if (site.sitemaps.tail < MOST_SITEMAPS) this.#table.push(sitemapQueue(site.name), site.sitemaps, entry);
       else
@@ -253,7 +306,7 @@ export class Frontier {
     return entries.map((entry) =>
       siteOf(entry.url) === own || entry.depth === 0
         ? entry
-        : { url: `${siteOf(entry.url)}/`, depth: 0, via: 'link' },
+        : { url: `${siteOf(entry.url)}/`, depth: 0, via: 'link', nofollowFrom: entry.nofollowFrom },
     );
   }
 
@@ -287,6 +340,6 @@ export function shallowest(site: Site): number | undefined {
   return undefined;
 }
 
-function keyOf({ url, via }: Pick<Entry, 'url' | 'via'>): Key<Seen> {
+function keyOf({ url, via }: Pick<Entry, 'url' | 'nofollowFrom' | 'via'>): Key<Seen> {
   return via === 'sitemap' ? seenSitemapKey(url) : seenKey(url);
 }

@@ -53,9 +53,9 @@ export class LaneTable implements KeyedMemory {
   }
 
   /** Reads the blocks of these keys side by side, so that a `get` of each in turn waits for no store. */
-  async warm(keys: Iterable<string>): Promise<void> {
+  async warm(keys: () => string[]): Promise<void> {
     if (this.#runs.length === 0) return;
-    const unread = [...new Set(keys)].filter((key) => !this.#values.has(key));
+    const unread = [...new Set(keys())].filter((key) => !this.#values.has(key));
     await pMap(unread, (key) => this.#find(key), { concurrency: PARALLEL_READS });
   }
 

@@ -38,10 +38,19 @@ export interface Entry extends FetchProgress {
   /** How often it has been put back after a failure, and when it may be tried again. */
   retries?: number;
   notBefore?: number;
+  /** When its host, which has never answered, first failed to. */
+  firstFailedAt?: number;
+  /** The page that links to it, where that page says nofollow. */
+  nofollowFrom?: string;
   /** What an archive says became of this URL. */
   row?: FetchRow;
   /** An outcome that was known when the turn ended, but whose place in the order had not come. */
   refusal?: Refusal;
+}
+
+/** The entry without what a fetch has left on it, for another try. */
+export function unfetched({ tries, failures, outages, failure, refusal, ...entry }: Entry): Entry {
+  return entry;
 }
 
 /** Something that an import stored for the lane, and the key of its table that is to point to it. */

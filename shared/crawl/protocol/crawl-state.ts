@@ -3,7 +3,7 @@
 import { InputError } from '../../errors.ts';
 import type { PublishStep } from '../../publish/publish-task.ts';
 import type { Pack } from '../../schema/pack.ts';
-import { type Budgets, type Settings, settingsSchema } from '../../schema/settings.ts';
+import { BUDGETS, type Budgets, type Settings, settingsSchema } from '../../schema/settings.ts';
 import type {
   Locator,
   ObjectStore,
@@ -60,8 +60,16 @@ export interface StepPlan {
   since?: string;
   /** A digest of the seeds or archives. */
   inputs: string;
-  /** The generation of the `Control` record whose budgets are in `settings`. */
+  /** The generation of the `Control` record that `settings` follows. */
   generation: number;
+  /** The last generation in which `include` or `exclude` changed. */
+  filtersChangedIn?: number;
+  /** How many of the `Control` record's bundles of seeds have been delivered. */
+  seedBundles?: number;
+  /** How often hosts that were never reached have been given a last try. */
+  lastTries?: number;
+  /** Time between an end and a reopening, which does not count against `maxMinutes`. */
+  idleMs?: number;
   round: number;
   lanes: LaneSummary[];
   /** The key of the last merge's result, which holds the policy's snapshot. */
@@ -96,7 +104,21 @@ export interface Control {
   stop: boolean;
   /** Raised to reopen the crawl. */
   generation: number;
+  settings?: ChangeableSettings;
+  /** All that version 1 could change. */
   budgets?: Budgets;
+  /** Every seed that has been added since the start. */
+  seeds?: Outbox;
+}
+
+/** The settings that a later run of the same crawl may change. */
+export const CHANGEABLE = [...BUDGETS, 'include', 'exclude', 'delay', 'contact', 'fetchTimeout'] as const;
+
+export type ChangeableSettings = Pick<Settings, (typeof CHANGEABLE)[number]>;
+
+export function settingsUnder(settings: Settings, control: Control): Settings {
+  const changed = control.settings && { contact: undefined, ...control.settings };
+  return { ...settings, ...control.budgets, ...changed };
 }
 
 /** The lease of one task. The record serves the task of the same index in every step. */
@@ -126,11 +148,22 @@ export interface TaskResult {
   damagedArchives?: string[];
 }
 
+/**
+ * `unreached` URLs, whose host has never answered, are tried again at the end of the crawl. They and `failed` ones are
+ * when it is reopened, and `excluded` ones when its patterns change. A lane's counts have the size of each.
+ */
+export const BACKLOGS = ['unreached', 'failed', 'excluded'] as const;
+
+export type BacklogName = (typeof BACKLOGS)[number];
+
 export interface LaneState {
   runs: SortedRun[];
   /** Sites with work, and sites stopped by a budget. */
   active: Span;
   parked: Span;
+  /** The items before `due` are to go back to the frontier. Absent in version 1. */
+  backlogs?: Record<BacklogName, Span & { due: number }>;
+  lastTries?: number;
   /** When an attempt that left no record may last have made requests. */
   unknownUntil?: number;
   generation: number;

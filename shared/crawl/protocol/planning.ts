@@ -1,4 +1,6 @@
 /** Pure: from a finished step and its results to the next step. */
+
+import { isDeepStrictEqual } from 'node:util';
 import { FIRST_PUBLISH_STEP } from '../../publish/publish-task.ts';
 import { BUDGETS } from '../../schema/settings.ts';
 import type { Outbox } from '../lane-state/messages.ts';
@@ -6,13 +8,18 @@ import {
   type Allowance,
   addCounts,
   type Control,
+  type Counts,
+  type LaneSummary,
   type PublishResult,
   type Step,
   type StepPlan,
+  settingsUnder,
   type TaskResult,
   type TurnResult,
   totalCounts,
 } from './crawl-state.ts';
+
+const LAST_TRY_PAUSE_MS = 10_000;
 
 export type Finished = { key: string; result: TaskResult } | { error: string };
 
@@ -50,7 +57,7 @@ export function nextPlan(previous: StepPlan, finished: Finished[], control: Cont
   }
   if (step.kind === 'round' || step.kind === 'merge') plan.laneError ??= error;
   const reopened = control.generation > plan.generation;
-  if (reopened) reopen(plan, control);
+  if (reopened) reopen(plan, control, now);
 
   if (error !== undefined && (step.kind === 'import' || step.kind === 'publish')) {
     plan.step = { kind: 'end', error };
@@ -72,17 +79,18 @@ export function planCrawling(plan: StepPlan, stopped: boolean, now: number): Ste
   const { settings } = plan;
   const counts = totalCounts(plan);
   const pagesLeft = settings.maxPages - (counts.documents ?? 0);
-  const working = [...plan.lanes.entries()].filter(
-    ([, lane]) => lane.inbox.length > 0 || lane.dueAt !== undefined,
-  );
   const ended = [
     stopped && 'stopped',
     plan.laneError !== undefined && 'failedLane',
-    now >= plan.startedAt + settings.maxMinutes * 60_000 && 'maxMinutes',
-    pagesLeft <= 0 && working.every(([, lane]) => lane.inbox.length === 0) && 'maxPages',
+    now >= plan.startedAt + (plan.idleMs ?? 0) + settings.maxMinutes * 60_000 && 'maxMinutes',
+    pagesLeft <= 0 && 'maxPages',
   ].filter((reason) => reason !== false);
+  if (ended.length === 0 && !plan.lanes.some(hasWork)) callLastTry(plan, counts, now);
+  const working = [...plan.lanes.entries()].filter(([, lane]) => hasWork(lane));
+  // Even a crawl that has ended reads its inboxes, so that every URL that was found has an outcome.
+  const hasUnread = plan.laneError === undefined && working.some(([, lane]) => lane.inbox.length > 0);
 
-  if (working.length > 0 && ended.length === 0) {
+  if (working.length > 0 && (ended.length === 0 || hasUnread)) {
     // The remainder goes to other lanes in each round, so that none is starved.
     const share = (left: number, position: number): number =>
       Math.floor((Math.max(0, left) + ((position + plan.round) % working.length)) / working.length);
@@ -90,7 +98,7 @@ export function planCrawling(plan: StepPlan, stopped: boolean, now: number): Ste
     const tasks = working
       .map(([lane], position) => ({
         lane,
-        pages: share(pagesLeft, position),
+        pages: ended.length > 0 ? 0 : share(pagesLeft, position),
         renders: share(rendersLeft, position),
       }))
       .filter(({ lane, pages }) => pages > 0 || plan.lanes[lane]?.inbox.length);
@@ -100,6 +108,18 @@ export function planCrawling(plan: StepPlan, stopped: boolean, now: number): Ste
   plan.limitsReached = [...(working.length > 0 ? ended : []), ...reached];
   plan.sealedAt = now;
   return { kind: 'publish', step: FIRST_PUBLISH_STEP };
+}
+
+function hasWork({ inbox, dueAt }: LaneSummary): boolean {
+  return inbox.length > 0 || dueAt !== undefined;
+}
+
+/** A lone seed that gives no answer at all is most likely mistyped, and its user is told at once. */
+function callLastTry(plan: StepPlan, counts: Counts, now: number): void {
+  const { unreached = 0, documents, 'outcome.robots_unreachable': answered } = counts;
+  if (unreached === 0 || (unreached === 1 && !documents && !answered)) return;
+  plan.lastTries = (plan.lastTries ?? 0) + 1;
+  for (const lane of plan.lanes) if (lane.counts.unreached) lane.dueAt = now + LAST_TRY_PAUSE_MS;
 }
 
 function takeTurns(plan: StepPlan, allowances: Allowance[], finished: Finished[]): void {
@@ -112,16 +132,21 @@ function takeTurns(plan: StepPlan, allowances: Allowance[], finished: Finished[]
   }
 }
 
-function reopen(plan: StepPlan, { generation, budgets }: Control): void {
-  Object.assign(plan.settings, budgets);
+function reopen(plan: StepPlan, control: Control, now: number): void {
+  const { generation, seeds = [] } = control;
+  const settings = settingsUnder(plan.settings, control);
+  const filters = ({ include, exclude }: typeof settings): string[][] => [include, exclude];
+  if (!isDeepStrictEqual(filters(settings), filters(plan.settings))) plan.filtersChangedIn = generation;
+  deliver(plan, seeds.slice(plan.seedBundles));
   Object.assign(plan, {
+    settings,
     generation,
+    seedBundles: seeds.length,
+    idleMs: (plan.idleMs ?? 0) + now - (plan.sealedAt ?? now),
     published: {},
     limitsReached: [],
     sealedAt: undefined,
     laneError: undefined,
   });
-  for (const lane of plan.lanes) {
-    if (lane.counts['limit.maxDepth'] || lane.counts['limit.maxPagesPerSite']) lane.dueAt = 0;
-  }
+  for (const lane of plan.lanes) if (lane.commit) lane.dueAt = 0;
 }

@@ -41,8 +41,8 @@ export async function tick(platform: Platform, crawl: string): Promise<void> {
   }
 
   const tasks = await readTasks(platform, crawl, record.value);
-  if (!tasks.every((task) => task?.value.done))
-    return reviveStalled(platform, crawl, record, tasks, control.stop);
+  const hasNews = control.stop || control.generation > record.value.generation;
+  if (!tasks.every((task) => task?.value.done)) return reviveStalled(platform, crawl, record, tasks, hasNews);
 
   const work = platform.work(crawl);
   const finish = async (task: StoredRecord<TaskRecord> | undefined): Promise<Finished> => {
@@ -119,11 +119,11 @@ async function reviveStalled(
   crawl: string,
   record: StoredRecord<CrawlRecord>,
   tasks: (StoredRecord<TaskRecord> | undefined)[],
-  stopping: boolean,
+  hasNews: boolean,
 ): Promise<void> {
   const now = platform.clock.now();
   const { sentAt, dueAt } = record.value;
-  const waitCutShort = stopping && dueAt > now;
+  const waitCutShort = hasNews && dueAt > now;
   if (!waitCutShort && now < Math.max(sentAt, dueAt) + RESEND_MS) return;
 
   const isLeased = ({ done, leasedUntil }: TaskRecord): boolean => !done && leasedUntil > now;

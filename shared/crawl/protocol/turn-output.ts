@@ -20,6 +20,8 @@ export class TurnOutput {
   readonly #counts: Counts;
   /** The rows that no document record implies, which `build` has to replay. */
   readonly #otherRows = new Map<string, FetchRow>();
+  /** The URLs that this turn has put in the frontier, and that have had no outcome since. */
+  readonly #queued = new Set<string>();
   #packed = false;
 
   constructor(task: Task<CrawlPlatform>, counts: Counts) {
@@ -40,13 +42,14 @@ export class TurnOutput {
 
   addFetch(url: string, result: Omit<FetchRow, 'url' | 'at'> & { at?: number }, isDocument = false): void {
     const { outcome, status, detail, target, at = this.#task.platform.clock.now() } = result;
-    const row = { url, outcome, status, detail, target, at };
-    this.pack.addFetch(row);
-    this.#packed = true;
-    this.#otherRows.delete(url);
-    if (!isDocument) this.#otherRows.set(url, row);
+    this.#addRow({ url, outcome, status, detail, target, at }, isDocument);
     this.count(`outcome.${outcome}`);
     this.#task.platform.onOutcome?.(url, outcome, isDocument);
+  }
+
+  /** Gives the URL the outcome `queued` for now, so that it has one wherever the crawl ends. */
+  noteQueued(url: string): void {
+    this.#queued.add(url);
   }
 
   /** Returns the place of the response record. */
@@ -83,6 +86,8 @@ export class TurnOutput {
 
   async write(): Promise<{ pack?: Pack; archive?: StoredObject }> {
     const { platform, crawl, prefix } = this.#task;
+    const at = platform.clock.now();
+    for (const url of this.#queued) this.#addRow({ url, outcome: 'queued', at }, false);
     if (this.#otherRows.size > 0) {
       this.archiveText(
         'fetches',
@@ -100,6 +105,14 @@ export class TurnOutput {
       pack,
       archive: this.#warc.size > 0 ? { key: this.#warc.key, size: this.#warc.size } : undefined,
     };
+  }
+
+  #addRow(row: FetchRow, isDocument: boolean): void {
+    this.pack.addFetch(row);
+    this.#packed = true;
+    this.#queued.delete(row.url);
+    this.#otherRows.delete(row.url);
+    if (!isDocument) this.#otherRows.set(row.url, row);
   }
 
   #append(record: Uint8Array): Locator {

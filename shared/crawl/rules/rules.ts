@@ -5,7 +5,7 @@ import { blockPages } from './block-pages.ts';
 import { followLinks, followRedirects, informPolicy } from './following.ts';
 import { nameGrowingPaths } from './growing-paths.ts';
 import { languageProbe } from './language-probe.ts';
-import { retryLater } from './retries.ts';
+import { hostGivenUp, retryInNextRun, retryInThisRun } from './retries.ts';
 import { saysMissing, servedForMissingUrls } from './soft-404.ts';
 
 const CRAWL = [
@@ -17,11 +17,13 @@ const CRAWL = [
   servedForMissingUrls,
   languageProbe,
   blockPages,
-  retryLater,
+  hostGivenUp,
+  retryInThisRun,
 ];
 /** A policy chooses the links, and hears of each URL once. */
 const DISCOVERY = [
-  ...CRAWL.filter((rule) => ![followLinks, learnedPatterns, retryLater].includes(rule)),
+  ...CRAWL.filter((rule) => ![followLinks, learnedPatterns, retryInThisRun].includes(rule)),
+  retryInNextRun,
   informPolicy,
 ];
 /** Archives list their own URLs, and there is no site to ask or to spare. */

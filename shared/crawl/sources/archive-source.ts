@@ -26,6 +26,8 @@ export function archiveSource(table: LaneTable, output: TurnOutput): ResponseSou
     },
     robotsOf: async () => NOT_ARCHIVED,
     lendHost: async () => undefined,
+    givenUp: async () => undefined,
+    forgive: async () => undefined,
     store: () => undefined,
     scriptMode: ({ fields }) => (fields[FIELDS.scripted] ? 'always' : 'never'),
     recordResource: () => undefined,

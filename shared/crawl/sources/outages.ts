@@ -2,7 +2,7 @@
 import type { Refusal } from '../../schema/refusals.ts';
 import type { Clock } from '../../storage/interfaces.ts';
 import { type KeyedMemory, keysOf, SharedWork } from '../../storage/keyed-memory.ts';
-import { type Exchange, isServerError, isSuccess } from '../../web/http/exchange.ts';
+import { type Exchange, isServerError, isSuccess, validators } from '../../web/http/exchange.ts';
 import type { FetchRequest } from '../../web/http/fetcher.ts';
 import type { Denial, PoliteClient, PoliteOptions } from '../../web/politeness/polite-client.ts';
 import { siteOf } from '../../web/urls.ts';
@@ -11,7 +11,7 @@ import type { Attempt } from './source.ts';
 
 interface HostHealth {
   /** The last page that worked, and how long it took. */
-  witness?: { url: string; ms: number };
+  witness?: Pick<FetchRequest, 'url' | 'headers'> & { ms: number };
   /** Set by a failure, until the witness answers. */
   doubt?: { polls: number; waitedMs: number; askedAt: number };
   /** A URL has run out of time while the host was up. */
@@ -56,7 +56,7 @@ export class OutageWatch {
   async fetch(request: FetchRequest, { kind, progress = {} }: Attempt): Promise<Exchange | Refusal> {
     const { client, clock } = this.#options;
     const robots = await client.permit(request.url);
-    if ('outcome' in robots) return robots;
+    if ('outcome' in robots) return isUnreached(robots) ? { ...robots, firstContact: true } : robots;
     const health = await this.#healthOf(siteOf(request.url));
     for (;;) {
       if (health.doubt && (await this.#awaitHost(health, request))) startOver(progress);
@@ -76,31 +76,33 @@ export class OutageWatch {
       });
       const failure = await this.#failureOf(result);
       if (!failure) {
-        noteAnswer(health, kind, result, ms);
+        noteAnswer(health, kind, result, { headers: request.headers, ms });
+        // The host has answered, but its next try may be quicker.
+        if ('truncated' in result && result.truncated === 'time') progress.failures = 1;
         return result;
       }
       progress.failures = (progress.failures ?? 0) + 1;
       if (progress.failures > 1) return result;
       health.doubt ??= { polls: 0, waitedMs: 0, askedAt: clock.now() };
-      // A second try is cheap, unless the first was slow. A response that broke off is of use only as a response.
-      const isFinal =
-        failure.outcome === 'timeout' ||
-        kind === 'optional' ||
-        (kind === 'last' && failure.outcome !== 'truncated');
-      if (isFinal) progress.failure = failure;
+      if (!deservesSecondTry(kind, failure)) progress.failure = failure;
     }
   }
 
-  /** Gives a site that was given up a new start. */
+  async givenUp(site: string): Promise<Refusal | undefined> {
+    return (await this.#options.memory.get(healthKey(site)))?.givenUp;
+  }
+
+  /** Gives a site that has failed a new start. */
   async forgive(site: string): Promise<void> {
-    const health = await this.#healthOf(site);
-    Object.assign(health, { givenUp: undefined, rateLimited: undefined });
+    await this.#options.client.forgetRobotsFailure(site);
+    Object.assign(await this.#healthOf(site), { givenUp: undefined, rateLimited: undefined });
   }
 
   /** Asks for the witness until it answers or the host is given up. Says whether the host was down. */
   #awaitHost(health: HostHealth, { url, cookies }: FetchRequest): Promise<boolean> {
     const { client, clock } = this.#options;
-    const witness = { url: health.witness?.url ?? `${siteOf(url)}/robots.txt`, cookies, wanted: isRefusing };
+    const { url: known = `${siteOf(url)}/robots.txt`, headers } = health.witness ?? {};
+    const witness = { url: known, headers, cookies, wanted: isRefusing };
     return this.#work.once(siteOf(url), async () => {
       for (let { doubt } = health; doubt; { doubt } = health) {
         const failure = await this.#failureOf(await client.fetch(witness));
@@ -148,6 +150,17 @@ export class OutageWatch {
   }
 }
 
+/** Whether a URL is asked for again at once, if its host turns out to be up. */
+function deservesSecondTry(kind: Attempt['kind'], { outcome }: Refusal): boolean {
+  // What a page needs gets no later try, and a response that broke off is of use only as a response.
+  if (kind === 'resource' || outcome === 'truncated') return true;
+  return kind !== 'last' && outcome !== 'timeout';
+}
+
+function isUnreached({ outcome, reason }: Denial): boolean {
+  return reason !== 'tls' && ['network_error', 'timeout', 'robots_unreachable'].includes(outcome);
+}
+
 /** The failures so far were the host's, and not the URL's. */
 function startOver(progress: FetchProgress): void {
   progress.outages = (progress.outages ?? 0) + 1;
@@ -155,11 +168,16 @@ function startOver(progress: FetchProgress): void {
   if (progress.outages < MOST_OUTAGES_PER_URL) progress.failures = undefined;
 }
 
-function noteAnswer(health: HostHealth, kind: Attempt['kind'], result: Exchange | Denial, ms: number): void {
+function noteAnswer(
+  health: HostHealth,
+  kind: Attempt['kind'],
+  result: Exchange | Denial,
+  { headers, ms }: Omit<NonNullable<HostHealth['witness']>, 'url'>,
+): void {
   if ('outcome' in result) return;
   const isPage = kind === 'page' || kind === 'last';
   if (isPage && !result.truncated && (isSuccess(result) || result.status === 304))
-    health.witness = { url: result.url, ms };
+    health.witness = { url: result.url, headers: result.status === 304 ? headers : validators(result), ms };
   health.rateLimited = result.status === 429 ? (health.rateLimited ?? 0) + 1 : undefined;
   if (health.rateLimited === MOST_RATE_LIMITED) {
     const detail = `not tried, after ${MOST_RATE_LIMITED} URLs in a row kept answering 429`;

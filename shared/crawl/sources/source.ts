@@ -22,6 +22,10 @@ export interface ResponseSource {
   robotsOf(site: string): Promise<Robots | Refusal>;
   /** Gives `work` the URL's host to itself, for requests of its own. Gives nothing if the host cannot be asked. */
   lendHost<T>(url: string, work: (robots: Robots) => Promise<T>): Promise<T | undefined>;
+  /** What every request to the site gets, if it stayed down for too long or kept refusing. */
+  givenUp(site: string): Promise<Refusal | undefined>;
+  /** Forgets that a site has failed, so that the next request asks it again. */
+  forgive(site: string): Promise<void>;
   /** Stores a response for a later turn, unless `fetch` gives it again at no cost. */
   store(capture: Capture): Locator | undefined;
   /** When this page's scripts run. */

@@ -1,7 +1,7 @@
 import type { Refusal } from '../../schema/refusals.ts';
 import type { Settings } from '../../schema/settings.ts';
 import type { Locator } from '../../storage/interfaces.ts';
-import { type Exchange, header } from '../../web/http/exchange.ts';
+import { validators } from '../../web/http/exchange.ts';
 import type { Fetcher, FetchRequest, FetchResult } from '../../web/http/fetcher.ts';
 import { LONGEST_WAIT_MS } from '../../web/politeness/limits.ts';
 import { Postponed, WaitTooLong } from '../../web/politeness/pacer.ts';
@@ -90,6 +90,14 @@ export class WebSource implements ResponseSource {
       });
   }
 
+  givenUp(site: string): Promise<Refusal | undefined> {
+    return this.#outages.givenUp(site);
+  }
+
+  forgive(site: string): Promise<void> {
+    return this.#outages.forgive(site);
+  }
+
   store(capture: Capture): Locator {
     return this.#options.output.attachments.append(packCapture(capture));
   }
@@ -117,10 +125,4 @@ export class WebSource implements ResponseSource {
     if (result.kind === 'failure' && result.reason === 'aborted' && !own?.aborted) throw new Postponed();
     return result;
   }
-}
-
-function validators(exchange: Exchange): Record<string, string> {
-  const [etag, modified] = [header(exchange, 'etag'), header(exchange, 'last-modified')];
-  if (exchange.truncated) return {};
-  return { ...(etag && { 'If-None-Match': etag }), ...(modified && { 'If-Modified-Since': modified }) };
 }

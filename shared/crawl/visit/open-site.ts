@@ -1,4 +1,3 @@
-import type { FetchRow } from '../../schema/pack.ts';
 import type { Refusal } from '../../schema/refusals.ts';
 import type { PageFacts } from '../analysis/analysis-task.ts';
 import type { Capture } from '../analysis/capture.ts';
@@ -30,7 +29,7 @@ export interface FetchedPage {
 /** What became of a URL. */
 export interface Visited {
   entry: Entry;
-  row: Omit<FetchRow, 'url' | 'at'>;
+  row: Refusal;
   /** It became a document. */
   kept?: boolean;
   /** Absent when there was no response. */

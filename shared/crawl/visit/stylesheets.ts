@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import { decodePage } from '../../page/dom/decode.ts';
-import type { Refusal } from '../../schema/refusals.ts';
+import { type Refusal, STYLESHEET_DETAIL } from '../../schema/refusals.ts';
 import type { Locator } from '../../storage/interfaces.ts';
 import { keysOf } from '../../storage/keyed-memory.ts';
 import { stylesheetImports } from '../../templates/stylesheets.ts';
 import { decodeBody, header, isSuccess, redirectTarget } from '../../web/http/exchange.ts';
-import { normalizeUrl } from '../../web/urls.ts';
+import { normalizeUrl, siteOf } from '../../web/urls.ts';
 import { seenKey } from '../frontier/frontier.ts';
 import type { FetchProgress } from '../lane-state/messages.ts';
 import type { Turn } from './turn-context.ts';
@@ -60,11 +60,11 @@ async function storedStylesheet(turn: Turn, url: string): Promise<StoredStyleshe
   if (stored.done) return stored;
   table.set(stylesheetKey(url), stored);
   const result = await source.fetch({ url }, { kind: 'resource', progress: stored });
-  stored.done = true;
+  stored.done = 'exchange' in result || !(await source.givenUp(siteOf(url)));
 
   let row: Refusal;
   if ('outcome' in result) {
-    row = { ...result, detail: `stylesheet${result.detail ? `: ${result.detail}` : ''}` };
+    row = { ...result, detail: `${STYLESHEET_DETAIL}${result.detail ? `: ${result.detail}` : ''}` };
   } else {
     const { exchange } = result;
     output.pack.addStylesheet({ url, warc: output.archive(exchange, 'stylesheet') });
@@ -76,7 +76,7 @@ async function storedStylesheet(turn: Turn, url: string): Promise<StoredStyleshe
     row = {
       outcome: failed ? 'http_error' : 'stylesheet',
       status: exchange.status,
-      detail: failed ? 'stylesheet' : undefined,
+      detail: failed ? STYLESHEET_DETAIL : undefined,
     };
   }
   // A page may name another page as its stylesheet; that URL's row is the page's.

@@ -2,7 +2,8 @@ import { availableParallelism } from 'node:os';
 import { extname, resolve } from 'node:path';
 import { AnalysisPool } from '../../crawl/analysis/analysis-pool.ts';
 import { readCrawl } from '../../crawl/protocol/crawl-state.ts';
-import { type CrawlStart, reopenCrawl, startCrawl } from '../../crawl/protocol/start.ts';
+import { reopenCrawl } from '../../crawl/protocol/reopen.ts';
+import { type CrawlStart, startCrawl } from '../../crawl/protocol/start.ts';
 import { type CrawlStatus, crawlStatus } from '../../crawl/protocol/status.ts';
 import { takeOver } from '../../crawl/protocol/tick.ts';
 import { InputError } from '../../errors.ts';
@@ -62,8 +63,7 @@ async function run(start: CrawlStart, options: Omit<LocalCrawlOptions, 'seeds'>)
   // `status` takes the lock for a moment.
   using lock = folder.tryLock(500);
   if (!lock) throw new Error(`Another sitefold command is already working in ${out}.`);
-  if (cameToNothing(await crawlStatus(folder, LOCAL_CRAWL))) folder.forgetCrawl();
-  await reopenCrawl(folder, LOCAL_CRAWL, start);
+  await reopenOrForget(folder, start);
   await startCrawl(folder, LOCAL_CRAWL, start);
   const searchService = start.settings.discovery?.searxng;
   const trusted = [...start.seeds.map(siteOf), ...(searchService ? [searchService] : [])];
@@ -80,9 +80,18 @@ async function run(start: CrawlStart, options: Omit<LocalCrawlOptions, 'seeds'>)
   }
 }
 
-/** As after a mistyped seed, a missing password or an outage: the user mends that, and expects another try. */
-function cameToNothing(status: CrawlStatus | undefined): boolean {
-  return status?.state === 'published' && !status.counts.documents && status.limitsReached.length === 0;
+/** A crawl that came to nothing, as after a mistyped seed, a missing password or an outage, is started afresh. */
+async function reopenOrForget(folder: FolderPlatform, start: CrawlStart): Promise<void> {
+  const { state, counts = {}, limitsReached = [] } = (await crawlStatus(folder, LOCAL_CRAWL)) ?? {};
+  const cameToNothing = state === 'published' && !counts.documents && limitsReached.length === 0;
+  // The wait that a server has asked for is worth remembering, as long as the crawl is the same.
+  if (cameToNothing && !counts['outcome.rate_limited']) return folder.forgetCrawl();
+  try {
+    await reopenCrawl(folder, LOCAL_CRAWL, start);
+  } catch (error) {
+    if (!cameToNothing || !(error instanceof InputError)) throw error;
+    folder.forgetCrawl();
+  }
 }
 
 /** Works on a folder's crawl until it ends or is interrupted. The caller holds the folder's lock. */

@@ -1,4 +1,5 @@
 import { escapeHtml } from '../../page/dom/dom.ts';
+import { type Completeness, describeCompleteness } from '../../schema/completeness.ts';
 import { type Cell, figure, formatNumber, percent, STYLE, section, table } from './markup.ts';
 import { logLogPlot, PLOT_STYLE } from './plot.ts';
 import { type Distribution, type Domain, type Share, STATISTICS_KEY, type Statistics } from './statistics.ts';
@@ -18,7 +19,11 @@ const OTHER_COLLECTIONS: Cell[][] = [
 ];
 
 /** One file with no scripts, which loads nothing. */
-export function reportOf(statistics: Statistics, limitsReached: string[]): string {
+export function reportOf(
+  statistics: Statistics,
+  completeness: Completeness,
+  limitsReached: string[],
+): string {
   const plots = plotsOf(statistics);
   return `<!doctype html>
 <html lang="en">
@@ -27,7 +32,7 @@ export function reportOf(statistics: Statistics, limitsReached: string[]): strin
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>Collection report</title>
 <style>${STYLE}${PLOT_STYLE}</style>
-${headingOf(statistics, limitsReached)}
+${headingOf(statistics, completeness, limitsReached)}
 ${section('Sizes', [...plots.sizes, ...sizeTables(statistics)])}
 ${section('Links', [...plots.links, linkTable(statistics)])}
 ${section('Domains', domainFigures(statistics))}
@@ -38,7 +43,12 @@ ${section('Crawl', crawlFigures(statistics))}
 `;
 }
 
-function headingOf({ counts, period }: Statistics, limitsReached: string[]): string {
+function headingOf(
+  { counts, period }: Statistics,
+  completeness: Completeness,
+  limitsReached: string[],
+): string {
+  const [verdict, ...gaps] = describeCompleteness(completeness).map(escapeHtml);
   const totals = {
     Documents: counts.documents,
     Sites: counts.sites,
@@ -48,6 +58,7 @@ function headingOf({ counts, period }: Statistics, limitsReached: string[]): str
   const fetched = period.length > 0 ? `Fetched: ${[...new Set(period)].join(' to ')}.` : '';
   const limits = limitsReached.length > 0 ? ` Limits reached: ${limitsReached.join(', ')}.` : '';
   return `<h1>Collection report</h1>
+<p><strong>${verdict}</strong>${gaps.map((gap) => `<br>${gap}`).join('')}</p>
 <p class="note">${fetched}${escapeHtml(limits)} The same figures are in ${STATISTICS_KEY}.</p>
 <dl>${Object.entries(totals)
     .map(([name, value]) => `<div><dt>${name}</dt><dd>${formatNumber(value)}</dd></div>`)

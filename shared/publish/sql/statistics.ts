@@ -1,4 +1,5 @@
 /** The counts behind statistics.json and the report. They are whole numbers, so that their sums are exact. */
+import { STYLESHEET_DETAIL } from '../../schema/refusals.ts';
 
 /** Extensions, domains and the like have no end, so a figure keeps this many of its most frequent names. */
 const MOST_NAMES = 100;
@@ -30,6 +31,8 @@ const wordsOf = (column: string): string => `
 const EXTENSION = `CASE WHEN ${PATH} LIKE '%/' THEN '(dir)'
   ELSE coalesce(nullif(lower(regexp_extract(${PATH}, '\\.[^./]+$')), ''), '(empty)') END`;
 
+const PAGE_FETCHES = `fetches WHERE coalesce(detail, '') NOT LIKE '${STYLESHEET_DETAIL}%'`;
+
 const SHARES: Record<string, [name: string, rows: string]> = {
   extension: [EXTENSION, 'documents'],
   language: ['language', 'documents'],
@@ -39,7 +42,11 @@ const SHARES: Record<string, [name: string, rows: string]> = {
   embed: ['word', `(${wordsOf('embeds')})`],
   optOut: ['word', `(${wordsOf('opt_outs')})`],
   outcome: ['outcome', 'fetches'],
-  errorStatus: ['CAST(status AS VARCHAR)', "fetches WHERE outcome = 'http_error' AND status IS NOT NULL"],
+  errorStatus: [
+    'CAST(status AS VARCHAR)',
+    `${PAGE_FETCHES} AND outcome = 'http_error' AND status IS NOT NULL`,
+  ],
+  pageOutcome: ['outcome', PAGE_FETCHES],
   trap: ["coalesce(detail, '')", "fetches WHERE outcome = 'trap'"],
   template: ["CASE WHEN inherited THEN 'inherited' ELSE 'founded' END", 'templates'],
   change: ['change', 'changes'],

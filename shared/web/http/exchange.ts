@@ -135,3 +135,10 @@ export function isSuccess({ status }: Pick<Exchange, 'status'>): boolean {
 export function isServerError(status: number): boolean {
   return status === 408 || (status >= 500 && status < 600 && status !== 501);
 }
+
+/** The headers that ask for this response again only if it has changed. */
+export function validators(exchange: Exchange): Record<string, string> {
+  const [etag, modified] = [header(exchange, 'etag'), header(exchange, 'last-modified')];
+  if (exchange.truncated) return {};
+  return { ...(etag && { 'If-None-Match': etag }), ...(modified && { 'If-Modified-Since': modified }) };
+}

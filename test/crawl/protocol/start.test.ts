@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { readCrawl, readPlan } from '../../../shared/crawl/protocol/crawl-state.ts';
-import { reopenCrawl, startCrawl } from '../../../shared/crawl/protocol/start.ts';
+import { reopenCrawl } from '../../../shared/crawl/protocol/reopen.ts';
+import { startCrawl } from '../../../shared/crawl/protocol/start.ts';
 import { LOCAL_CRAWL, openFolder, prepareFolder } from '../../../shared/hosts/local/folder-platform.ts';
 import { settingsSchema } from '../../../shared/schema/settings.ts';
 import { unpackText } from '../../../shared/storage/stored-json.ts';
@@ -32,6 +33,6 @@ test('a crawl from before a setting existed has that setting at its default', as
   const withOffice = (office) => ({ seeds: ['http://site.localhost/'], settings: { ...settings, office } });
   await startCrawl(folder, LOCAL_CRAWL, withOffice(undefined));
 
-  await expect(reopenCrawl(folder, LOCAL_CRAWL, withOffice(false))).resolves.toBeUndefined();
+  await expect(reopenCrawl(folder, LOCAL_CRAWL, withOffice(false))).resolves.toBe(false);
   await expect(reopenCrawl(folder, LOCAL_CRAWL, withOffice(true))).rejects.toThrow('office was false');
 });
