@@ -107,7 +107,7 @@ test('larger budgets reopen a crawl with no page fetched twice, and other change
     /here: scope was "site" and is now "any"\. /,
   );
   await expect(crawl([`${site.origin}/1`], {}, options)).rejects.toThrow(
-    'the seeds or archives are not the same',
+    `this command lacks its seed ${site.origin}/`,
   );
 });
 
