@@ -2,6 +2,8 @@ import { Command } from 'commander';
 import { InputError } from '../shared/errors.ts';
 import type { Job } from '../shared/inputs/job.ts';
 import { type SettingsInput, settingsSchema, validate } from '../shared/schema/settings.ts';
+import type { Run } from './folder-run.ts';
+import { failOnLostLogins } from './lost-logins.ts';
 import { extensionsFlag, proxyFlag, workersFlag } from './run-flags.ts';
 import { addSettingFlags, givenSettings } from './setting-flags.ts';
 
@@ -51,7 +53,8 @@ export async function runCrawl(
     import('../shared/hosts/local/local-crawl.ts'),
   ]);
   const folder = out as string;
-  return runInFolder(folder, (hooks) => crawlLocally({ ...job, ...hooks, out: folder, workers, extensions }));
+  const run: Run = (hooks) => crawlLocally({ ...job, ...hooks, out: folder, workers, extensions });
+  return runInFolder(folder, run, failOnLostLogins);
 }
 
 /** Flags win over job files. */

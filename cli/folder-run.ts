@@ -2,16 +2,19 @@ import { setFlagsFromString } from 'node:v8';
 import { POOL_V8_FLAGS } from '../shared/crawl/analysis/analysis-pool.ts';
 import type { RunOptions } from '../shared/hosts/local/crawl-options.ts';
 import type { CrawlSummary } from '../shared/hosts/local/local-crawl.ts';
+import type { Manifest } from '../shared/schema/manifest.ts';
 import { catchInterruption } from './interruption.ts';
 import { Progress } from './progress.ts';
 import { failedExtractions, summarize } from './summary.ts';
 
 type Hooks = Pick<RunOptions, 'signal' | 'onStatus' | 'onOutcome'>;
+export type Run = (hooks: Hooks) => Promise<CrawlSummary>;
 
 /** Runs a crawl or a build with progress and Ctrl-C, prints its summary, and says whether it collected anything. */
 export async function runInFolder(
   out: string,
-  run: (hooks: Hooks) => Promise<CrawlSummary>,
+  run: Run,
+  check?: (manifest: Manifest, out: string) => Promise<void>,
 ): Promise<boolean> {
   const { status, manifest } = await withProgress(run);
   if (!manifest) {
@@ -24,6 +27,7 @@ export async function runInFolder(
   }
   console.log(summarize(manifest));
   if (failedExtractions(manifest) > 0) console.error(await describeFailures(out));
+  await check?.(manifest, out);
   if (manifest.counts.documents > 0) {
     console.log(`Collection  ${out}`);
     return true;
@@ -37,7 +41,7 @@ function shellWord(text: string): string {
   return /^[\w./:@=+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-async function withProgress(run: (hooks: Hooks) => Promise<CrawlSummary>): Promise<CrawlSummary> {
+async function withProgress(run: Run): Promise<CrawlSummary> {
   // Each thread optimises the same code anew, which at V8's own thresholds is a quarter of a short crawl's CPU time.
   setFlagsFromString('--invocation-count-for-turbofan=40000 --invocation-count-for-osr=20000');
   // The collector is for `freeHeap`.

@@ -1,6 +1,7 @@
 import { crawlStatus } from '../shared/crawl/protocol/status.ts';
 import type { Job } from '../shared/inputs/job.ts';
 import { readManifest } from '../shared/schema/manifest.ts';
+import { failOnLostLogins } from './lost-logins.ts';
 import { Progress } from './progress.ts';
 import { openStack } from './stack/stack.ts';
 import { summarize } from './summary.ts';
@@ -26,5 +27,6 @@ export async function runOnStack(name: string, job: Job): Promise<void> {
   }
   const manifest = await readManifest(platform.collection(crawl));
   console.log(`${summarize(manifest)}\nCrawl       ${crawl}\nCollection  ${stack.locationOf(crawl)}`);
+  await failOnLostLogins(manifest);
   if (manifest.counts.documents === 0) throw new Error('Nothing was collected; the table fetches says why.');
 }

@@ -23,8 +23,21 @@ export interface ScriptRequest {
   cookies?: SerializedCookieJar;
 }
 
-export type ScriptResult =
-  { kind: 'dom'; html: string; cookies?: SerializedCookieJar } | { kind: 'failed'; reason: string };
+export interface ScriptedPage {
+  kind: 'dom';
+  html: string;
+  cookies?: SerializedCookieJar;
+  /** Where the scripts tried to send the browser, from a page with little to show. */
+  movedTo?: string;
+  /** A request of the scripts that robots.txt forbade. */
+  disallowed?: string;
+  /** Links that were on the page for a part of the scrolling only. */
+  passedLinks?: string[];
+  /** Scrolling reached its limit. */
+  isStillGrowing?: boolean;
+}
+
+export type ScriptResult = ScriptedPage | { kind: 'failed'; reason: string };
 
 /** Requests and results are JSON. A call rejects only for a fault that is not the page's, such as a throttle. */
 export interface Renderer {

@@ -21,11 +21,13 @@ const OVERFULL = 1.5;
  */
 export async function crawlSite(turn: Turn, site: Site): Promise<number | undefined> {
   const scope = await turn.frontier.scope.of(site.name);
+  const session = turn.sessions.resume(site);
   const open: OpenSite = {
     turn,
     site,
     scope,
-    fetcher: new PageFetcher(turn, site),
+    session,
+    fetcher: new PageFetcher(turn, site, session),
     templates: new SiteTemplates(turn, site),
     rules: rulesFor(turn.task.plan),
   };
@@ -41,7 +43,7 @@ export async function crawlSite(turn: Turn, site: Site): Promise<number | undefi
   } finally {
     await line.close();
   }
-  open.fetcher.keepCookies();
+  turn.sessions.suspend(site, session);
 
   const status = statusOf(turn, site, scope, until === undefined);
   if (status === 'active') return until ?? 0;

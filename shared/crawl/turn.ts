@@ -1,10 +1,10 @@
 import { readJson } from '../storage/stored-json.ts';
-import type { Fetcher } from '../web/http/fetcher.ts';
 import { Frontier } from './frontier/frontier.ts';
 import type { Site } from './frontier/site.ts';
 import { catchUp, readBacklog, readInbox, restoreBacklogs } from './intake.ts';
 import { LaneTable } from './lane-state/lane-table.ts';
 import { bundleMessages } from './lane-state/messages.ts';
+import { Sessions } from './logins/sessions.ts';
 import { commitsToRepeat } from './protocol/commits.ts';
 import { type Allowance, type LaneState, readControl, type TurnResult } from './protocol/crawl-state.ts';
 import type { Task } from './protocol/leased-task.ts';
@@ -31,7 +31,8 @@ export async function takeTurn(task: Task<CrawlPlatform>, allowance: Allowance):
   const last = previous ? await readJson<TurnResult>(work, previous) : undefined;
   const state = last?.state ?? newLane();
   const isVersion1 = last !== undefined && !state.backlogs;
-  const fetcher = platform.fetcher(await platform.fetcherOptions(crawl, plan.settings));
+  const options = await platform.fetcherOptions(crawl, plan.settings);
+  const fetcher = new Sessions(platform.fetcher(options), options.secrets);
   const turn = await openTurn(task, allowance, state, fetcher);
   const interrupt = (): Promise<void> => turn.slice.interrupt();
   try {
@@ -89,7 +90,7 @@ async function openTurn(
   task: Task<CrawlPlatform>,
   allowance: Allowance,
   state: LaneState,
-  fetcher: Fetcher,
+  fetcher: Sessions,
 ): Promise<Turn> {
   const { platform, crawl, plan, lease } = task;
   const { settings } = plan;
@@ -117,6 +118,7 @@ async function openTurn(
     slice,
     budgets: budgetsOf(plan, allowance),
     source,
+    sessions: fetcher,
     table,
     frontier,
     output,

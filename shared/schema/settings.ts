@@ -86,8 +86,8 @@ export const settingsSchema = z.strictObject({
   ...networkSettings.shape,
   sitemaps: z
     .enum(['listed', 'guess', 'never'])
-    .default('listed')
-    .describe('Read the sitemaps that robots.txt lists; `guess` tries /sitemap.xml when it lists none'),
+    .default('guess')
+    .describe('Read the sitemaps that robots.txt lists or, with `guess`, /sitemap.xml when it lists none'),
   render: z
     .enum(['miss', 'always', 'never'])
     .default('miss')

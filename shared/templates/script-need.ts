@@ -47,6 +47,12 @@ export function needsScripts(dom: Document): boolean {
   return characters < NEXT_TO_NOTHING && (hasPlea || !hasOwnContent);
 }
 
+/** Whether a page is still only a frame, once its scripts have had their chance. */
+export function isEmptyShell(dom: Document): boolean {
+  const { characters, hasMountPoint, hasPlaceholder } = survey(dom);
+  return characters < (hasMountPoint || hasPlaceholder ? A_HEADING_OR_TWO : NEXT_TO_NOTHING);
+}
+
 function survey(dom: Document): Survey {
   const found = {
     characters: 0,

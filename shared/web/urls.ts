@@ -6,13 +6,15 @@ export const MAX_URL_LENGTH = 8000;
 const HOST = /^(?:[\w-]+(?:\.[\w-]+)*|\[.*\])$/;
 /** No name is this long, and converting one to Punycode takes quadratic time. */
 const ENDLESS_HOST = /^\s*(?:https?:[/\\]*|[/\\]{2,})[^/\\?#]{1024}/i;
+/** A fragment by which scripts choose the page: `#/install` or `#!install`, less any anchor of its own. */
+const ROUTE = /^#(?:!\/|\/|!(?!\/))[^#]+/;
 const UNRESERVED = /[\w.~-]/;
 /** An escape, the %uXXXX of old IIS sites, or a character that RFC 3986 allows in no path or query. */
 const ESCAPABLE = /%[0-9a-fA-F]{2}|%u[0-9a-fA-F]{4}|[^\w.~!$&'()*+,;=:@/?-]/g;
 
 /**
  * Resolves as a browser does, then removes only differences that a server does not act on. Repeated
- * and trailing slashes, letter case in the path and the order of parameters all stay.
+ * and trailing slashes, letter case in the path and the order of parameters all stay, and so does a route.
  */
 export function normalizeUrl(href: string, base?: string): string | undefined {
   if (ENDLESS_HOST.test(href)) return undefined;
@@ -20,7 +22,12 @@ export function normalizeUrl(href: string, base?: string): string | undefined {
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') return undefined;
   if (url.hostname.endsWith('.')) url.hostname = url.hostname.slice(0, -1);
   if (!HOST.test(url.hostname)) return undefined;
-  return `${url.protocol}//${url.host}${normalizeEscapes(url.pathname + url.search)}`;
+  return `${url.protocol}//${url.host}${normalizeEscapes(url.pathname + url.search)}${ROUTE.exec(url.hash)?.[0] ?? ''}`;
+}
+
+/** What the server is asked for. */
+export function withoutRoute(url: string): string {
+  return url.split('#', 1)[0] as string;
 }
 
 /** Gives each byte of a path and query, held as Latin-1 text, its one spelling. */

@@ -39,6 +39,8 @@ test('the national-web recipe collects exactly the documents that its seven step
     const { host } = request.headers;
     const step = Number(request.url.slice(1));
     const language = SITES[host]?.[step];
+    if (request.url === '/map.pdf')
+      return respond(200, { 'content-type': 'application/pdf' }, '%PDF-')(request, response);
     if (!language) return respond(404)(request, response);
     asked.push(host + request.url);
     const links = [`/${step + 1}`, ...(LINKS[host + request.url] ?? [])].map(

@@ -74,7 +74,7 @@ export function redirect(location, headers = {}) {
   return respond(301, { location, ...headers });
 }
 
-/** A server's requests for pages, without those for the site's own rules. */
+/** A server's requests for pages, without those for the site's own rules and sitemap. */
 export function pageRequests({ requests }) {
-  return requests.filter((path) => !/^\/(robots\.txt|\.well-known\/)/.test(path));
+  return requests.filter((path) => !/^\/(robots\.txt|sitemap\.xml$|\.well-known\/)/.test(path));
 }

@@ -21,6 +21,13 @@ test.each([
     'a plea',
     `<noscript><a href="/help">You need to enable JavaScript to run this app.</a></noscript>${bundle}`,
   ],
+  [true, 'a redirect', '<p>One moment</p><script>location.href = "/en/"</script>'],
+  [true, 'a placeholder in an article', `<p>${sentences('Story', 9)}</p><div>Wird geladen…</div>${bundle}`],
+  [
+    false,
+    'a heading about loading',
+    `<h2>Loading</h2><p>${sentences('Story', 9)}</p><code>Loading…</code>${bundle}`,
+  ],
   [true, 'an inline writer', '<p id="x"></p><script>x.innerHTML = "Hello"</script>'],
   [
     true,

@@ -78,11 +78,11 @@ const hrefs = fc.oneof(
 );
 const BASE = 'http://base.test/a/b';
 
-test('a normalized URL is ASCII, has no fragment or user, and normalizes to itself', async () => {
+test('a normalized URL is ASCII, has no user and no fragment but a route, and normalizes to itself', async () => {
   const property = fc.property(hrefs, (href) => {
     const url = normalizeUrl(href, BASE);
     fc.pre(url !== undefined);
-    expect(url).toMatch(/^https?:\/\/[^/@]+\/[!$-~]*$/);
+    expect(url).toMatch(/^https?:\/\/[^/@]+\/[!$-~]*(#[/!][!-~]+)?$/);
     expect([normalizeUrl(url), new URL(url).href]).toEqual([url, url]);
     expect(siteOf(url)).toBe(new URL(url).origin);
   });
@@ -102,4 +102,11 @@ test('a server decodes the same segments and parameters as from a browser', asyn
     expect(seen(new URL(url))).toEqual(seen(new URL(href, BASE)));
   });
   await fc.assert(property, fuzzing);
+});
+
+test('a route stays in a URL, without an anchor of its own, and an empty route does not', () => {
+  const kept = ['#/a?b=1#c', '#!a', '#!/a', '#/', '#!', '#!/', '#a'].map((hash) =>
+    normalizeUrl(hash, BASE).slice(BASE.length),
+  );
+  expect(kept).toEqual(['#/a?b=1', '#!a', '#!/a', '', '', '', '']);
 });

@@ -1,7 +1,7 @@
 import type { Browser, CDPSession, Protocol } from 'puppeteer-core';
 import type { Rect } from '../../page/layout/areas.ts';
 import { type BoxTree, VIEWPORT } from '../../page/layout/box-tree.ts';
-import { normalizeUrl, siteOf } from '../../web/urls.ts';
+import { normalizeUrl, siteOf, withoutRoute } from '../../web/urls.ts';
 import { BrowserError } from '../launch/chromium.ts';
 import type { RenderRequest } from '../renderer.ts';
 import { cascade, containersOf, readDeclarations } from './render-rules.ts';
@@ -127,7 +127,9 @@ export class RenderTab {
     this.#loaded.clear();
     const url = normalizeUrl(request.url);
     if (!url) throw new Error('the page has no http or https URL');
-    const { loaderId = '', errorText } = await this.#session.send('Page.navigate', { url });
+    const { loaderId = '', errorText } = await this.#session.send('Page.navigate', {
+      url: withoutRoute(url),
+    });
     if (errorText) throw new Error(`the page did not load: ${errorText}`);
     while (!this.#loaded.has(loaderId)) {
       await new Promise<void>((resolve) => {

@@ -9,7 +9,7 @@ import { type Denial, PoliteClient } from '../../web/politeness/polite-client.ts
 import { RecentHosts } from '../../web/politeness/recent-hosts.ts';
 import type { Robots } from '../../web/robots/robots.ts';
 import { noRules } from '../../web/robots/robots-fetch.ts';
-import { siteOf } from '../../web/urls.ts';
+import { domainOf, siteOf } from '../../web/urls.ts';
 
 const RESOURCES_KEPT_MS = 600_000;
 
@@ -35,6 +35,9 @@ export interface GatewayOptions {
 
 /** The polite client as one page's scripts use it, with a cache of static resources in front. */
 export class ScriptGateway implements Pick<Fetcher, 'fetch'> {
+  /** A URL that robots.txt forbade, one of the page's own domain before any other. */
+  disallowed?: string;
+  readonly #isOwn: (url: string) => boolean;
   readonly #resources: GatewayMemory['resources'];
   readonly #client: PoliteClient;
   readonly #closed = new AbortController();
@@ -45,6 +48,7 @@ export class ScriptGateway implements Pick<Fetcher, 'fetch'> {
     const { signal } = this.#closed;
     setMaxListeners(0, signal);
     this.#resources = memory.resources;
+    this.#isOwn = (other) => domainOf(new URL(other).hostname) === domainOf(new URL(url).hostname);
     this.#client = new PoliteClient({
       clock: systemClock,
       delay,
@@ -67,6 +71,8 @@ export class ScriptGateway implements Pick<Fetcher, 'fetch'> {
       await this.#ready;
       const result = await this.#exchange(request);
       if (!('outcome' in result)) return { kind: 'response', exchange: result };
+      if (result.outcome === 'robots_disallowed' && !(this.disallowed && this.#isOwn(this.disallowed)))
+        this.disallowed = request.url;
       const { reason = 'aborted', detail = 'robots.txt does not allow it' } = result;
       return { kind: 'failure', reason, detail };
     } catch (error) {

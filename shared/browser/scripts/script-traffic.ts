@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { HTTPRequest, Page } from 'puppeteer-core';
 import { decodeBody, type Exchange } from '../../web/http/exchange.ts';
 import type { Fetcher } from '../../web/http/fetcher.ts';
-import { normalizeUrl } from '../../web/urls.ts';
+import { normalizeUrl, withoutRoute } from '../../web/urls.ts';
 
 export interface TrafficOptions {
   /** Gets every request. Wrap it to add pacing or robots.txt, as `ScriptGateway` does. */
@@ -11,12 +11,16 @@ export interface TrafficOptions {
   document?: { url: string; html: string };
   /** Refuses every later navigation, the frames' too: those are documents of their own. */
   staysOnPage?: boolean;
+  /** URLs that are never asked for, unless as scripts. */
+  refuses?(url: string): boolean;
   /** Lets images and fonts through, for a screenshot. */
   withImages?: boolean;
   maxRequests?: number;
 }
 
 export interface Traffic {
+  /** Where the page first tried to go, when it has to stay. */
+  departure?: string;
   /** Resolves once no request has been open for `quietMs`, or none has begun or ended for `stallMs`, or after `limitMs`. */
   idle(quietMs: number, limitMs: number, stallMs?: number): Promise<void>;
 }
@@ -54,16 +58,20 @@ export async function routeTraffic(page: Page, options: TrafficOptions): Promise
 
   const answer = async (request: HTTPRequest): Promise<void> => {
     if (/^(data|blob):/.test(request.url())) return request.continue();
-    const url = normalizeUrl(request.url());
-    if (document && request.isNavigationRequest() && url === normalizeUrl(document.url)) {
+    const target = normalizeUrl(request.url());
+    const url = target && withoutRoute(target);
+    if (document && request.isNavigationRequest() && url === normalizeUrl(withoutRoute(document.url))) {
       const body = document.html;
       document = undefined;
       return request.respond({ contentType: 'text/html; charset=utf-8', body });
     }
     const leaves = options.staysOnPage && request.isNavigationRequest();
+    if (leaves && request.frame() === page.mainFrame() && request.method() === 'GET')
+      traffic.departure ??= target;
     const type = request.resourceType();
     const isSkipped = SKIPPED.has(type) || (PICTORIAL.has(type) && !options.withImages);
-    if (!url || leaves || isSkipped || allowance-- <= 0) return request.abort('aborted');
+    if (!url || leaves || isSkipped || (type !== 'script' && options.refuses?.(url)) || allowance-- <= 0)
+      return request.abort('aborted');
     const exchange = await forward(request, url, options.fetcher, closed.signal);
     const body = exchange && !exchange.truncated ? decodeBody(exchange, MAX_DECODED_BYTES) : undefined;
     // A navigation that is aborted leaves the page as it is, where any other error would replace it.
@@ -84,7 +92,7 @@ export async function routeTraffic(page: Page, options: TrafficOptions): Promise
   await page.setRequestInterception(true);
   await page.setBypassServiceWorker(true);
 
-  return {
+  const traffic: Traffic = {
     async idle(quietMs: number, limitMs: number, stallMs = Number.POSITIVE_INFINITY): Promise<void> {
       const start = Date.now();
       const isQuiet = (): boolean =>
@@ -93,6 +101,7 @@ export async function routeTraffic(page: Page, options: TrafficOptions): Promise
       while (!isQuiet() && Date.now() - start < limitMs && !closed.signal.aborted);
     },
   };
+  return traffic;
 }
 
 async function forward(

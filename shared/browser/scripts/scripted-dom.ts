@@ -11,6 +11,22 @@ export function stillFor(): number {
   return performance.now() - (state.sitefoldChangedAt ?? 0);
 }
 
+export interface Glance {
+  characters: number;
+  isLoading: boolean;
+}
+
+/** Runs in the page. `loading` is the pattern of a line that says so. */
+export function glance(loading: string): Glance {
+  // biome-ignore lint/performance/useDomNodeTextContent: textContent would count the scripts
+  const text = document.body?.innerText.trim() ?? '';
+  const pattern = new RegExp(loading, 'iu');
+  return {
+    characters: text.length,
+    isLoading: text.split('\n').some((line) => line.length < 80 && pattern.test(line)),
+  };
+}
+
 /**
  * Runs in the page. Gives markup that looks, with scripts off, as the page does now: open shadow trees are put
  * in place, rules that scripts inserted are written out, and what stood in for the scripts is gone.

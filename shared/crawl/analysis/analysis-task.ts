@@ -6,6 +6,7 @@ import type { Settings } from '../../schema/settings.ts';
 import type { Lookup } from '../../templates/page-layout.ts';
 import type { Template } from '../../templates/template.ts';
 import type { Exchange } from '../../web/http/exchange.ts';
+import type { AccessFacts } from './access-facts.ts';
 import type { ObservedPage } from './policy.ts';
 
 /** A template as JSON in shared memory, so that sending it with every page costs nothing. */
@@ -27,10 +28,12 @@ export interface AnalysisTask {
   rendering?: RenderResult;
   /** Whether a policy wants to see the page. */
   observe: boolean;
+  /** The job has credentials for the page's site. */
+  isLoggedIn?: boolean;
 }
 
 /** What the crawl needs in order to judge a page and go on from it. */
-export interface PageFacts {
+export interface PageFacts extends AccessFacts {
   /** Of the title and the text. */
   textDigest: string;
   passages: Passages;
@@ -41,11 +44,10 @@ export interface PageFacts {
   /** Normalized, with no repeats. */
   follow: string[];
   noindex: boolean;
+  nofollow: boolean;
   optOuts: string[];
   /** The page allows text mining in so many words, whatever its site says. */
   liftsReservation: boolean;
-  blocked: boolean;
-  missing: boolean;
   observed?: ObservedPage;
 }
 

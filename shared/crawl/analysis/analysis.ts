@@ -13,7 +13,6 @@ import { cookBlocks } from '../../page/main-text/cook.ts';
 import { readPassages } from '../../page/main-text/passages.ts';
 import { extractLinks } from '../../page/metadata/links.ts';
 import { readMetadata } from '../../page/metadata/metadata.ts';
-import { isBlockPage, looksMissing } from '../../page/metadata/verdicts.ts';
 import { encodeContent, type PageContent } from '../../schema/pack.ts';
 import { layOutPage } from '../../templates/page-layout.ts';
 import { skeletonHash } from '../../templates/path-set.ts';
@@ -24,8 +23,9 @@ import { linkTarget } from '../../web/http/link-header.ts';
 import { robotsDirectives } from '../../web/robots/directives.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import { payloadDigest } from '../../web/warc/warc.ts';
+import { accessFacts } from './access-facts.ts';
 import type { Analysis, AnalysisTask, PageFacts, SharedTemplate } from './analysis-task.ts';
-import { cleanLinks } from './link-urls.ts';
+import { cleanLinks, relatedLinks } from './link-urls.ts';
 import { type PageSource, readSource } from './page-source.ts';
 
 const parsedTemplates = new LRUCache<string, Template>({ maxSize: 32 << 20 });
@@ -91,7 +91,8 @@ async function analyseSource(
     content: encodeContent({ ...content, tokens, extracted: await extractPage(page, extractors) }),
     head: {
       bytes: source.bytes.length,
-      contentDigest: payloadDigest(source.bytes),
+      // Every route of a scripted site has the same bytes.
+      contentDigest: payloadDigest(scripted === undefined ? source.bytes : Buffer.from(scripted)),
       layout: layout.layout,
       layoutDetail: source.isHtml ? layout.detail : 'not HTML',
       templateId: layout.templateId,
@@ -101,11 +102,12 @@ async function analyseSource(
 }
 
 async function readPage(
-  { exchange, observe }: AnalysisTask,
+  task: AnalysisTask,
   source: PageSource,
   page: Page,
 ): Promise<{ facts: PageFacts; content: Omit<PageContent, 'tokens' | 'extracted'> }> {
-  const { url, status, headers } = exchange;
+  const { exchange, observe, isLoggedIn } = task;
+  const { url } = exchange;
   const { dom } = page;
   const html = source.text;
   const metadata = readMetadata(dom, url);
@@ -115,9 +117,13 @@ async function readPage(
   const cooked = cookBlocks(page);
   const [{ title }, { text }] = [metadata, cooked];
   const language = await detectLanguage(text, metadata.declaredLanguage);
-  const links = cleanLinks(extractLinks(dom, url, source.charset, { nearby: observe }), url);
+  const links = cleanLinks(
+    extractLinks(dom, url, source.charset, { nearby: observe, labels: isLoggedIn }),
+    url,
+  );
   const { noindex, nofollow, optOuts } = robotsDirectives(exchange, metadata.metas);
   const followed = nofollow ? [] : links.filter((link) => !link.nofollow);
+  const related = nofollow ? [] : relatedLinks(exchange, dom, source.charset);
   return {
     content: { html, charset: source.charset, language, metadata, cooked, links },
     facts: {
@@ -126,12 +132,12 @@ async function readPage(
       canonical: metadata.canonicalUrl && normalizeUrl(metadata.canonicalUrl),
       textLength: text.length,
       language,
-      follow: [...new Set(followed.map((link) => link.url))],
+      follow: [...new Set([...followed, ...related].map((link) => link.url))],
       noindex,
+      nofollow,
       optOuts,
       liftsReservation: !robotsDirectives(exchange, metadata.metas, true).optOuts.includes('tdm'),
-      blocked: isBlockPage({ status, headers, html, title, text }),
-      missing: looksMissing({ title, text }) === 'yes',
+      ...accessFacts(task, { dom, html, title, text, links }),
       observed: observe
         ? { title, language, text, links: followed, forms: extractForms(dom, url) }
         : undefined,

@@ -15,6 +15,7 @@ export const FIELDS = {
   depth: 'sitefold-depth',
   optOuts: 'sitefold-opt-outs',
   scripted: 'sitefold-scripted',
+  stillGrowing: 'sitefold-still-growing',
   /** These two are percent-encoded. */
   scriptFailure: 'sitefold-script-failure',
   renderFailure: 'sitefold-render-failure',

@@ -1,4 +1,7 @@
-import type { Link } from '../../page/metadata/links.ts';
+import type { Document } from '../../page/dom/dom.ts';
+import { type Link, relatedPages } from '../../page/metadata/links.ts';
+import { type Exchange, headerValues } from '../../web/http/exchange.ts';
+import { linkTarget } from '../../web/http/link-header.ts';
 import { sessionsAmong, withoutTracking } from '../../web/tracking.ts';
 import { normalizeUrl, siteOf } from '../../web/urls.ts';
 
@@ -14,4 +17,14 @@ export function cleanLinks<T extends Pick<Link, 'url'>>(links: T[], pageUrl: str
     const url = normalized.get(link.url);
     return url === undefined ? [] : { ...link, url: withoutTracking(url, sessions) };
   });
+}
+
+/** Pages that are followed though no link shows them: the next one and translations. */
+export function relatedLinks(exchange: Exchange, dom: Document, charset: string): Pick<Link, 'url'>[] {
+  const next = linkTarget(headerValues(exchange, 'link').join(), 'next', exchange.url) ?? [];
+  const urls = relatedPages(dom, exchange.url, charset).concat(next);
+  return cleanLinks(
+    urls.map((url) => ({ url })),
+    exchange.url,
+  );
 }

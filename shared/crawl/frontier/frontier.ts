@@ -205,7 +205,7 @@ export class Frontier {
     if (via === 'seed') await this.scope.addSeed(url);
     const scope = await this.scope.of(name);
     const { maxDepth } = scope;
-    const needsScope = via === 'link' || via === 'redirect';
+    const needsScope = via === 'link' || (via === 'redirect' && !entry.isMovedSeed);
     if (needsScope && !covers(scope, url.slice(name.length))) {
       this.#recordOutOfScope(entry);
       return [];

@@ -1,5 +1,4 @@
 /** Which sites and URLs belong to the crawl. A lane can tell for its own domains, whose seeds it was sent. */
-import { formatByExtension } from '../../page/dom/formats.ts';
 import type { Refusal } from '../../schema/refusals.ts';
 import type { Settings, SiteRule } from '../../schema/settings.ts';
 import { type Key, keysOf } from '../../storage/keyed-memory.ts';
@@ -61,7 +60,7 @@ export class Scope {
 
   /** Why the settings leave a URL out, if they do. */
   filter(url: string): Refusal | undefined {
-    const { skipQueries, ports, office } = this.#settings;
+    const { skipQueries, ports } = this.#settings;
     const excluded = (detail: string): Refusal => ({ outcome: 'excluded', detail });
     const pattern = this.#exclude.find((exclude) => exclude.test(url));
     if (pattern) return excluded(`matches ${pattern.source}`);
@@ -70,10 +69,6 @@ export class Scope {
     }
     if (skipQueries && url.includes('?')) return excluded('has a query');
     if (ports.length > 0 && !ports.includes(portOf(new URL(url)))) return excluded('is on another port');
-    const format = formatByExtension(url);
-    if (format === 'other' || (!office && (format === 'pdf' || format === 'office'))) {
-      return { outcome: 'unsupported_type', detail: 'by its extension; not fetched' };
-    }
     return undefined;
   }
 

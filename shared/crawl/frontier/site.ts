@@ -12,6 +12,19 @@ export interface PendingFetch {
   capture?: Locator;
 }
 
+/** What is known of the login of a site that has credentials. */
+export interface LoginState {
+  /** A page that worked. `proof`: it has a log-out link, or is refused to a request without the credentials. */
+  witness?: { url: string; text: string; proof?: 'logout' | 'private' };
+  /** Requests for a login that nothing could disprove, and those in a row that scripts made. */
+  demands: number;
+  scriptedDemands?: number;
+  /** Good pages that cost a check. */
+  falseAlarms: number;
+  /** A check that the end of a turn has cut short. */
+  checking?: { url: string; tries: number };
+}
+
 /** What a lane keeps for one site. Its size is bounded; what grows with the site is in the lane's table. */
 export interface Site {
   name: string;
@@ -30,14 +43,22 @@ export interface Site {
   /** Since the last document. */
   blockPages: number;
   sitemapsListed?: boolean;
+  /** In the clear where the job has no credentials, and sealed where it has. */
   cookies?: SerializedCookieJar;
+  sealedSession?: string;
+  login?: LoginState;
   tdm?: TdmRules | null;
   /** In founding order. Absent until the templates of earlier crawls are pinned. */
   templates?: Locator[];
   /** By skeleton: how often running a page's scripts added nothing. */
   idleScripts: Record<string, number>;
-  /** The digest of what the site serves for a missing URL; null when it sends a proper error. */
+  /** The digests of what the site serves for a missing URL; null when it sends a proper error. */
   missingPage?: string | null;
+  /** The same once scripts have run, for a path and for a `#/` route. */
+  missingView?: string | null;
+  missingRoute?: string | null;
+  /** Shells with status 404 that showed no page. */
+  missingShells?: number;
   /** Pages that wait for the site to pass its probe; absent once it has. */
   probed?: PendingFetch[];
   passedProbe?: boolean;

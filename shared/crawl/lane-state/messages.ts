@@ -31,6 +31,10 @@ export interface Entry extends FetchProgress {
   /** The rules have let it through to be fetched. */
   triaged?: boolean;
   note?: unknown;
+  /** A seed redirects to it, so it needs no scope. */
+  isMovedSeed?: boolean;
+  /** A sitemap that nothing lists. */
+  isGuess?: boolean;
   /** The redirect that led here, and whether a cookie was set on the way. */
   from?: { url: string; status: number; cookie: boolean };
   /** It has been put behind the rest of its site. */

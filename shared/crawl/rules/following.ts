@@ -25,6 +25,7 @@ export const followRedirects: VisitRule = {
       hops: hops + 1,
       depth,
       note,
+      isGuess: entry.isGuess,
     };
   },
 };

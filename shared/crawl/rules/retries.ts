@@ -21,7 +21,7 @@ export const hostGivenUp: VisitRule = {
 /** Tries a failed URL again behind the rest of its site or, if the host was never reached, at the end of the crawl. */
 export const retryInThisRun: VisitRule = {
   observe(open, visited): void {
-    if (!mayPass(visited.row)) return;
+    if (!mayPass(visited.row) || visited.entry.isGuess) return;
     const retried = visited.row.firstContact ? awaitLastTry(open, visited) : putBehindSite(open, visited);
     if (!retried) keepForNextRun(open, visited);
   },

@@ -1,20 +1,31 @@
 import { learnedPatterns } from '../patterns/pattern-rule.ts';
 import type { StepPlan } from '../protocol/crawl-state.ts';
 import type { VisitRule } from '../visit/open-site.ts';
+import { actionLinks } from './action-links.ts';
 import { blockPages } from './block-pages.ts';
+import { fileExtensions } from './file-extensions.ts';
 import { followLinks, followRedirects, informPolicy } from './following.ts';
 import { nameGrowingPaths } from './growing-paths.ts';
 import { languageProbe } from './language-probe.ts';
+import { movedSeeds } from './moved-seeds.ts';
 import { hostGivenUp, retryInNextRun, retryInThisRun } from './retries.ts';
-import { saysMissing, servedForMissingUrls } from './soft-404.ts';
+import { repeatedRoutes } from './routes.ts';
+import { saysMissing, servedForMissingUrls, shellsServedAsMissing } from './soft-404.ts';
+import { walls } from './walls.ts';
 
 const CRAWL = [
   followLinks,
   followRedirects,
+  movedSeeds,
+  actionLinks,
+  fileExtensions,
+  shellsServedAsMissing,
+  walls,
   learnedPatterns,
   nameGrowingPaths,
   saysMissing,
   servedForMissingUrls,
+  repeatedRoutes,
   languageProbe,
   blockPages,
   hostGivenUp,

@@ -7,12 +7,14 @@ import type { CrawlPlatform } from '../protocol/platform.ts';
 export async function readFacts(
   { platform, plan }: Task<CrawlPlatform>,
   exchange: Exchange,
+  isLoggedIn = false,
 ): Promise<PageFacts | undefined> {
   const analysis = await platform.analyser.analyse({
     exchange,
     settings: { ...plan.settings, render: 'never', js: 'never' },
     templates: [],
     observe: false,
+    isLoggedIn,
   });
   return analysis.kind === 'refused' ? undefined : analysis.facts;
 }

@@ -13,6 +13,8 @@ export interface Attempt {
    */
   kind: 'page' | 'last' | 'resource' | 'optional';
   progress?: FetchProgress;
+  /** No earlier collection may stand in for the body. */
+  isFresh?: boolean;
 }
 
 /** Where a turn's responses come from: the web for a crawl, and archives for a build. */

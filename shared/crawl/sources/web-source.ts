@@ -65,7 +65,7 @@ export class WebSource implements ResponseSource {
   async fetch(request: FetchRequest, attempt: Attempt): Promise<Capture | Refusal> {
     const { task, table, output } = this.#options;
     const earlier =
-      task.plan.since === undefined
+      task.plan.since === undefined || attempt.isFresh
         ? undefined
         : await importedCapture(table, output, captureKey(request.url));
     const headers = { ...request.headers, ...(earlier && validators(earlier.exchange)) };

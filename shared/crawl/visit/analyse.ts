@@ -1,7 +1,10 @@
 /** Takes a page through its analysis, with the scripts and the render that it turns out to need. */
+import type { ScriptedPage } from '../../browser/renderer.ts';
 import type { Refusal } from '../../schema/refusals.ts';
 import { keysOf } from '../../storage/keyed-memory.ts';
 import { lookupHolds } from '../../templates/page-layout.ts';
+import { isSuccess } from '../../web/http/exchange.ts';
+import { normalizeUrl, withoutRoute } from '../../web/urls.ts';
 import type { AnalysedPage, Analysis, AnalysisTask, PageFacts } from '../analysis/analysis-task.ts';
 import { type Capture, FIELDS } from '../analysis/capture.ts';
 import { scriptedDomKey } from '../sources/imported.ts';
@@ -20,19 +23,26 @@ export interface AnalysedDocument {
   rendered?: Rendered;
   scripted?: string;
   scriptFailure?: string;
+  isStillGrowing?: boolean;
 }
 
 /** `html` is absent when the scripts failed or were not worth running. */
-interface ScriptRun {
+interface ScriptRun extends Omit<ScriptedPage, 'kind' | 'html' | 'cookies'> {
   html?: string;
   failure?: string;
 }
 
+/** After this many shells with status 404 that showed no page, and none that did, the status is believed. */
+const MOST_MISSING_SHELLS = 20;
+
 const failedScriptsKey = keysOf<Pick<ScriptRun, 'failure'>>('dom');
+const scriptNotesKey = keysOf<ScriptRun>('script-notes');
 
 export function readAhead(open: OpenSite, capture: Capture): EarlyAnalysis {
   const { templates, turn } = open;
-  const analysis = analyse(open, capture, turn.source.scriptMode(capture));
+  const mode = turn.source.scriptMode(capture);
+  const hasRoute = withoutRoute(capture.exchange.url) !== capture.exchange.url;
+  const analysis = analyse(open, capture, mode === 'auto' && hasRoute ? 'always' : mode);
   // Its failure is met when the page is settled.
   analysis.catch(() => undefined);
   return { analysis, founded: templates.isLoaded ? templates.founded.length : undefined };
@@ -40,6 +50,8 @@ export function readAhead(open: OpenSite, capture: Capture): EarlyAnalysis {
 
 /** Finishes an early analysis in two steps, so that a page that will not be kept costs no render. */
 export class PageAnalysis {
+  /** What robots.txt forbids, when the page is empty without it. */
+  disallowed?: string;
   readonly #open: OpenSite;
   readonly #capture: Capture;
   #latest: EarlyAnalysis;
@@ -55,16 +67,34 @@ export class PageAnalysis {
   async read(): Promise<PageFacts | Refusal> {
     const first = await this.#latest.analysis;
     if (first.kind === 'refused') return first;
-    // A block page's scripts are a way round the block, so they never run.
-    if (first.kind !== 'needs-scripts' || first.facts.blocked || this.#capture.exchange.status >= 300)
-      return first.facts;
+    if (first.kind !== 'needs-scripts' || !this.#mayRunScripts(first.facts)) return first.facts;
 
     const earlier = await storedScriptRun(this.#open, this.#capture);
     this.#scripts = earlier ?? (await newScriptRun(this.#open, this.#capture, first));
+    const { movedTo, disallowed } = this.#scripts;
+    // A page that only loads itself again is waiting for something, such as a cookie.
+    const target = movedTo === this.#capture.exchange.url ? undefined : movedTo;
+    if (target) return { outcome: 'redirect', detail: target, target };
     const second = await this.#again();
-    const helped = second.kind !== 'refused' && second.facts.textLength > first.facts.textLength;
-    if (!earlier) noteScripts(this.#open, first.skeleton, helped);
-    return second.kind === 'refused' ? second : second.facts;
+    if (second.kind === 'refused') return second;
+    const helped = second.facts.textDigest !== first.facts.textDigest;
+    if (disallowed && second.facts.isEmptyShell) this.disallowed = disallowed;
+    else if (disallowed && !helped)
+      this.#scripts = { ...this.#scripts, failure: `robots.txt forbids ${disallowed}` };
+    if (!earlier && !this.disallowed) noteScripts(this.#open, first.skeleton, helped);
+    return second.facts;
+  }
+
+  /** Links that were on the page only while it was scrolled. */
+  get passedLinks(): string[] {
+    return this.#scripts.passedLinks?.flatMap((href) => normalizeUrl(href) ?? []) ?? [];
+  }
+
+  /** A block page's scripts are a way round the block, so they never run. A static host gives its shell with a 404. */
+  #mayRunScripts({ blocked }: PageFacts): boolean {
+    const { exchange } = this.#capture;
+    const mayBeShell = exchange.status === 404 && (this.#open.site.missingShells ?? 0) < MOST_MISSING_SHELLS;
+    return !blocked && (isSuccess(exchange) || mayBeShell);
   }
 
   /** The page with its areas, from a template, a render or the DOM alone. */
@@ -81,7 +111,8 @@ export class PageAnalysis {
     if (analysis.kind === 'refused') return analysis;
     if (analysis.kind !== 'page')
       throw new Error(`The analysis of a rendered page ended as ${analysis.kind}.`);
-    return { page: analysis, rendered, scripted: this.#scripts.html, scriptFailure: this.#scripts.failure };
+    const { html: scripted, failure: scriptFailure, isStillGrowing } = this.#scripts;
+    return { page: analysis, rendered, scripted, scriptFailure, isStillGrowing };
   }
 
   /** Whether the templates that the site has gained since the analysis leave it as it is. */
@@ -102,7 +133,7 @@ export class PageAnalysis {
 }
 
 function analyse(
-  { turn, templates }: OpenSite,
+  { turn, templates, session }: OpenSite,
   { exchange }: Capture,
   js: AnalysisTask['settings']['js'],
   extras?: Pick<AnalysisTask, 'scripted' | 'rendering'>,
@@ -113,6 +144,7 @@ function analyse(
     settings: { render, js, coherence, auditPercent, maxTemplatesPerSite, maxBodyBytes, office },
     templates: templates.all,
     observe: turn.policy !== undefined,
+    isLoggedIn: session.credential !== undefined,
     ...extras,
   });
 }
@@ -120,7 +152,8 @@ function analyse(
 /** From an archive, or from a turn that ran the scripts and then had to postpone the page. */
 async function storedScriptRun({ turn }: OpenSite, { exchange }: Capture): Promise<ScriptRun | undefined> {
   const dom = await turn.table.get(scriptedDomKey(exchange.url));
-  if (dom?.key) return { html: await turn.output.attached<string>(dom) };
+  const notes = await turn.table.get(scriptNotesKey(exchange.url));
+  if (dom?.key) return { ...notes, html: await turn.output.attached<string>(dom) };
   return turn.table.get(failedScriptsKey(exchange.url));
 }
 
@@ -132,8 +165,10 @@ async function newScriptRun(
   const { table, output } = open.turn;
   const result = await runScripts(open, url, page);
   if (result?.kind === 'dom') {
-    table.set(scriptedDomKey(url), output.attach(result.html));
-    return { html: result.html };
+    const { kind, html, cookies, ...notes } = result;
+    table.set(scriptedDomKey(url), output.attach(html));
+    table.set(scriptNotesKey(url), notes);
+    return { ...notes, html };
   }
   table.set(failedScriptsKey(url), { failure: result?.reason });
   return { failure: result?.reason };

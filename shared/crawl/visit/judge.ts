@@ -1,5 +1,5 @@
 /** Whether a response is a page, and whether that page belongs in the collection. */
-import { formatOf } from '../../page/dom/formats.ts';
+import { formatOf, mediaTypeOf } from '../../page/dom/formats.ts';
 import type { Outcome } from '../../schema/outcomes.ts';
 import type { Refusal } from '../../schema/refusals.ts';
 import { decodeBody, type Exchange, header, isSuccess, redirectTarget } from '../../web/http/exchange.ts';
@@ -12,10 +12,18 @@ import { fetchOptional } from './page-fetcher.ts';
 
 /** Redirects, or nested sitemaps, in a row. */
 export const MOST_HOPS = 10;
-/** The outcomes of sound pages that asked not to be kept, or were filtered. They are followed, and not archived. */
-export const LEFT_OUT: ReadonlySet<Outcome> = new Set(['noindex', 'opted_out', 'other_language', 'probed']);
+/** The outcomes of sound pages that may not be kept, or were filtered. They are followed, and not archived. */
+export const LEFT_OUT: ReadonlySet<Outcome> = new Set([
+  'noindex',
+  'opted_out',
+  'other_language',
+  'probed',
+  'scripts_disallowed',
+]);
 
-/** The statuses with which block pages come, besides 200. */
+export const WALL_OUTCOMES = { login: 'login_required', consent: 'consent_required' } as const;
+
+/** The statuses with which block pages and walls come, besides 200. */
 const BLOCK_STATUSES = new Set([401, 403, 405, 406, 429, 503]);
 const TDM_BYTES = 64 << 10;
 
@@ -23,18 +31,23 @@ const TDM_BYTES = 64 << 10;
 export function isPage(entry: Entry, exchange: Exchange): boolean {
   if (entry.via === 'sitemap' || exchange.truncated === 'time' || exchange.truncated === 'unspecified')
     return false;
+  const contentType = header(exchange, 'content-type');
+  // It may be the shell of a scripted site.
+  if (exchange.status === 404) return exchange.body.length > 0 && mediaTypeOf(contentType) === 'text/html';
   if (!isSuccess(exchange)) return BLOCK_STATUSES.has(exchange.status);
-  const format = formatOf(header(exchange, 'content-type'), exchange.url, exchange.body);
+  const format = formatOf(contentType, exchange.url, exchange.body);
   const mayBeSitemap =
     entry.depth === 0 && entry.via !== 'archive' && (format === 'xml' || entry.url.endsWith('.gz'));
   return !mayBeSitemap && failureOf(exchange) === undefined;
 }
 
 /** The row of a response that is no page. A sitemap has none yet. */
-export function judgeResponse({ url, via, hops = 0 }: Entry, exchange: Exchange): Visited['row'] | undefined {
-  const { status } = exchange;
+export function judgeResponse(entry: Entry, exchange: Exchange): Visited['row'] | undefined {
   const location = redirectTarget(exchange);
-  if (!location) return failureOf(exchange);
+  return location ? redirectRow(entry, exchange, location) : failureOf(exchange);
+}
+
+export function redirectRow({ url, via, hops = 0 }: Entry, { status }: Exchange, location: string): Refusal {
   // A site that sends the clean URL to one with a session's ID cannot be read without it. An archive has what it has.
   const clean = withoutTracking(location);
   const target = clean === url || via === 'archive' ? location : clean;
@@ -73,9 +86,12 @@ export function refusePage({ turn }: OpenSite, { exchange }: Capture, refusal: R
 
 async function judgeContent(open: OpenSite, page: FetchedPage): Promise<Refusal | undefined> {
   const { capture, facts } = page;
-  if (facts.blocked) return { outcome: 'blocked' };
-  const refusal =
-    failureOf(capture.exchange) ?? (await firstRefusal(open, (rule) => rule.judge?.(open, page)));
+  const { status } = capture.exchange;
+  if (facts.blocked && status !== 404) return { outcome: 'blocked' };
+  if (facts.wall && (status === 401 || status === 403)) return { outcome: WALL_OUTCOMES[facts.wall.kind] };
+  // What a shell shows is for the rules to judge, whatever its host says.
+  const failure = status === 404 && facts.isScripted ? undefined : failureOf(capture.exchange);
+  const refusal = failure ?? (await firstRefusal(open, (rule) => rule.judge?.(open, page)));
   return refusal ?? (facts.noindex ? { outcome: 'noindex' } : undefined);
 }
 

@@ -23,11 +23,13 @@ export async function keepDocument(
   const failure = rendered?.result.kind === 'failed' ? rendered.result.reason : undefined;
   const replayed = fields[FIELDS.scriptFailure];
   const scriptFailure = replayed ? decodeURIComponent(replayed) : document.scriptFailure?.toWellFormed();
+  const isStillGrowing = document.isStillGrowing || fields[FIELDS.stillGrowing] !== undefined;
   const warc = output.archive(exchange, 'document', {
     [FIELDS.sequence]: String(sequence),
     [FIELDS.depth]: String(depth),
     ...(optOuts.length > 0 && { [FIELDS.optOuts]: optOuts.join(' ') }),
     ...(scripted !== undefined && { [FIELDS.scripted]: 'yes' }),
+    ...(isStillGrowing && { [FIELDS.stillGrowing]: 'yes' }),
     ...(scriptFailure && { [FIELDS.scriptFailure]: encodeURIComponent(scriptFailure) }),
     ...(failure !== undefined && { [FIELDS.renderFailure]: encodeURIComponent(failure.toWellFormed()) }),
   });
@@ -54,6 +56,7 @@ export async function keepDocument(
   if (sequence === 1) output.count('sites');
   const row = rowOf(capture);
   if (scriptFailure) row.detail ??= `kept as it came, since its scripts failed: ${scriptFailure}`;
+  if (isStillGrowing) row.detail ??= 'it was still growing at the limit on scrolling';
   return row;
 }
 

@@ -5,6 +5,7 @@ import type { Links } from '../frontier/frontier.ts';
 import type { SiteScope } from '../frontier/scope.ts';
 import type { Site } from '../frontier/site.ts';
 import type { Entry } from '../lane-state/messages.ts';
+import type { Session } from '../logins/sessions.ts';
 import type { PageFetcher } from './page-fetcher.ts';
 import type { SiteTemplates } from './site-templates.ts';
 import type { Turn } from './turn-context.ts';
@@ -14,6 +15,7 @@ export interface OpenSite {
   turn: Turn;
   site: Site;
   scope: SiteScope;
+  session: Session;
   fetcher: PageFetcher;
   templates: SiteTemplates;
   rules: readonly VisitRule[];

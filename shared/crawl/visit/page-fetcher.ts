@@ -1,68 +1,55 @@
-import { CookieJar, type SerializedCookieJar } from 'tough-cookie';
-import { formatOf } from '../../page/dom/formats.ts';
+import { type Format, formatOf } from '../../page/dom/formats.ts';
 import type { Refusal } from '../../schema/refusals.ts';
 import { keysOf } from '../../storage/keyed-memory.ts';
+import { isGzip } from '../../web/bytes.ts';
 import type { Exchange } from '../../web/http/exchange.ts';
 import type { FetchRequest } from '../../web/http/fetcher.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import type { Capture } from '../analysis/capture.ts';
 import type { Site } from '../frontier/site.ts';
 import type { Entry, FetchProgress } from '../lane-state/messages.ts';
+import type { Session } from '../logins/sessions.ts';
+import { SiteLogin } from '../logins/site-login.ts';
 import type { Turn } from './turn-context.ts';
 
 /** The sitemap protocol's own limit. */
 export const SITEMAP_BYTES = 50 << 20;
-const MOST_COOKIES = 200;
 
 const progressKey = keysOf<FetchProgress>('fetching');
 
-/** Fetches one site's pages and sitemaps, with its cookies. */
+/** Fetches one site's pages and sitemaps, logged in where the job says how. */
 export class PageFetcher {
   readonly #turn: Turn;
   readonly #site: Site;
-  #jar: CookieJar;
+  readonly #login: SiteLogin | undefined;
   #lastBody: Uint8Array = new Uint8Array();
 
-  constructor(turn: Turn, site: Site) {
+  constructor(turn: Turn, site: Site, session: Session) {
     this.#turn = turn;
     this.#site = site;
-    this.#jar = jarOf(site.cookies);
-  }
-
-  get cookies(): SerializedCookieJar | undefined {
-    return this.#jar.serializeSync();
-  }
-
-  set cookies(cookies: SerializedCookieJar | undefined) {
-    this.#jar = jarOf(cookies);
-  }
-
-  keepCookies(): void {
-    const jar = this.cookies;
-    this.#site.cookies = jar?.cookies.length
-      ? { ...jar, cookies: jar.cookies.slice(-MOST_COOKIES) }
-      : undefined;
+    this.#login = session.credential && new SiteLogin(turn, site, session);
   }
 
   async fetch(entry: Entry): Promise<Capture | Refusal> {
-    const { url, via, depth } = entry;
+    const { url, via } = entry;
     const site = this.#site;
     if (site.closed) return site.closed;
     if (!site.sitemapsListed && via !== 'sitemap') await this.#listSitemaps();
 
-    const wanted = (status: number, contentType: string | undefined): boolean => {
-      const format = formatOf(contentType, url);
-      if (status >= 300 || via === 'sitemap' || format === 'html' || format === 'text') return true;
-      // A seed may be a sitemap or a feed, and what is served as XML may be XHTML.
-      if (format === 'xml' || (depth === 0 && url.endsWith('.gz'))) return true;
-      return this.#turn.settings.office && (format === 'pdf' || format === 'office');
-    };
+    const wanted: FetchRequest['wanted'] = (status, contentType, start) =>
+      status >= 300 || this.#wants(entry, formatOf(contentType, url, start), start);
     const maxBodyBytes = via === 'sitemap' ? SITEMAP_BYTES : undefined;
-    const kind = entry.retries || this.#turn.policy ? 'last' : 'page';
-    return this.#turn.source.fetch(
-      { url, cookies: this.#jar, wanted, maxBodyBytes },
-      { kind, progress: entry },
-    );
+    const kind = entry.isGuess ? 'optional' : entry.retries || this.#turn.policy ? 'last' : 'page';
+    const send = (): Promise<Capture | Refusal> =>
+      this.#turn.source.fetch({ url, wanted, maxBodyBytes }, { kind, progress: entry });
+    return this.#login && via !== 'sitemap' ? this.#login.fetch(entry, send) : send();
+  }
+
+  #wants({ url, via, depth }: Entry, format: Format, start?: Uint8Array): boolean {
+    // A seed may be a sitemap or a feed, and what is served as XML may be XHTML.
+    if (via === 'sitemap' || format === 'html' || format === 'text' || format === 'xml') return true;
+    if (depth === 0 && url.endsWith('.gz')) return !start || isGzip(start);
+    return this.#turn.settings.office && (format === 'pdf' || format === 'office');
   }
 
   /** An error, or the same page again. Cheap enough to ask before the page is analysed. */
@@ -79,11 +66,11 @@ export class PageFetcher {
     const robots = wanted ? await source.robotsOf(this.#site.name) : undefined;
     this.#site.sitemapsListed = true;
     if (!robots || 'outcome' in robots) return;
-    const guessed = settings.sitemaps === 'guess' ? [`${this.#site.name}/sitemap.xml`] : [];
-    const urls = (robots.sitemaps.length > 0 ? robots.sitemaps : guessed).flatMap(
-      (url) => normalizeUrl(url) ?? [],
-    );
-    await frontier.admit(urls.map((url) => ({ url, depth: 0, via: 'sitemap' })));
+    const isGuess = robots.sitemaps.length === 0 && settings.sitemaps === 'guess';
+    const urls = isGuess
+      ? [`${this.#site.name}/sitemap.xml`]
+      : robots.sitemaps.flatMap((url) => normalizeUrl(url) ?? []);
+    await frontier.admit(urls.map((url) => ({ url, depth: 0, via: 'sitemap', ...(isGuess && { isGuess }) })));
   }
 }
 
@@ -98,8 +85,4 @@ export async function fetchOptional(
   const result = await source.fetch(request, { kind: 'optional', progress });
   table.set(key, undefined);
   return result;
-}
-
-function jarOf(cookies: SerializedCookieJar | undefined): CookieJar {
-  return cookies ? CookieJar.deserializeSync(cookies) : new CookieJar(undefined, { looseMode: true });
 }

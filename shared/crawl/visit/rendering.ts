@@ -2,6 +2,7 @@
 import type { Renderer, RenderResult, ScriptResult } from '../../browser/renderer.ts';
 import { Postponed } from '../../web/politeness/pacer.ts';
 import type { Analysis } from '../analysis/analysis-task.ts';
+import { jarOf } from '../logins/sessions.ts';
 import type { OpenSite } from './open-site.ts';
 import { loadStylesheets } from './stylesheets.ts';
 
@@ -33,17 +34,19 @@ export async function runScripts(
   url: string,
   { html, skeleton }: Extract<Analysis, { kind: 'needs-scripts' }>,
 ): Promise<ScriptResult | undefined> {
-  const { turn, site, fetcher } = open;
+  const { turn, site, session } = open;
   const { settings } = turn;
   if (settings.js === 'auto' && (site.idleScripts[skeleton] ?? 0) >= IDLE_RUNS) return undefined;
   const options = await turn.task.platform.fetcherOptions(turn.task.crawl, settings);
-  const result = await turn.source.lendHost(url, (robots) => {
+  return turn.source.lendHost(url, async (robots) => {
     const delay = Math.max(settings.delay, robots.crawlDelayMs ?? 0);
     const request = { url, html, fetcher: options, delay, robots };
-    return withRenderer(open, (renderer) => renderer.script({ ...request, cookies: fetcher.cookies }));
+    const result = await withRenderer(open, (renderer) =>
+      renderer.script({ ...request, cookies: session.jar.serializeSync() }),
+    );
+    if (result.kind === 'dom' && result.cookies) session.jar = jarOf(result.cookies);
+    return result;
   });
-  if (result?.kind === 'dom' && result.cookies) fetcher.cookies = result.cookies;
-  return result;
 }
 
 /** Remembers whether a skeleton's scripts are worth running. */

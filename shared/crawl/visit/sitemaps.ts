@@ -19,7 +19,7 @@ export function followSitemap(turn: Turn, entry: Entry, exchange: Exchange): Pro
 
 async function admitListed(
   turn: Turn,
-  { url, hops = 0 }: Entry,
+  { url, hops = 0, isGuess, isMovedSeed }: Entry,
   exchange: Exchange,
 ): Promise<Visited['row']> {
   if (isFull(turn)) throw new Postponed();
@@ -40,6 +40,9 @@ async function admitListed(
   } catch (error) {
     problem = `; then ${messageOf(error)}`;
   }
+  // Many sites answer any URL with a page.
+  if (isGuess && entries.length === 0) return { outcome: 'soft_404', status };
+  if (isMovedSeed) await turn.frontier.scope.addSeed(url);
   await turn.frontier.admit(entries);
   return { outcome: 'sitemap', status, detail: `${entries.length} URLs${problem}` };
 }

@@ -2,6 +2,7 @@ import type { Settings } from '../../schema/settings.ts';
 import type { TurnPolicy } from '../analysis/policy.ts';
 import type { Frontier } from '../frontier/frontier.ts';
 import type { LaneTable } from '../lane-state/lane-table.ts';
+import type { Sessions } from '../logins/sessions.ts';
 import type { Task } from '../protocol/leased-task.ts';
 import type { CrawlPlatform } from '../protocol/platform.ts';
 import type { TimeSlice } from '../protocol/time-slice.ts';
@@ -16,6 +17,7 @@ export interface Turn {
   slice: TimeSlice;
   budgets: TurnBudgets;
   source: ResponseSource;
+  sessions: Sessions;
   table: LaneTable;
   frontier: Frontier;
   output: TurnOutput;

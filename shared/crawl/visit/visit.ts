@@ -7,7 +7,7 @@ import { type Capture, FIELDS, unpackCapture } from '../analysis/capture.ts';
 import type { PendingFetch } from '../frontier/site.ts';
 import type { Entry } from '../lane-state/messages.ts';
 import { type EarlyAnalysis, PageAnalysis, readAhead } from './analyse.ts';
-import { failureOf, isPage, judgePage, judgeResponse, refusePage } from './judge.ts';
+import { failureOf, isPage, judgePage, judgeResponse, redirectRow, refusePage } from './judge.ts';
 import { keepDocument } from './keep.ts';
 import { firstRefusal, type OpenSite, type Visited } from './open-site.ts';
 import { followSitemap } from './sitemaps.ts';
@@ -48,7 +48,9 @@ export async function settleVisit(open: OpenSite, visit: Visit): Promise<boolean
     capture: 'outcome' in result ? undefined : result,
     ...(await judgeAnalyseKeep(open, visit)),
   };
-  output.addFetch(entry.url, { at: timeOfFetch(result), ...visited.row }, visited.kept);
+  // Nobody linked to a sitemap that was only guessed at, so none is missing.
+  if (!entry.isGuess || visited.row.outcome === 'sitemap')
+    output.addFetch(entry.url, { at: timeOfFetch(result), ...visited.row }, visited.kept);
   if (entry.row) return false;
   for (const rule of open.rules) await rule.observe?.(open, visited);
   await frontier.finish(entry, visited);
@@ -78,7 +80,17 @@ async function judgeAnalyseKeep(
 
   const analysis = new PageAnalysis(open, capture, early);
   const facts = await analysis.read();
-  if ('outcome' in facts) return { row: refusePage(open, capture, failureOf(capture.exchange) ?? facts) };
+  if ('outcome' in facts) {
+    const { exchange } = capture;
+    const refusal = facts.target
+      ? redirectRow(entry, exchange, facts.target)
+      : (failureOf(exchange) ?? facts);
+    return { row: refusePage(open, capture, refusal) };
+  }
+  if (analysis.disallowed) {
+    const detail = `it is empty without ${analysis.disallowed}`;
+    return { row: refusePage(open, capture, { outcome: 'scripts_disallowed', detail }), facts };
+  }
 
   const first = await judgePage(open, { entry, capture, facts });
   if ('outcome' in first) return { row: refusePage(open, capture, first), facts };
@@ -93,7 +105,9 @@ async function judgeAnalyseKeep(
 
   return {
     row: await keepDocument(open, entry, capture, { ...document, ...verdict }),
-    facts: shown,
+    facts: shown.nofollow
+      ? shown
+      : { ...shown, follow: [...new Set([...shown.follow, ...analysis.passedLinks])] },
     kept: true,
   };
 }

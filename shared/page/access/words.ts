@@ -49,7 +49,7 @@ export const CHANGE = vocabulary(`
 
 const WAIT =
   'loading|now loading|please wait|wird geladen|lädt|laden|bitte warten|chargement|cargando|carregando|caricamento|laddar|ładowanie|načítání|yükleniyor|загрузка|đang tải|memuat|読み込み中|読込中|ロード中|加载中|正在加载|載入中|로딩 ?중|불러오는 중';
-const LOADING = new RegExp(
+export const LOADING = new RegExp(
   `^\\s*(?:${WAIT})(?:[^.…]{0,40}(?:\\.{2,}|…+)|[.!。]?|\\W+please wait\\.?)\\s*$`,
   'iu',
 );

@@ -1,4 +1,5 @@
 import { isTag, isText } from 'domhandler';
+import { isTellingLabel, type LinkLook } from '../access/action-links.ts';
 import {
   type AnyNode,
   baseUrl,
@@ -11,15 +12,18 @@ import {
 } from '../dom/dom.ts';
 import { withEncodedQuery } from '../dom/encoded-query.ts';
 import { FlatReader, textOf } from '../inline/text-of.ts';
+import { anchorParameter, hasRoute, withoutParameter } from './routes.ts';
 
 export interface Link {
-  /** Absolute http(s), with the query in the page's encoding and no fragment. Not normalized. */
+  /** Absolute http(s), with the query in the page's encoding and no fragment but a route. Not normalized. */
   url: string;
   type: 'a,href' | 'area,href' | 'frame,src' | 'iframe,src' | 'meta,refresh';
   anchor: string;
   nofollow: boolean;
   /** The text on both sides of the link, when asked for. */
   nearby?: string;
+  /** Only where it suggests that the link does something. */
+  look?: LinkLook;
 }
 
 /** An unclosed `<a>` can swallow a whole page. */
@@ -40,15 +44,20 @@ export function extractLinks(
   dom: Document,
   url: string,
   charset: string,
-  options?: { nearby?: boolean },
+  options?: { nearby?: boolean; labels?: boolean },
 ): Link[] {
   const found = findLinks(dom);
   const nearbyText = options?.nearby && nearbyReader(dom, found);
   const base = baseUrl(dom, url);
   const targets = new Map<string, string | undefined>();
   const links: Link[] = [];
+  const routes = found.filter(({ href }) => hasRoute(href));
+  const anchorName = routes
+    .values()
+    .map(({ element, href }) => anchorParameter(element, href))
+    .find(Boolean);
   for (const each of found) {
-    const href = each.href.slice(0, each.href.indexOf('#') + 1) || each.href;
+    const href = withoutAnchor(each.href, anchorName);
     if (!targets.has(href)) targets.set(href, resolve(href, base, charset));
     const target = targets.get(href);
     if (!target) continue;
@@ -60,9 +69,42 @@ export function extractLinks(
       nofollow: rel !== undefined && /(^|[\s,])nofollow($|[\s,])/i.test(rel),
     };
     if (nearbyText) link.nearby = nearbyText(each.element);
+    const look = lookOf(each.element, options?.labels ? link.anchor : undefined);
+    if (look) link.look = look;
     links.push(link);
   }
   return links;
+}
+
+/** The next and previous pages and the translations that `<link>` elements name. They are followed, and are in no list. */
+export function relatedPages(dom: Document, url: string, charset: string): string[] {
+  const hrefs: string[] = [];
+  walk(dom, (node) => {
+    if (!isTag(node) || node.name !== 'link') return;
+    const { rel = '', href, hreflang, type = 'html' } = node.attribs;
+    const isRelated = /\b(next|prev|previous)\b/i.test(rel) || (hreflang && /\balternate\b/i.test(rel));
+    if (href && isRelated && type.includes('html') && !/\bnofollow\b/i.test(rel)) hrefs.push(href);
+  });
+  const base = baseUrl(dom, url);
+  return hrefs.flatMap((href) => resolve(withoutAnchor(href), base, charset) ?? []);
+}
+
+function withoutAnchor(href: string, parameter?: string): string {
+  if (!hasRoute(href)) return href.slice(0, href.indexOf('#') + 1) || href;
+  return parameter ? withoutParameter(href, parameter) : href;
+}
+
+/** Labels are read when the link's text is given. */
+function lookOf({ attribs }: Element, anchor: string | undefined): LinkLook | undefined {
+  const method = attribs['data-method'] ?? attribs['data-turbo-method'];
+  const isGuarded =
+    (method !== undefined && !/^get$/i.test(method)) ||
+    attribs['hx-delete'] !== undefined ||
+    (anchor !== undefined && /\bconfirm\s*\(/.test(attribs.onclick ?? '')) ||
+    (attribs['data-confirm'] ?? attribs['data-turbo-confirm']) !== undefined;
+  if (anchor === undefined) return isGuarded ? { labels: [], isGuarded } : undefined;
+  const labels = [anchor, attribs.title ?? '', attribs['aria-label'] ?? ''].filter(isTellingLabel);
+  return isGuarded || labels.length > 0 ? { labels, isGuarded } : undefined;
 }
 
 function findLinks(dom: Document): LinkElement[] {

@@ -135,6 +135,9 @@ const MISSING_WORDING = anyOf([
   '(お探しの|指定された|ご指定の|アクセスしようとした)(ページ|ファイル|記事|URL).{0,40}(見つかりません|見つけることができません|存在しません|削除された)',
 ]);
 
+/** What a notice says to a visitor who is lost, and what any footer says. */
+const ADVICE = /\b(search|home ?page|go back|sorry|rights reserved)\b|©/i;
+
 /**
  * Whether a page that came as a success says that it is missing. An article about missing pages does not.
  * `perhaps`: it has such a title and a few words of its own, as an entry in a list of error messages has too.
@@ -153,6 +156,9 @@ export function looksMissing(page: { title: string; text: string }): 'yes' | 'pe
   const mostProse = hasTitle ? 800 : isAboutErrors ? 200 : 500;
   const isNotice = hasTitle || hasHeading ? prose <= mostProse : isBare && !isAboutErrors;
   if (isNotice && MISSING_WORDING.test(ownWords(page.text))) return 'yes';
-  if (isNamed && !isAboutErrors && prose === 0) return 'yes';
+  const explains = lines.some(
+    (line) => /\S \S+ \S.*\.$/.test(line) && !MISSING_HEADING.test(line) && !ADVICE.test(line),
+  );
+  if (isNamed && !isAboutErrors && prose === 0 && !explains) return 'yes';
   return isNamed || (hasHeading && prose <= 200) ? 'perhaps' : 'no';
 }

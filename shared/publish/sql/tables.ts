@@ -36,6 +36,8 @@ const FINAL_OUTCOMES: Outcome[] = [
   'other_language',
   'unsupported_type',
 ];
+/** Something stands in the page's way, perhaps by a redirect. */
+const WALLS: Outcome[] = ['login_required', 'consent_required', 'login_lost'];
 /** A redirect's outcome may be its target's, such as `out_of_scope`. */
 const FINAL_STATUSES = [301, 302, 303, 307, 308, 404, 410];
 
@@ -49,7 +51,7 @@ export const CHANGES: string = `
       WHEN facts.content_digest = earlier.content_digest OR facts.main_text_digest = earlier.main_text_digest THEN 'unchanged'
       WHEN facts.url IS NOT NULL THEN 'changed'
       -- With no status it was refused unasked.
-      WHEN fetches.status IS NULL THEN 'unreachable'
+      WHEN fetches.status IS NULL OR outcome IN ${sqlList(WALLS)} THEN 'unreachable'
       WHEN outcome IN ${sqlList(FINAL_OUTCOMES)} OR fetches.status IN (${FINAL_STATUSES.join(', ')}) THEN 'gone'
       ELSE 'unreachable'
     END AS change

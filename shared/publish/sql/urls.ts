@@ -4,7 +4,14 @@ import { sqlList } from '../../collection/database.ts';
 import type { Outcome } from '../../schema/outcomes.ts';
 
 /** Verdicts that the crawl can reach only after it has handed the document over. */
-const RETRACTIONS: Outcome[] = ['soft_404', 'blocked', 'probed'];
+const RETRACTIONS: Outcome[] = [
+  'soft_404',
+  'blocked',
+  'probed',
+  'login_required',
+  'consent_required',
+  'login_lost',
+];
 
 /** Of a URL's rows, the last holds. */
 export const SETTLE_URLS = {

@@ -89,11 +89,22 @@ function givenCookies({ headers, cookies = {} }: Credential = {}): string[] {
   return [...cookiePairs(headers), ...Object.entries(cookies).map(([name, value]) => `${name}=${value}`)];
 }
 
+export function givenCookieNames(credential?: Credential): string[] {
+  return givenCookies(credential).map(nameOf);
+}
+
+function nameOf(pair: string): string {
+  return pair.split('=', 1)[0] as string;
+}
+
 /** A cookie that the site has set replaces a given one of that name, as when it renews a session. */
 function cookieHeader({ url, headers, cookies, credential }: HttpRequest): string {
   const stored = cookies?.getCookiesSync(url.href, { sort: true }) ?? [];
-  const given = [...cookiePairs(headers), ...givenCookies(credential)].filter(
-    (pair) => pair && !stored.some(({ key }) => pair.startsWith(`${key}=`)),
+  // A browser sends its jar as a header.
+  const sent = cookiePairs(headers);
+  const unsent = givenCookies(credential).filter((pair) => !sent.map(nameOf).includes(nameOf(pair)));
+  const given = [...sent, ...unsent].filter(
+    (pair) => pair && !stored.some(({ key }) => key === nameOf(pair)),
   );
   return [...given, ...stored.map((cookie) => cookie.cookieString())].join('; ');
 }

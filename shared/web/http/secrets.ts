@@ -22,6 +22,21 @@ function namedValues(value: z.ZodString): z.ZodRecord<z.ZodString, z.ZodString> 
   });
 }
 
+const formLogin = z.strictObject({
+  url: text
+    .refine(
+      (url) => url.startsWith('/') || /^https?:\/\//i.test(url),
+      'expected a path such as /login, or a whole URL',
+    )
+    .describe('The page with the form'),
+  username: text.optional(),
+  password: text,
+  fields: z
+    .record(z.string(), z.union([text, z.boolean()]))
+    .optional()
+    .describe('Other fields, by name'),
+});
+
 const credential = z.strictObject({
   headers: namedValues(fieldValue)
     .refine((headers) => !Object.keys(headers).some((name) => RESERVED_HEADERS.has(name.toLowerCase())), {
@@ -33,6 +48,9 @@ const credential = z.strictObject({
     .optional()
     .describe('Cookies, by name'),
   basic: z.strictObject({ username: text, password: text }).optional().describe('Basic authentication'),
+  form: formLogin
+    .optional()
+    .describe('A login form, which a crawl sends at the start and whenever the login is lost'),
 });
 
 /** What must reach neither the archive, the manifest nor a log. */
@@ -53,14 +71,17 @@ export const secretsSchema = z.strictObject({
         error: ({ code }) =>
           code === 'invalid_key'
             ? 'expected a site such as https://example.org, with no path'
-            : 'expected sites, each with headers, cookies or basic',
+            : 'expected sites, each with headers, cookies, basic or form',
       },
     )
     .optional()
-    .describe('`headers`, `cookies` and `basic` (`username`, `password`) by site; sent to that site alone'),
+    .describe(
+      '`headers`, `cookies`, `basic` (`username`, `password`) and `form` (also `url`) by site; sent to that site alone',
+    ),
 });
 
 export type Secrets = z.output<typeof secretsSchema>;
+export type FormLogin = z.output<typeof formLogin>;
 export type Credential = z.output<typeof credential>;
 
 /** A bare host or an http site also stands for its https twin. An https site never stands for plain http. */

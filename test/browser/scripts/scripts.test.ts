@@ -54,7 +54,28 @@ test('shadow trees and inserted rules are written out, and a page that tries to 
   );
   expect(said(result)).toBe('shadow light');
   expect(result.html).toContain('<style>.x { display: none; }</style>');
-  expect(requests).toEqual([]);
+  expect([requests, result.movedTo]).toEqual([[], `${origin}/elsewhere`]);
+});
+
+test('a pane is scrolled until it stops growing, and links that it drops on the way are kept', async () => {
+  const { origin } = await servePages({});
+  const result = await run(
+    origin,
+    `const pane = document.body.appendChild(document.createElement('div'));
+     pane.style = 'height: 300px; overflow: auto';
+     pane.innerHTML = '<a href=/row-0></a><div style="height: 900px"></div><hr>';
+     let rows = 0;
+     new IntersectionObserver(([{ isIntersecting }]) => {
+       if (!isIntersecting || rows === 2) return;
+       pane.firstChild.href = '/row-' + ++rows;
+       pane.children[1].style.height = 900 * (rows + 1) + 'px';
+     }).observe(pane.lastChild)`,
+  );
+  expect(result).toMatchObject({
+    passedLinks: [`${origin}/row-0`, `${origin}/row-1`],
+    isStillGrowing: false,
+  });
+  expect(result.html).toContain('href="/row-2"');
 });
 
 test('cookies are lent and given back, and one page never sees those of another', async () => {

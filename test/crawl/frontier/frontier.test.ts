@@ -36,6 +36,7 @@ test('each URL is requested once and as written, and links to a folded or redire
     '/start/': page('start', ['../next/', '../next/#part', '/index.html']),
     '/next/': page('next', ['/old']),
     '/old': redirect('/start/'),
+    '/logo.png': respond(200, { 'content-type': 'image/png' }, 'PNG'),
     '/loop': redirect('/loop'),
     '/gate': (request, response) =>
       (request.headers.cookie
@@ -50,6 +51,7 @@ test('each URL is requested once and as written, and links to a folded or redire
     '/gate',
     '/gate',
     '/index.html',
+    '/logo.png',
     '/loop',
     '/next/',
     '/old',
