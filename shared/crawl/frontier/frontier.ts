@@ -274,7 +274,7 @@ export class Frontier {
   }
 
   #enqueue(site: Site, entry: Entry, maxDepth: number): void {
-    if (!entry.row) this.#output.noteQueued(entry.url);
+    if (!entry.row && !entry.isGuess) this.#output.noteQueued(entry.url);
     if (entry.via === 'sitemap') {
       if (site.sitemaps.tail < MOST_SITEMAPS) this.#table.push(sitemapQueue(site.name), site.sitemaps, entry);
       else
