@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Collection, openCollection, readFolderManifest } from '../shared/collection/reader.ts';
+import { readFolderManifest } from '../shared/collection/edition.ts';
+import { type Collection, openCollection } from '../shared/collection/reader.ts';
 import { formQuery, termField } from '../shared/discovery/findings/form-query.ts';
 import type { Item } from '../shared/discovery/search/items.ts';
 import { CollectionSearch, isOnTopic } from '../shared/discovery/search/search.ts';

@@ -32,6 +32,11 @@ const COMMANDS: Record<string, Listing[]> = {
       load: () => import('./commands/status.ts'),
     },
     {
+      synopsis: 'snapshot [options] <crawl>',
+      description: 'Publish what a crawl has so far; it goes on',
+      load: () => import('./commands/snapshot.ts'),
+    },
+    {
       synopsis: 'stop [options] <crawl>',
       description: 'End a crawl early; it publishes what it has',
       load: () => import('./commands/stop.ts'),

@@ -4,6 +4,7 @@ import { filesOf, type Manifest } from '../shared/schema/manifest.ts';
 import { flagOf } from './setting-flags.ts';
 
 const NOT_BUDGETS: Record<string, string> = {
+  snapshot: 'a snapshot of an unfinished crawl',
   stopped: 'stopped by request',
   failedLane: 'a lane kept failing',
   maxTemplatesPerSite: flagOf('maxTemplatesPerSite'),

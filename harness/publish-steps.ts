@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Limits } from '../shared/publish/limits.ts';
 import { runPublishTask } from '../shared/publish/publish.ts';
 import {
@@ -31,7 +32,7 @@ export async function runPublishSteps(
         step,
         index,
         outputs,
-        prefix: `publish/${steps.length}-${index}/`,
+        prefix: `publish/${steps.length}-${index}-${randomUUID().slice(-8)}/`,
       };
       if (dies?.(step, steps.length))
         await runPublishTask({ ...task, prefix: `${task.prefix}died/` }, limits);

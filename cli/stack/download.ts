@@ -6,7 +6,7 @@ import pMap from 'p-map';
 import { InputError } from '../../shared/errors.ts';
 import type { AwsPlatform } from '../../shared/hosts/aws/aws-platform.ts';
 import { requirePublished } from '../../shared/hosts/aws/published.ts';
-import { type CollectionFile, MANIFEST_KEY, type Manifest } from '../../shared/schema/manifest.ts';
+import { type CollectionFile, MANIFEST_KEY, type Manifest, parseManifest, storedPath } from '../../shared/schema/manifest.ts';
 
 /** The manifest's name until every file is there, so that a folder with a manifest is always whole. */
 const PENDING = '.pulling.json';
@@ -18,15 +18,17 @@ export async function downloadCollection(
   folder: string,
   onProgress: (done: number, files: number) => void,
 ): Promise<Manifest> {
-  const manifest = await requirePublished(platform, crawl);
+  await requirePublished(platform, crawl);
   const collection = platform.collection(crawl);
-  await claimFolder(folder, Buffer.from(await collection.get(MANIFEST_KEY)));
+  const text = Buffer.from(await collection.get(MANIFEST_KEY)).toString();
+  const { stagedIn, ...manifest } = parseManifest(text, MANIFEST_KEY);
+  await claimFolder(folder, Buffer.from(text.replace(/,\s*"stagedIn": "[^"]*"/, '')));
 
   let done = 0;
   const fetchFile = async (file: CollectionFile): Promise<void> => {
     const path = join(folder, file.path);
     if (!(await matches(path, file))) {
-      await collection.download(file.path, path);
+      await collection.download(storedPath({ stagedIn }, file.path), path);
       if (!(await matches(path, file)))
         throw new Error(`${file.path} in the bucket is not the file that was published.`);
     }

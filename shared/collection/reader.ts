@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
-import { readFile, realpath } from 'node:fs/promises';
-import { join } from 'node:path';
+import { realpath } from 'node:fs/promises';
 import {
   type DuckDBConnection,
   type DuckDBInstance,
@@ -8,10 +6,11 @@ import {
   StatementType,
 } from '@duckdb/node-api';
 import { InputError, messageOf } from '../errors.ts';
-import { filesOf, MANIFEST_KEY, type Manifest, parseManifest, storedPath } from '../schema/manifest.ts';
+import { filesOf, type Manifest } from '../schema/manifest.ts';
 import { type Table, tablesOf } from '../schema/tables.ts';
 import { createTempFolder } from '../storage/temp-folders.ts';
 import { openDatabase, sqlColumns, sqlPath, sqlText } from './database.ts';
+import { type Edition, openEdition } from './edition.ts';
 import { plainValue } from './sql-values.ts';
 
 const COMMENT = /--.*|\/\*[\s\S]*?(?:\*\/|$)/g;
@@ -42,16 +41,18 @@ export interface Collection {
 
 /** Opens a published collection. Queries can read its tables and lists, and can reach nothing else. */
 export async function openCollection(dir: string): Promise<Collection> {
-  const manifest = await readFolderManifest(dir);
+  const edition = await openEdition(dir);
+  const { manifest } = edition;
   const folder = await realpath(dir);
   const scratch = createTempFolder('sql');
   const database = await openDatabase(scratch.path);
   const close = async (): Promise<void> => {
     database.closeSync();
     scratch[Symbol.dispose]();
+    edition[Symbol.dispose]();
   };
   try {
-    await createViews(database, folder, manifest);
+    await createViews(database, edition);
   } catch (error) {
     await close();
     throw new Error(`${dir} is damaged; \`sitefold verify\` says how. ${messageOf(error).split('\n')[0]}`);
@@ -63,23 +64,11 @@ export async function openCollection(dir: string): Promise<Collection> {
   return { folder, manifest, sql, rows, close, [Symbol.asyncDispose]: close };
 }
 
-export async function readFolderManifest(dir: string): Promise<Manifest> {
-  const path = join(dir, MANIFEST_KEY);
-  const text = await readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
-    if (!existsSync(dir)) throw new InputError(`There is no folder ${dir}.`);
-    throw new InputError(
-      `${dir} is not a published collection: it has no ${MANIFEST_KEY}. If a crawl is there, let it finish, or run it again to resume.`,
-    );
-  });
-  return parseManifest(text, path);
-}
-
-async function createViews(database: DuckDBInstance, folder: string, manifest: Manifest): Promise<void> {
-  const pathsOf = (table: string): string[] => filesOf(manifest, table).map(({ path }) => join(folder, path));
+async function createViews(database: DuckDBInstance, { manifest, pathOf }: Edition): Promise<void> {
+  const pathsOf = (table: string): string[] => filesOf({ ...manifest, stagedIn: undefined }, table).map(({ path }) => pathOf(path));
   // A collection of an earlier version may lack a table.
   const tables = Object.entries(tablesOf(manifest.settings)).filter(([name]) => pathsOf(name).length > 0);
-  const folders = tables.map(([, table]) => join(folder, storedPath(manifest, table.folder), '/'));
+  const folders = tables.map(([, table]) => pathOf(`${table.folder}/`));
   const statements = [
     "SET GLOBAL TimeZone = 'UTC'",
     ...tables.map(([name, table]) => `CREATE VIEW "${name}" AS FROM ${scanOf(table, pathsOf(name))}`),

@@ -6,7 +6,7 @@ import { LaneTable } from './lane-state/lane-table.ts';
 import { bundleMessages } from './lane-state/messages.ts';
 import { Sessions } from './logins/sessions.ts';
 import { commitsToRepeat } from './protocol/commits.ts';
-import { type Allowance, type LaneState, readControl, type TurnResult } from './protocol/crawl-state.ts';
+import { type Allowance, type LaneState, readControl, type TurnResult, wantsPublishing } from './protocol/crawl-state.ts';
 import type { Task } from './protocol/leased-task.ts';
 import { readSnapshot } from './protocol/merge-step.ts';
 import type { CrawlPlatform } from './protocol/platform.ts';
@@ -39,8 +39,8 @@ export async function takeTurn(task: Task<CrawlPlatform>, allowance: Allowance):
     platform.signal?.addEventListener('abort', interrupt);
     // A reopened crawl may have other settings, which the next round brings.
     const mustStop = async (): Promise<boolean> => {
-      const { stop, generation } = await readControl(platform.records, crawl);
-      return platform.signal?.aborted || stop || generation > plan.generation;
+      const control = await readControl(platform.records, crawl);
+      return platform.signal?.aborted || wantsPublishing(control, plan) || control.generation > plan.generation;
     };
     if (await mustStop()) turn.slice.close();
     void turn.slice.watch(mustStop);

@@ -76,6 +76,7 @@ const ENDINGS: Record<string, [why: string, remedy: string]> = {
   maxPages: ['--max-pages was reached', 'raise it'],
   maxPagesPerSite: ['--max-pages-per-site was reached', 'raise it'],
   maxMinutes: ['--max-minutes was reached', 'raise it'],
+  snapshot: ['this is a snapshot of an unfinished crawl', 'let the crawl finish, or run its command again'],
   stopped: ['the crawl was stopped', AGAIN],
   failedLane: ['a lane kept failing', AGAIN],
 };

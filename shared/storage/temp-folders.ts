@@ -10,15 +10,15 @@ const OWNER = new RegExp(`^sitefold-[a-z]+-${HOST}-(\\d+)-(\\w+)`);
 const STARTED_AT = Math.round(performance.timeOrigin).toString(36);
 
 /**
- * A new folder in the system's temporary one. Those that dead processes left there are removed first: users kill
+ * A new folder, by default in the system's temporary one. Those that dead processes left there are removed first: users kill
  * commands, and Lambda keeps the files of an invocation that timed out.
  */
-export function createTempFolder(purpose: string): { path: string } & Disposable {
-  for (const name of readdirSync(tmpdir())) {
+export function createTempFolder(purpose: string, parent: string = tmpdir()): { path: string } & Disposable {
+  for (const name of readdirSync(parent)) {
     const [, owner, startedAt] = OWNER.exec(name) ?? [];
-    if (owner) removeIfAbandoned(join(tmpdir(), name), Number(owner), startedAt);
+    if (owner) removeIfAbandoned(join(parent, name), Number(owner), startedAt);
   }
-  const path = mkdtempSync(join(tmpdir(), `sitefold-${purpose}-${HOST}-${process.pid}-${STARTED_AT}-`));
+  const path = mkdtempSync(join(parent, `sitefold-${purpose}-${HOST}-${process.pid}-${STARTED_AT}-`));
   return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
 }
 

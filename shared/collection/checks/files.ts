@@ -1,33 +1,21 @@
+import { createReadStream } from 'node:fs';
 import pMap from 'p-map';
-import { type CollectionFile, type Manifest, strayFiles } from '../../schema/manifest.ts';
-import { MissingObjectError, type ObjectStore } from '../../storage/interfaces.ts';
+import type { CollectionFile } from '../../schema/manifest.ts';
 import { describeFile } from '../digests.ts';
+import type { Edition } from '../edition.ts';
 
-interface FileFault {
-  path: string;
-  problem: string;
-  isStray?: boolean;
+export async function checkFiles({ manifest: { files }, pathOf }: Edition): Promise<{ path: string; problem: string }[]> {
+  const problems = await pMap(files, (file) => problemOf(pathOf(file.path), file), { concurrency: 4 });
+  return files.flatMap(({ path }, at) => (problems[at] ? [{ path, problem: problems[at] }] : []));
 }
 
-export async function checkFiles(store: ObjectStore, { files }: Manifest): Promise<FileFault[]> {
-  const problems = await pMap(files, (file) => problemOf(store, file), { concurrency: 4 });
-  const strays = await strayFiles(store, files);
-  return [
-    ...files.flatMap(({ path }, at) => (problems[at] ? [{ path, problem: problems[at] }] : [])),
-    ...strays.map((path) => ({ path, problem: 'not in the manifest', isStray: true })),
-  ];
-}
-
-async function problemOf(
-  store: ObjectStore,
-  { path, size, sha256 }: CollectionFile,
-): Promise<string | undefined> {
+async function problemOf(stored: string, { path, size, sha256 }: CollectionFile): Promise<string | undefined> {
   try {
-    const found = await describeFile(path, store.stream(path));
+    const found = await describeFile(path, createReadStream(stored, { highWaterMark: 1 << 20 }));
     if (found.size !== size) return `has ${found.size} bytes, and the manifest says ${size}`;
     return found.sha256 === sha256 ? undefined : "its SHA-256 is not the manifest's";
   } catch (error) {
-    if (error instanceof MissingObjectError) return 'missing';
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return 'missing';
     throw error;
   }
 }

@@ -1,8 +1,9 @@
+import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { filesOf, type Manifest } from '../../schema/manifest.ts';
+import { filesOf } from '../../schema/manifest.ts';
 import { TABLES, type TableName } from '../../schema/tables.ts';
-import type { ObjectStore } from '../../storage/interfaces.ts';
+import type { Edition } from '../edition.ts';
 
 /** Each list's columns, in the order in which they sort it. Together they tell any two lines apart. */
 const SORT_COLUMNS = {
@@ -15,12 +16,12 @@ const SORT_COLUMNS = {
 } satisfies Partial<Record<TableName, number[]>>;
 
 /** Names the first line that is out of place in each shard. */
-export async function* checkOrders(store: ObjectStore, manifest: Manifest): AsyncGenerator<string> {
+export async function* checkOrders({ manifest, pathOf }: Edition): AsyncGenerator<string> {
   for (const [list, sortColumns] of Object.entries(SORT_COLUMNS) as [TableName, number[]][]) {
     let previous = '';
-    for (const { path } of filesOf(manifest, list)) {
+    for (const { path } of filesOf({ ...manifest, stagedIn: undefined }, list)) {
       let problem: string | undefined;
-      await forEachLine(store.stream(path), (line, number) => {
+      await forEachLine(createReadStream(pathOf(path)), (line, number) => {
         const fields = line.split('\t');
         const key = sortColumns.map((column) => fields[column]).join('\t');
         if (fields.length !== TABLES[list].columns.length)

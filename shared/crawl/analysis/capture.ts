@@ -33,6 +33,9 @@ export type Use =
   | 'fetches'
   | 'evidence';
 
+/** Ends the keys of the work objects that hold packed captures and nothing else, and so can be swept. */
+export const RESPONSES = 'responses';
+
 /** For the work store: the request's length, and the two WARC records. */
 export function packCapture({ exchange, fields }: Capture): Uint8Array {
   const { request, response } = encodeExchange(exchange, fields);

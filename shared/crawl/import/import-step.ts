@@ -1,19 +1,23 @@
 import { InputError, messageOf } from '../../errors.ts';
 import type { FetchRow } from '../../schema/pack.ts';
 import { GrowingObject } from '../../storage/growing-object.ts';
-import type { Locator, ObjectStore } from '../../storage/interfaces.ts';
+import type { ObjectStore } from '../../storage/interfaces.ts';
 import { packText } from '../../storage/stored-json.ts';
 import { type Exchange, isSuccess } from '../../web/http/exchange.ts';
 import { normalizeUrl, siteOf } from '../../web/urls.ts';
 import { exchangeOf, readRecords, type WarcRecord } from '../../web/warc/warc.ts';
-import { FIELDS, ownFields, packCapture, type Use } from '../analysis/capture.ts';
+import { FIELDS, ownFields, packCapture, RESPONSES, type Use } from '../analysis/capture.ts';
 import { bundleMessages, type LaneMessage, type Outbox } from '../lane-state/messages.ts';
 import type { ArchiveFile, StepPlan, TaskResult } from '../protocol/crawl-state.ts';
 import type { Task } from '../protocol/leased-task.ts';
 import type { CrawlPlatform } from '../protocol/platform.ts';
 import { captureKey, payloadKey, scriptedDomKey, templatesKey } from '../sources/imported.ts';
 
-type Attach = (bytes: Uint8Array) => Locator;
+/** Responses are apart from the rest, since they are swept once the crawl is complete. */
+interface Staging {
+  responses: GrowingObject;
+  rest: GrowingObject;
+}
 
 const STAGED_BYTES = 32 << 20;
 const MOST_NOTES_A_FILE = 10;
@@ -28,20 +32,21 @@ export async function importArchives(task: Task<CrawlPlatform>, files: ArchiveFi
   const outbox: Outbox = [];
   const damagedArchives: string[] = [];
   let parts = 0;
-  let staged = new GrowingObject(`${prefix}${parts++}`);
+  const nextPart = (): Staging => ({ responses: new GrowingObject(`${prefix}${parts}-${RESPONSES}`), rest: new GrowingObject(`${prefix}${parts++}`) });
+  let staged = nextPart();
   let messages: LaneMessage[][] = [];
   const flush = async (): Promise<void> => {
-    outbox.push(...bundleMessages(messages.flat(), plan.lanes.length, staged));
-    await staged.write(work);
-    staged = new GrowingObject(`${prefix}${parts++}`);
+    outbox.push(...bundleMessages(messages.flat(), plan.lanes.length, staged.rest));
+    await Promise.all([staged.responses.write(work), staged.rest.write(work)]);
+    staged = nextPart();
     messages = [];
   };
 
   for (const { location, key } of files) {
     const records = wholeRecords(platform.openCollection(location), key, damagedArchives);
     for await (const [record, request] of withRequests(records)) {
-      messages.push(messagesFor(plan, record, request, (bytes) => staged.append(bytes)));
-      if (staged.size > STAGED_BYTES) await flush();
+      messages.push(messagesFor(plan, record, request, staged));
+      if (staged.responses.size + staged.rest.size > STAGED_BYTES) await flush();
     }
   }
   await flush();
@@ -88,7 +93,7 @@ function messagesFor(
   plan: StepPlan,
   record: WarcRecord,
   request: WarcRecord | undefined,
-  stage: Attach,
+  staged: Staging,
 ): LaneMessage[] {
   const use = record.fields[FIELDS.use] as Use | undefined;
   const replay = plan.source === 'archive';
@@ -101,24 +106,24 @@ function messagesFor(
   if (url === undefined || use === 'evidence') return [];
   if (use === 'scripted-dom') {
     return replay
-      ? [{ url, key: scriptedDomKey(url), stored: stage(packText(JSON.stringify(text()))), mode: 'replace' }]
+      ? [{ url, key: scriptedDomKey(url), stored: staged.rest.append(packText(JSON.stringify(text()))), mode: 'replace' }]
       : [];
   }
   if (use === 'inherited-template' || use === 'founded-template') {
     const wanted = !replay || use === 'inherited-template';
     return wanted
-      ? [{ url, key: templatesKey(siteOf(url)), stored: stage(packText(text())), mode: 'append' }]
+      ? [{ url, key: templatesKey(siteOf(url)), stored: staged.rest.append(packText(text())), mode: 'append' }]
       : [];
   }
   const exchange = exchangeOf(record, request);
-  return exchange && isWhole(exchange) ? captureMessages(replay, record, { ...exchange, url }, stage) : [];
+  return exchange && isWhole(exchange) ? captureMessages(replay, record, { ...exchange, url }, staged) : [];
 }
 
 function captureMessages(
   replay: boolean,
   record: WarcRecord,
   exchange: Exchange,
-  stage: Attach,
+  staged: Staging,
 ): LaneMessage[] {
   const { url } = exchange;
   const fields = ownFields(record.fields);
@@ -128,7 +133,7 @@ function captureMessages(
     if (digest === undefined) return [];
     fields[FIELDS.revisitOf] = digest;
   }
-  const stored = stage(packCapture({ exchange, fields }));
+  const stored = staged.responses.append(packCapture({ exchange, fields }));
   // Of several captures of a URL the last holds, unless it is an error or only points to an earlier one.
   const mode = isSuccess(exchange) && record.type !== 'revisit' ? 'replace' : 'fill';
   const messages: LaneMessage[] = [{ url, key: captureKey(url), stored, mode }];

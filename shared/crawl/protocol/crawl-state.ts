@@ -77,6 +77,7 @@ export interface StepPlan {
   /** The keys of the results of each finished stage of publishing. */
   published: Record<string, string[]>;
   limitsReached: string[];
+  snapshotsBegun?: number;
   /** Where the imported archives are cut or damaged. */
   damagedArchives?: string[];
   /** Why a lane was given up. */
@@ -96,12 +97,15 @@ export interface CrawlRecord {
   dueAt: number;
   /** When the step's messages were last sent. */
   sentAt: number;
+  snapshotsBegun?: number;
   generation: number;
 }
 
 /** What users ask of a running or finished crawl. */
 export interface Control {
   stop: boolean;
+  /** The number of the last snapshot that was asked for. */
+  snapshotsAsked?: number;
   /** Raised to reopen the crawl. */
   generation: number;
   settings?: ChangeableSettings;
@@ -242,6 +246,11 @@ export async function readPlan(work: ObjectStore, { plan: key }: CrawlRecord): P
 
 export async function readControl(records: RecordStore, crawl: string): Promise<Control> {
   return (await records.get<Control>(partitionOf(crawl), 'control'))?.value ?? { stop: false, generation: 0 };
+}
+
+/** Whether the turns are to end, so that what there is can be published. */
+export function wantsPublishing(control: Control, plan: Pick<StepPlan, 'snapshotsBegun'>): boolean {
+  return control.stop || (control.snapshotsAsked ?? 0) > (plan.snapshotsBegun ?? 0);
 }
 
 export async function changeControl(

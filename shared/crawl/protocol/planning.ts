@@ -17,6 +17,7 @@ import {
   type TaskResult,
   type TurnResult,
   totalCounts,
+  wantsPublishing,
 } from './crawl-state.ts';
 
 const LAST_TRY_PAUSE_MS = 10_000;
@@ -64,14 +65,33 @@ export function nextPlan(previous: StepPlan, finished: Finished[], control: Cont
   } else if (step.kind === 'round' && plan.settings.discovery) {
     plan.step = { kind: 'merge', reports: done.map(({ key }) => key) };
   } else if (plan.sealedAt === undefined) {
-    plan.step = planCrawling(plan, control.stop, now);
+    plan.step = planCrawlingOrSnapshot(plan, control, now);
   } else if (step.kind === 'publish') {
     const next = (done[0]?.result as PublishResult | undefined)?.next;
     plan.step = next ? { kind: 'publish', step: next } : { kind: 'sweep' };
   } else {
-    plan.step = { kind: 'end' };
+    plan.step = planAfterSweep(plan, control, now);
   }
   return plan;
+}
+
+/** A snapshot is a stop that the crawl takes back once it has published. */
+function planCrawlingOrSnapshot(plan: StepPlan, control: Control, now: number): Step {
+  const stops = plan.lanes.some(hasWork) ? wantsPublishing(control, plan) : control.stop;
+  const step = planCrawling(plan, stops, now);
+  if (step.kind !== 'publish') return step;
+  plan.snapshotsBegun = control.snapshotsAsked ?? plan.snapshotsBegun;
+  if (!control.stop) plan.limitsReached = plan.limitsReached.map((limit) => (limit === 'stopped' ? 'snapshot' : limit));
+  return step;
+}
+
+function planAfterSweep(plan: StepPlan, control: Control, now: number): Step {
+  if (plan.limitsReached.includes('snapshot')) {
+    Object.assign(plan, { published: {}, limitsReached: [], sealedAt: undefined });
+    return planCrawlingOrSnapshot(plan, control, now);
+  }
+  plan.snapshotsBegun = control.snapshotsAsked ?? plan.snapshotsBegun;
+  return { kind: 'end' };
 }
 
 /** The next round or, when there is none, the seal. */

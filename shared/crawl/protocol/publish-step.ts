@@ -3,6 +3,7 @@ import type { PublishStep } from '../../publish/publish-task.ts';
 import { deleteStaged } from '../../schema/manifest.ts';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import { readJson } from '../../storage/stored-json.ts';
+import { RESPONSES } from '../analysis/capture.ts';
 import { readCommits } from './commits.ts';
 import { type PublishResult, readCrawl, type TaskResult, totalCounts } from './crawl-state.ts';
 import { LostLeaseError } from './lease.ts';
@@ -75,16 +76,21 @@ async function sweep({ platform, crawl, plan }: Task<PublishPlatform>): Promise<
   const work = platform.work(crawl);
   const folderOf = (key: string): string => key.split('/', 2).join('/');
   const kept = new Set((await readCommits(work, plan)).map(({ key }) => folderOf(key)));
+  // Where the web is still there to ask, only a crawl that was cut short has a use for the responses that it stored.
+  const needsResponses =
+    plan.limitsReached.some((limit) => limit !== 'maxTemplatesPerSite') || (plan.source === 'archive' && Boolean(totalCounts(plan)['outcome.excluded']));
+  const isNeeded = (key: string): boolean =>
+    (needsResponses || !key.endsWith(RESPONSES)) && (key.startsWith('import/') || kept.has(folderOf(key)));
   const record = (await readCrawl(platform.records, crawl))?.value;
   // A sweep that outlived its lease must not touch what a reopened crawl has written since.
   if (record?.kind !== 'sweep' || record.generation !== plan.generation) return {};
 
   await deleteStaged(platform.collection(crawl));
-  for (const prefix of ['round/', 'publish/', 'plans/']) {
+  for (const prefix of ['round/', 'import/', 'publish/', 'plans/']) {
     const abandoned: string[] = [];
     for await (const { key } of work.list(prefix)) {
       const step = Number.parseInt(key.slice(prefix.length), 10);
-      if (step < record.step && !kept.has(folderOf(key))) abandoned.push(key);
+      if (step < record.step && !isNeeded(key)) abandoned.push(key);
       // So that a sweep that runs out of time leaves less for the next.
       if (abandoned.length === SWEPT_AT_ONCE) await work.delete(abandoned.splice(0));
     }

@@ -20,6 +20,8 @@ export interface CrawlStatus {
   counts: Counts;
   usage: Usage;
   limitsReached: string[];
+  /** How many snapshots have been begun. */
+  snapshots: number;
   startedAt: number;
   /** When the current step began or, if every host has asked for a wait, will begin. */
   updatedAt: number;
@@ -53,6 +55,7 @@ export async function crawlStatus(platform: Platform, crawl: string): Promise<Cr
     counts: totalCounts(plan),
     usage: { ...noUsage(), ...plan.usage },
     limitsReached: plan.limitsReached,
+    snapshots: plan.snapshotsBegun ?? 0,
     startedAt: plan.startedAt,
     updatedAt: record.dueAt,
     error: failure ?? plan.laneError,
@@ -64,6 +67,17 @@ export async function stopCrawl(platform: Platform, crawl: string): Promise<void
   if (!(await readCrawl(platform.records, crawl))) throw new InputError(`There is no crawl named ${crawl}.`);
   await changeControl(platform.records, crawl, (control) => ({ ...control, stop: true }));
   await platform.queue.send([{ kind: 'tick', crawl }]);
+}
+
+/** Makes the crawl publish what it has, and then go on. Gives the number of the snapshot. */
+export async function askForSnapshot(platform: Platform, crawl: string): Promise<number> {
+  const record = (await readCrawl(platform.records, crawl))?.value;
+  if (!record) throw new InputError(`There is no crawl named ${crawl}.`);
+  const snapshotsAsked = (record.snapshotsBegun ?? 0) + 1;
+  if (record.kind === 'end') return snapshotsAsked;
+  await changeControl(platform.records, crawl, (control) => ({ ...control, snapshotsAsked }));
+  await platform.queue.send([{ kind: 'tick', crawl }]);
+  return snapshotsAsked;
 }
 
 /** The IDs of all crawls, oldest first. */

@@ -15,6 +15,7 @@ import {
   type TaskRecord,
   type TaskResult,
   unmarkRunning,
+  wantsPublishing,
 } from './crawl-state.ts';
 import { TASK_PREFIX, taskId } from './lease.ts';
 import { dueTime, type Finished, nextPlan, taskCount } from './planning.ts';
@@ -41,7 +42,7 @@ export async function tick(platform: Platform, crawl: string): Promise<void> {
   }
 
   const tasks = await readTasks(platform, crawl, record.value);
-  const hasNews = control.stop || control.generation > record.value.generation;
+  const hasNews = wantsPublishing(control, record.value) || control.generation > record.value.generation;
   if (!tasks.every((task) => task?.value.done)) return reviveStalled(platform, crawl, record, tasks, hasNews);
 
   const work = platform.work(crawl);
@@ -77,6 +78,7 @@ export async function openStep(
     dueAt: dueTime(plan, now),
     sentAt: now,
     generation: plan.generation,
+    snapshotsBegun: plan.snapshotsBegun,
   };
   await writeJson(platform.work(crawl), record.plan, plan);
   if (!(await platform.records.put(partitionOf(crawl), 'crawl', record, previous?.version ?? 0))) return;

@@ -1,10 +1,10 @@
 import { type FetchRow, type Pack, PackWriter } from '../../schema/pack.ts';
 import { GrowingObject } from '../../storage/growing-object.ts';
-import type { Locator, ObjectStore, StoredObject } from '../../storage/interfaces.ts';
+import { type Locator, MissingObjectError, type ObjectStore, type StoredObject } from '../../storage/interfaces.ts';
 import { packText, unpackText } from '../../storage/stored-json.ts';
 import type { Exchange } from '../../web/http/exchange.ts';
 import { encodeExchange, encodeRecord } from '../../web/warc/warc.ts';
-import { FIELDS, type Use } from '../analysis/capture.ts';
+import { type Capture, FIELDS, RESPONSES, type Use, unpackCapture } from '../analysis/capture.ts';
 import type { Counts } from './crawl-state.ts';
 import type { Task } from './leased-task.ts';
 import type { CrawlPlatform } from './platform.ts';
@@ -12,8 +12,10 @@ import type { CrawlPlatform } from './platform.ts';
 /** All that a turn produces. Nobody reads any of it unless the turn commits. */
 export class TurnOutput {
   readonly pack: PackWriter = new PackWriter();
-  /** For the lane itself: link lists, stylesheets, templates, pending responses and the outbox. */
+  /** For the lane itself: link lists, stylesheets, templates and the outbox. */
   readonly attachments: GrowingObject;
+  /** Those that wait for a later turn. */
+  readonly responses: GrowingObject;
   readonly #warc: GrowingObject;
   readonly #task: Task<CrawlPlatform>;
   readonly #work: ObjectStore;
@@ -29,6 +31,7 @@ export class TurnOutput {
     this.#work = task.platform.work(task.crawl);
     this.#counts = counts;
     this.attachments = new GrowingObject(`${task.prefix}attachments`);
+    this.responses = new GrowingObject(task.prefix + RESPONSES);
     this.#warc = new GrowingObject(`raw/${task.attempt}.warc.gz`);
   }
 
@@ -80,6 +83,14 @@ export class TurnOutput {
     return JSON.parse(unpackText(await this.attachedBytes(locator)));
   }
 
+  /** Nothing once it has been swept. */
+  storedResponse(locator: Locator): Promise<Capture | undefined> {
+    return this.responses.read(this.#work, locator).then(unpackCapture, (error) => {
+      if (error instanceof MissingObjectError) return undefined;
+      throw error;
+    });
+  }
+
   attachedBytes(locator: Locator): Promise<Uint8Array> {
     return this.attachments.read(this.#work, locator);
   }
@@ -100,6 +111,7 @@ export class TurnOutput {
       this.#packed || this.#warc.size > 0 ? this.pack.write(this.#work, prefix) : undefined,
       this.#warc.write(platform.collection(crawl)),
       this.attachments.write(this.#work),
+      this.responses.write(this.#work),
     ]);
     return {
       pack,

@@ -1,7 +1,7 @@
 /** What the import step has stored for a lane, by the keys of its table. */
 import type { Locator } from '../../storage/interfaces.ts';
 import { type Key, keysOf } from '../../storage/keyed-memory.ts';
-import { type Capture, unpackCapture } from '../analysis/capture.ts';
+import type { Capture } from '../analysis/capture.ts';
 import type { LaneTable } from '../lane-state/lane-table.ts';
 import type { TurnOutput } from '../protocol/turn-output.ts';
 
@@ -20,5 +20,5 @@ export async function importedCapture(
   key: Key<Locator>,
 ): Promise<Capture | undefined> {
   const locator = await table.get(key);
-  return locator && unpackCapture(await output.attachedBytes(locator));
+  return locator && output.storedResponse(locator);
 }

@@ -99,7 +99,7 @@ export class WebSource implements ResponseSource {
   }
 
   store(capture: Capture): Locator {
-    return this.#options.output.attachments.append(packCapture(capture));
+    return this.#options.output.responses.append(packCapture(capture));
   }
 
   scriptMode(): Settings['js'] {

@@ -3,7 +3,8 @@
  * allows. It is settled, which gives the URL its outcome, once every earlier URL of its site has one.
  */
 import type { Refusal } from '../../schema/refusals.ts';
-import { type Capture, FIELDS, unpackCapture } from '../analysis/capture.ts';
+import type { Locator } from '../../storage/interfaces.ts';
+import { type Capture, FIELDS } from '../analysis/capture.ts';
 import type { PendingFetch } from '../frontier/site.ts';
 import type { Entry } from '../lane-state/messages.ts';
 import { type EarlyAnalysis, PageAnalysis, readAhead } from './analyse.ts';
@@ -16,6 +17,8 @@ import { isolatesPages, type Turn } from './turn-context.ts';
 export interface Visit {
   entry: Entry;
   result: Capture | Refusal;
+  /** Where an earlier turn put the response. */
+  stored?: Locator;
   /** Absent when the response is no page. */
   early?: EarlyAnalysis;
   /** The host may have begun to refuse. */
@@ -31,12 +34,11 @@ export async function beginVisit(open: OpenSite, { entry, capture }: PendingFetc
   if (refusal) return { entry, result: refusal };
 
   await turn.task.platform.analyser.ready();
-  const result = capture
-    ? unpackCapture(await turn.output.attachedBytes(capture))
-    : await open.fetcher.fetch(entry);
-  if ('outcome' in result || !isPage(entry, result.exchange)) return { entry, result };
+  const waiting = capture && (await turn.output.storedResponse(capture));
+  const [result, stored] = waiting ? [waiting, capture] : [await open.fetcher.fetch(entry)];
+  if ('outcome' in result || !isPage(entry, result.exchange)) return { entry, result, stored };
   const suspicious = open.fetcher.looksLikeRefusal(result.exchange);
-  return { entry, result, early: readAhead(open, result), suspicious };
+  return { entry, result, stored, early: readAhead(open, result), suspicious };
 }
 
 /** Says whether the URL became a document. When it is postponed, it has changed nothing that a repeat would double. */
@@ -58,10 +60,10 @@ export async function settleVisit(open: OpenSite, visit: Visit): Promise<boolean
 }
 
 /** What a later turn needs in order to settle the visit with no second fetch. */
-export function postponeVisit({ source }: Turn, { entry, result }: Visit): PendingFetch {
+export function postponeVisit({ source }: Turn, { entry, result, stored }: Visit): PendingFetch {
   return 'outcome' in result
     ? { entry: { ...entry, refusal: result } }
-    : { entry, capture: source.store(result) };
+    : { entry, capture: stored ?? source.store(result) };
 }
 
 async function judgeAnalyseKeep(

@@ -9,10 +9,9 @@ export async function requirePublished(platform: AwsPlatform, crawl: string): Pr
   const collection = platform.collection(crawl);
   const record = (await readCrawl(platform.records, crawl))?.value;
   if (!record) throw new InputError(`The stack has no crawl named ${crawl}.`);
-  if (record.kind !== 'sweep' && record.kind !== 'end')
-    throw new InputError(`The crawl ${crawl} is not published yet.`);
   return readManifest(collection).catch((error) => {
     if (!(error instanceof MissingObjectError)) throw error;
+    if (record.kind !== 'end') throw new InputError(`The crawl ${crawl} is not published yet.`);
     throw new InputError(`The crawl ${crawl} has no collection: it failed, or its files were deleted.`);
   });
 }

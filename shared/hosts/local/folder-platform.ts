@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { RECORDS_FILE, STATE_FOLDER } from '../../collection/state-folder.ts';
 import type { Platform } from '../../crawl/protocol/platform.ts';
@@ -21,6 +21,8 @@ export interface FolderPlatform extends Platform, Disposable {
   tryLock(waitMs?: number): Disposable | undefined;
   /** Forgets the crawl, for the holder of the lock. The next one's publish removes its archives and shards. */
   forgetCrawl(): void;
+  /** Deleting an object leaves its folder. For the holder of the lock, while no task runs. */
+  removeEmptyFolders(): void;
 }
 
 export function hasCrawl(folder: string): boolean {
@@ -86,6 +88,16 @@ export function openFolder(folder: string, clock: Clock = systemClock): FolderPl
       records.clear();
       rmSync(join(state, 'work'), { recursive: true, force: true });
     },
+    removeEmptyFolders(): void {
+      for (const root of [join(state, 'work'), join(folder, STAGED_FOLDER)].filter(existsSync)) removeIfEmpty(root);
+    },
     [Symbol.dispose]: () => records.close(),
   };
+}
+
+function removeIfEmpty(folder: string): boolean {
+  const entries = readdirSync(folder, { withFileTypes: true });
+  const left = entries.filter((entry) => !entry.isDirectory() || !removeIfEmpty(join(folder, entry.name)));
+  if (left.length === 0) rmdirSync(folder);
+  return left.length === 0;
 }

@@ -113,6 +113,7 @@ export async function driveCrawl(
   } finally {
     await analyser.close();
   }
+  folder.removeEmptyFolders();
 
   const status = (await crawlStatus(folder, LOCAL_CRAWL)) as CrawlStatus;
   if (status.state === 'failed') throw new Error(status.error);

@@ -48,12 +48,15 @@ export async function runMessages(
       });
   }
 
+  /** Turns wait for the tick that sent them, since its `onStep` may end the run. */
+  const mayStart = ({ kind }: Message): boolean => running[kind] < AT_ONCE[kind] && (kind !== 'crawl' || running.tick === 0);
+
   stopping.addEventListener('abort', () => queue.wake());
   for (;;) {
     const busy = running.tick + running.crawl + running.publish > 0;
     const over = ended || stopping.aborted;
     if (over && !busy) break;
-    const message = over ? undefined : queue.receive(({ kind }) => running[kind] < AT_ONCE[kind]);
+    const message = over ? undefined : queue.receive(mayStart);
     if (message) start(message);
     else if (!busy && clock.now() >= tickedAt + TICK_MS) start({ kind: 'tick', crawl });
     else await queue.idle(TICK_MS);

@@ -17,8 +17,10 @@ const RESOURCES = {
   crawl: `SET threads = ${Math.min(availableParallelism(), 4)}; SET memory_limit = '700MB'; SET preserve_insertion_order = false`,
 };
 
+/** Dictionaries would double the time to write files that are read once or twice. */
+const WORK_FILES = 'FORMAT parquet, COMPRESSION snappy, DICTIONARY_SIZE_LIMIT 0';
 /** A row group of each open file is held in memory. */
-const PARTITIONED = 'PARTITION_BY (part), ROW_GROUP_SIZE 16384';
+const PARTITIONED = 'PARTITION_BY (part), ROW_GROUP_SIZE 8192';
 const TYPE_NAMES = new Map(
   Object.entries(DUCKDB_TYPES).map(([type, name]) => [String(name), type as Column['type']]),
 );
@@ -106,7 +108,7 @@ export class ScratchDatabase {
 
   async materialize(statement: Statement, isPartitioned = false): Promise<Relation> {
     const path = this.newPath();
-    const options = `FORMAT parquet, COMPRESSION snappy${isPartitioned ? `, ${PARTITIONED}` : ''}`;
+    const options = isPartitioned ? `${WORK_FILES}, ${PARTITIONED}` : WORK_FILES;
     const rows = await this.copy(await this.bind(statement), path, options);
     if (!isPartitioned) return { files: [this.keep(path)], rows };
     if (rows === 0) return { files: [], columns: await this.describe(statement), rows };

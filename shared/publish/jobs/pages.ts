@@ -13,6 +13,8 @@ import type { RowFile } from './row-file.ts';
 
 /** A very large page takes much memory both to write and to finish, so its shard does one after the other. */
 const LARGE_CONTENT = 16 << 20;
+/** Of the decompressed contents of one site's pages that are kept parsed. */
+const PARSED_BYTES = 16 << 20;
 const PAGES_BETWEEN_PAUSES = 16;
 
 /** `documents`, as far as one page can tell. */
@@ -100,8 +102,8 @@ async function finishPages(output: JobOutput, pages: Page[], contents: Contents)
 }
 
 function* withKnowledge(pages: Page[], contents: Contents): Generator<[Page, PackedPage, SiteKnowledge]> {
-  const unpack = ({ head }: Page): PackedPage => ({ head, content: contents.parsed(head.content) });
   for (const ofSite of Map.groupBy(pages, ({ site_number }) => site_number).values()) {
+    const unpack = unpackerOf(contents);
     const sampleBy = (rank: 'first_rank' | 'spread_rank') => (): IteratorObject<PackedPage> =>
       ofSite
         .filter((page) => page[rank] !== null)
@@ -111,4 +113,19 @@ function* withKnowledge(pages: Page[], contents: Contents): Generator<[Page, Pac
     const site = learnSite(sampleBy('first_rank'), sampleBy('spread_rank'));
     for (const page of ofSite) if (page.is_own) yield [page, unpack(page), site];
   }
+}
+
+/** A page of both samples is read three times, so while there is room it is parsed once. */
+function unpackerOf(contents: Contents): (page: Page) => PackedPage {
+  const parsed = new Map<Page, PackedPage>();
+  let room = PARSED_BYTES;
+  return (page) => {
+    const { head } = page;
+    const unpacked = parsed.get(page) ?? { head, content: contents.parsed(head.content) };
+    if (!parsed.has(page) && (page.first_rank ?? page.spread_rank) !== null && head.content.size <= room) {
+      room -= head.content.size;
+      parsed.set(page, unpacked);
+    }
+    return unpacked;
+  };
 }
