@@ -19,5 +19,7 @@ export const command: Command = new Command('snapshot')
       interrupted: 'The crawl is not running; its own command goes on with it.',
       finished: 'The crawl has finished.',
     };
-    console.log(`${crawl} holds a collection of ${documents} ${documents === 1 ? 'document' : 'documents'}. ${outcomes[state]}`);
+    console.log(
+      `${crawl} holds a collection of ${documents} ${documents === 1 ? 'document' : 'documents'}. ${outcomes[state]}`,
+    );
   });

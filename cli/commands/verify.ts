@@ -5,7 +5,8 @@ export const command: Command = new Command('verify')
   .action(async (dir: string) => {
     const { verifyCollection } = await import('../../shared/collection/checks/verify.ts');
     const { FileObjects } = await import('../../shared/storage/local/file-objects.ts');
-    const isUnfinished = async (): Promise<boolean> => (await import('../../shared/hosts/local/local-stop.ts')).hasUnfinishedCrawl(dir);
+    const isUnfinished = async (): Promise<boolean> =>
+      (await import('../../shared/hosts/local/local-stop.ts')).hasUnfinishedCrawl(dir);
     let problems = 0;
     for await (const problem of verifyCollection(dir, new FileObjects(dir), isUnfinished)) {
       console.log(problem);

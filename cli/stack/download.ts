@@ -6,7 +6,13 @@ import pMap from 'p-map';
 import { InputError } from '../../shared/errors.ts';
 import type { AwsPlatform } from '../../shared/hosts/aws/aws-platform.ts';
 import { requirePublished } from '../../shared/hosts/aws/published.ts';
-import { type CollectionFile, MANIFEST_KEY, type Manifest, parseManifest, storedPath } from '../../shared/schema/manifest.ts';
+import {
+  type CollectionFile,
+  MANIFEST_KEY,
+  type Manifest,
+  parseManifest,
+  storedPath,
+} from '../../shared/schema/manifest.ts';
 
 /** The manifest's name until every file is there, so that a folder with a manifest is always whole. */
 const PENDING = '.pulling.json';

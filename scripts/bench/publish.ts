@@ -18,7 +18,7 @@ import type { Pack } from '../../shared/schema/pack.ts';
 import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { writeJson } from '../../shared/storage/stored-json.ts';
 import { createTempFolder } from '../../shared/storage/temp-folders.ts';
-import { differences } from '../collection/differences.ts';
+import { differences } from './differences.ts';
 import { describe, measure, ROOT } from './measure.ts';
 
 const { values } = parseArgs({

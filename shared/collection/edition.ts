@@ -24,7 +24,8 @@ export async function openEdition(dir: string): Promise<Edition> {
     if (readFileSync(join(folder, MANIFEST_KEY), 'utf8') === text) {
       return {
         manifest,
-        pathOf: (path) => (links && !isArchive(path) ? join(links.path, path) : join(folder, storedPath(manifest, path))),
+        pathOf: (path) =>
+          links && !isArchive(path) ? join(links.path, path) : join(folder, storedPath(manifest, path)),
         [Symbol.dispose]: () => links?.[Symbol.dispose](),
       };
     }

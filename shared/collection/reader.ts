@@ -65,7 +65,8 @@ export async function openCollection(dir: string): Promise<Collection> {
 }
 
 async function createViews(database: DuckDBInstance, { manifest, pathOf }: Edition): Promise<void> {
-  const pathsOf = (table: string): string[] => filesOf({ ...manifest, stagedIn: undefined }, table).map(({ path }) => pathOf(path));
+  const pathsOf = (table: string): string[] =>
+    filesOf({ ...manifest, stagedIn: undefined }, table).map(({ path }) => pathOf(path));
   // A collection of an earlier version may lack a table.
   const tables = Object.entries(tablesOf(manifest.settings)).filter(([name]) => pathsOf(name).length > 0);
   const folders = tables.map(([, table]) => pathOf(`${table.folder}/`));

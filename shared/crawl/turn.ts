@@ -6,7 +6,13 @@ import { LaneTable } from './lane-state/lane-table.ts';
 import { bundleMessages } from './lane-state/messages.ts';
 import { Sessions } from './logins/sessions.ts';
 import { commitsToRepeat } from './protocol/commits.ts';
-import { type Allowance, type LaneState, readControl, type TurnResult, wantsPublishing } from './protocol/crawl-state.ts';
+import {
+  type Allowance,
+  type LaneState,
+  readControl,
+  type TurnResult,
+  wantsPublishing,
+} from './protocol/crawl-state.ts';
 import type { Task } from './protocol/leased-task.ts';
 import { readSnapshot } from './protocol/merge-step.ts';
 import type { CrawlPlatform } from './protocol/platform.ts';
@@ -40,7 +46,9 @@ export async function takeTurn(task: Task<CrawlPlatform>, allowance: Allowance):
     // A reopened crawl may have other settings, which the next round brings.
     const mustStop = async (): Promise<boolean> => {
       const control = await readControl(platform.records, crawl);
-      return platform.signal?.aborted || wantsPublishing(control, plan) || control.generation > plan.generation;
+      return (
+        platform.signal?.aborted || wantsPublishing(control, plan) || control.generation > plan.generation
+      );
     };
     if (await mustStop()) turn.slice.close();
     void turn.slice.watch(mustStop);

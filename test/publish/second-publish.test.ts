@@ -12,10 +12,17 @@ import { crawl, page, pageRequests, query, respond } from '../support/crawls.ts'
 import { tempFolder } from '../support/folders.ts';
 import { servePages } from '../support/servers.ts';
 
-const PAGES = { '/': page('home', ['/a']), '/a': page('a', ['/b']), '/b': page('b', ['/c']), '/c': page('c') };
+const PAGES = {
+  '/': page('home', ['/a']),
+  '/a': page('a', ['/b']),
+  '/b': page('b', ['/c']),
+  '/c': page('c'),
+};
 
-const problemsOf = (out) => Array.fromAsync(verifyCollection(out, new FileObjects(out), () => hasUnfinishedCrawl(out)));
-const documentsIn = async (out) => (await query(out, 'SELECT count(*) AS n FROM documents JOIN cooked USING (doc_id)'))[0].n;
+const problemsOf = (out) =>
+  Array.fromAsync(verifyCollection(out, new FileObjects(out), () => hasUnfinishedCrawl(out)));
+const documentsIn = async (out) =>
+  (await query(out, 'SELECT count(*) AS n FROM documents JOIN cooked USING (doc_id)'))[0].n;
 const workFiles = (out) => readdirSync(join(out, '.sitefold/work'), { recursive: true });
 
 /** Crawls on in another process, which is killed just before it replaces the nth file whose path matches. */
@@ -30,7 +37,12 @@ async function crawlUntilKilled(seed, out, pattern, nth) {
     const settings = JSON.parse(process.env.SETTINGS);
     crawlLocally({ seeds: [process.env.SEED], out: process.env.OUT, settings, workers: 1 });`;
   const { settings } = JSON.parse(readFileSync(join(out, 'manifest.json'), 'utf8'));
-  const env = { ...process.env, SEED: seed, OUT: out, SETTINGS: JSON.stringify({ ...settings, maxPages: 100 }) };
+  const env = {
+    ...process.env,
+    SEED: seed,
+    OUT: out,
+    SETTINGS: JSON.stringify({ ...settings, maxPages: 100 }),
+  };
   const child = spawn(process.execPath, ['--eval', script], { env, stdio: 'inherit' });
   expect(await once(child, 'exit')).toEqual([null, 'SIGKILL']);
 }
@@ -82,7 +94,9 @@ test('a snapshot publishes what an interrupted or a running crawl has, and the c
   expect([await problemsOf(out), await documentsIn(out), pageRequests(site)]).toEqual([[], 2, ['/', '/a']]);
 
   const { manifest } = await crawl(seeds, {}, { out });
-  expect(await running).toMatchObject({ manifest: { limitsReached: ['snapshot'], counts: { documents: 3 } } });
+  expect(await running).toMatchObject({
+    manifest: { limitsReached: ['snapshot'], counts: { documents: 3 } },
+  });
   expect([manifest.limitsReached, manifest.counts.documents]).toEqual([[], 4]);
   expect(pageRequests(site)).toEqual(['/', '/a', '/b', '/c']);
 });

@@ -32,7 +32,10 @@ export async function importArchives(task: Task<CrawlPlatform>, files: ArchiveFi
   const outbox: Outbox = [];
   const damagedArchives: string[] = [];
   let parts = 0;
-  const nextPart = (): Staging => ({ responses: new GrowingObject(`${prefix}${parts}-${RESPONSES}`), rest: new GrowingObject(`${prefix}${parts++}`) });
+  const nextPart = (): Staging => ({
+    responses: new GrowingObject(`${prefix}${parts}-${RESPONSES}`),
+    rest: new GrowingObject(`${prefix}${parts++}`),
+  });
   let staged = nextPart();
   let messages: LaneMessage[][] = [];
   const flush = async (): Promise<void> => {
@@ -106,13 +109,27 @@ function messagesFor(
   if (url === undefined || use === 'evidence') return [];
   if (use === 'scripted-dom') {
     return replay
-      ? [{ url, key: scriptedDomKey(url), stored: staged.rest.append(packText(JSON.stringify(text()))), mode: 'replace' }]
+      ? [
+          {
+            url,
+            key: scriptedDomKey(url),
+            stored: staged.rest.append(packText(JSON.stringify(text()))),
+            mode: 'replace',
+          },
+        ]
       : [];
   }
   if (use === 'inherited-template' || use === 'founded-template') {
     const wanted = !replay || use === 'inherited-template';
     return wanted
-      ? [{ url, key: templatesKey(siteOf(url)), stored: staged.rest.append(packText(text())), mode: 'append' }]
+      ? [
+          {
+            url,
+            key: templatesKey(siteOf(url)),
+            stored: staged.rest.append(packText(text())),
+            mode: 'append',
+          },
+        ]
       : [];
   }
   const exchange = exchangeOf(record, request);

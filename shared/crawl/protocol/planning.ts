@@ -81,7 +81,8 @@ function planCrawlingOrSnapshot(plan: StepPlan, control: Control, now: number): 
   const step = planCrawling(plan, stops, now);
   if (step.kind !== 'publish') return step;
   plan.snapshotsBegun = control.snapshotsAsked ?? plan.snapshotsBegun;
-  if (!control.stop) plan.limitsReached = plan.limitsReached.map((limit) => (limit === 'stopped' ? 'snapshot' : limit));
+  if (!control.stop)
+    plan.limitsReached = plan.limitsReached.map((limit) => (limit === 'stopped' ? 'snapshot' : limit));
   return step;
 }
 

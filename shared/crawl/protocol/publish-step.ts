@@ -78,7 +78,8 @@ async function sweep({ platform, crawl, plan }: Task<PublishPlatform>): Promise<
   const kept = new Set((await readCommits(work, plan)).map(({ key }) => folderOf(key)));
   // Where the web is still there to ask, only a crawl that was cut short has a use for the responses that it stored.
   const needsResponses =
-    plan.limitsReached.some((limit) => limit !== 'maxTemplatesPerSite') || (plan.source === 'archive' && Boolean(totalCounts(plan)['outcome.excluded']));
+    plan.limitsReached.some((limit) => limit !== 'maxTemplatesPerSite') ||
+    (plan.source === 'archive' && Boolean(totalCounts(plan)['outcome.excluded']));
   const isNeeded = (key: string): boolean =>
     (needsResponses || !key.endsWith(RESPONSES)) && (key.startsWith('import/') || kept.has(folderOf(key)));
   const record = (await readCrawl(platform.records, crawl))?.value;

@@ -1,6 +1,11 @@
 import { type FetchRow, type Pack, PackWriter } from '../../schema/pack.ts';
 import { GrowingObject } from '../../storage/growing-object.ts';
-import { type Locator, MissingObjectError, type ObjectStore, type StoredObject } from '../../storage/interfaces.ts';
+import {
+  type Locator,
+  MissingObjectError,
+  type ObjectStore,
+  type StoredObject,
+} from '../../storage/interfaces.ts';
 import { packText, unpackText } from '../../storage/stored-json.ts';
 import type { Exchange } from '../../web/http/exchange.ts';
 import { encodeExchange, encodeRecord } from '../../web/warc/warc.ts';

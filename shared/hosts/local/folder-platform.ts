@@ -89,7 +89,8 @@ export function openFolder(folder: string, clock: Clock = systemClock): FolderPl
       rmSync(join(state, 'work'), { recursive: true, force: true });
     },
     removeEmptyFolders(): void {
-      for (const root of [join(state, 'work'), join(folder, STAGED_FOLDER)].filter(existsSync)) removeIfEmpty(root);
+      for (const root of [join(state, 'work'), join(folder, STAGED_FOLDER)].filter(existsSync))
+        removeIfEmpty(root);
     },
     [Symbol.dispose]: () => records.close(),
   };

@@ -49,7 +49,8 @@ export async function runMessages(
   }
 
   /** Turns wait for the tick that sent them, since its `onStep` may end the run. */
-  const mayStart = ({ kind }: Message): boolean => running[kind] < AT_ONCE[kind] && (kind !== 'crawl' || running.tick === 0);
+  const mayStart = ({ kind }: Message): boolean =>
+    running[kind] < AT_ONCE[kind] && (kind !== 'crawl' || running.tick === 0);
 
   stopping.addEventListener('abort', () => queue.wake());
   for (;;) {

@@ -1,7 +1,7 @@
 /**
  * Names the columns and statistics in which two collections differ, of those that both have.
  *
- *   node scripts/collection/differences.ts COLLECTION OTHER
+ *   node scripts/bench/differences.ts COLLECTION OTHER
  */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
