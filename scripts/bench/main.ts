@@ -27,9 +27,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   startup: () => benchStartup(scratch.path),
   peers: async () => {
     if (!values.data)
-      return console.log(
-        'Skipped: --data DIR names the folder with sites.json and sites/ (docs/benchmarks.md).',
-      );
+      return console.log('Skipped: --data DIR names the folder with sites/ (docs/benchmarks.md).');
     const data = resolve(process.env.INIT_CWD ?? '.', values.data);
     for (const site of values.sites.split(','))
       await benchPeers(scratch.path, data, site, values.contenders.split(','), Number(values.rounds));

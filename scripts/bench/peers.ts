@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { serveFolder } from '../../harness/folder-server.ts';
-import { readSites } from '../labelled/labelled-pages.ts';
+import { readSites } from '../labelled/sites.ts';
 import { describe, documentsIn, type Measurement, measure, median, ROOT, SITEFOLD } from './measure.ts';
 
 type Contender = (url: string, folder: string) => Promise<Measurement & { pages?: number }>;
@@ -53,7 +53,7 @@ export async function benchPeers(
   rounds: number,
 ): Promise<void> {
   const site = readSites(data).find((known) => known.name === name);
-  if (!site) throw new Error(`sites.json names no site ${name}.`);
+  if (!site) throw new Error(`scripts/labelled/sites.ts names no site ${name}.`);
   using server = await serveFolder(site.root);
   const runs = new Map(contenders.map((contender) => [contender, [] as Awaited<ReturnType<Contender>>[]]));
   for (let round = 0; round < rounds; round++) {

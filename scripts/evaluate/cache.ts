@@ -5,8 +5,8 @@ import { areaAt, type PageAreas } from '../../shared/page/layout/areas.ts';
 import { outlineOf, TEXT } from '../../shared/page/layout/outline.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
 import type { Template } from '../../shared/templates/template.ts';
-import { readSites } from '../labelled/labelled-pages.ts';
 import { readSavedPage, type SavedPage, SavedRenders, samplePaths } from '../labelled/saved-pages.ts';
+import { readSites } from '../labelled/sites.ts';
 
 export interface SavedSite {
   name: string;

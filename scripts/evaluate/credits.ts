@@ -1,7 +1,7 @@
-import type { PageMetadata } from '../../shared/page/metadata/metadata.ts';
-import type { Credits } from '../labelled/benchmarks.ts';
+import { type PageMetadata, readMetadata } from '../../shared/page/metadata/metadata.ts';
+import { benchmarkPages, type Credits } from '../labelled/benchmarks.ts';
 
-export interface Reading {
+interface Reading {
   found: Pick<PageMetadata, 'author' | 'publishedAt' | 'modifiedAt'>;
   label: Credits;
 }
@@ -11,13 +11,13 @@ function wordsOf(name: string): Set<string> {
 }
 
 /** Labels add a post or a date to the name as often as pages do, so either may hold the other. */
-export function isSameAuthor(found: string, label: string): boolean {
+function isSameAuthor(found: string, label: string): boolean {
   const [a, b] = [wordsOf(found), wordsOf(label)];
   return a.isSubsetOf(b) || b.isSubsetOf(a);
 }
 
 /** A few labels are written out in English. */
-export function dayOf(date: string): string | undefined {
+function dayOf(date: string): string | undefined {
   if (/^\d{4}-\d\d-\d\d/.test(date)) return date.slice(0, 10);
   const time = /\d\d?,? .*\d{4}/.test(date) ? Date.parse(`${date} UTC`) : Number.NaN;
   return Number.isNaN(time) ? undefined : new Date(time).toISOString().slice(0, 10);
@@ -38,7 +38,7 @@ function scoreField(
 }
 
 /** Shares of the pages that have a label. No set labels the date of change, which can only be checked for its order. */
-export function scoreCredits(readings: Reading[]): Record<string, number> {
+function scoreCredits(readings: Reading[]): Record<string, number> {
   const dated = (field: 'publishedAt' | 'modifiedAt'): [string | undefined, string | undefined][] =>
     readings.map(({ found, label }) => [found[field]?.slice(0, 10), dayOf(label.publishedAt ?? '')]);
   const changes = scoreField('', dated('modifiedAt'), (changed, published) => changed >= published);
@@ -52,4 +52,16 @@ export function scoreCredits(readings: Reading[]): Record<string, number> {
     'modified_at in order': changes[' right'] as number,
     'modified_at too early': changes[' wrong'] as number,
   };
+}
+
+export function scoreMetadata(data: string): Map<string, Record<string, number>> {
+  return new Map(
+    (['wcxb', 'readability-pages'] as const).map((set) => {
+      const readings = benchmarkPages(data, set).map(({ dom, url, author, publishedAt }) => {
+        // A copy lets go of the page's source, which slices of it would keep in memory.
+        return { found: structuredClone(readMetadata(dom, url)), label: { author, publishedAt } };
+      });
+      return [set, scoreCredits([...readings])];
+    }),
+  );
 }

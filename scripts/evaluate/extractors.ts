@@ -12,8 +12,11 @@ import type { Template } from '../../shared/templates/template.ts';
 import type { LabelledPage } from '../labelled/labelled-pages.ts';
 import type { SavedRenders } from '../labelled/saved-pages.ts';
 
-export interface Extraction extends Pick<LabelledPage, 'kind' | 'truth'> {
+export interface Extraction extends Pick<LabelledPage, 'url' | 'kind' | 'truth'> {
   text: string;
+  /** The line that `text` opens with, where the extractor sets the headline there. */
+  headline?: string;
+  foundKind?: string;
 }
 
 /** Finds the main text of each page of one site, which may be a single page. */
@@ -32,11 +35,12 @@ export function sitefold(
       const { areas, templateId } = await renders.layOut(page, templates, settings);
       const { dom, url, domain, kind, truth } = page;
       const model = modelFor(domain);
-      return { cooked: cookPage(dom, areas, url, model), templateId, model, kind, truth };
+      return { cooked: cookPage(dom, areas, url, model), templateId, model, url, kind, truth };
     });
     const evidence = gatherEvidence(pages.slice(0, EVIDENCE_PAGES));
-    return pages.map(({ cooked, templateId, model, kind, truth }) => {
-      return { text: finishPage(cooked, { evidence, templateId }, model).mainText, kind, truth };
+    return pages.map(({ cooked, templateId, model, ...label }) => {
+      const { mainText, headline } = finishPage(cooked, { evidence, templateId }, model);
+      return { ...label, text: mainText, headline, foundKind: cooked.kind };
     });
   };
 }
@@ -51,4 +55,4 @@ function readableText(html: string): string {
 }
 
 export const readability: Extractor = (site) =>
-  Array.fromAsync(site, ({ html, kind, truth }) => ({ text: readableText(html), kind, truth }));
+  Array.fromAsync(site, ({ html, url, kind, truth }) => ({ text: readableText(html), url, kind, truth }));

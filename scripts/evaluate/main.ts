@@ -3,11 +3,12 @@ import { BENCHMARKS } from '../labelled/benchmarks.ts';
 import { SavedRenders } from '../labelled/saved-pages.ts';
 import { unseenModels } from '../train/main-text-folds.ts';
 import { evaluateCache } from './cache.ts';
+import { scoreMetadata } from './credits.ts';
 import { type Extractor, readability, sitefold } from './extractors.ts';
-import { markdownTable, scoreBenchmark, scoreSites } from './main-text.ts';
+import { markdownTable, scoreBenchmark, scoreShops, scoreSites } from './main-text.ts';
 import { evaluateSegments } from './segments.ts';
 
-const PARTS = ['sites', ...BENCHMARKS, 'cache', 'segments'] as const;
+const PARTS = ['sites', ...BENCHMARKS, 'shops', 'metadata', 'cache', 'segments'] as const;
 const ROWS = ['miss', 'never', 'always', 'readability'] as const;
 
 type Part = (typeof PARTS)[number];
@@ -20,16 +21,16 @@ async function extractorFor(row: RowName, data: string, renders: SavedRenders): 
 async function evaluate(part: Part, data: string, rows: RowName[], renders: SavedRenders): Promise<string> {
   if (part === 'cache') return evaluateCache(data);
   if (part === 'segments') return evaluateSegments(data);
+  if (part === 'metadata') return markdownTable(part, scoreMetadata(data));
   const scores = new Map<string, Record<string, number>>();
   // A single page is always a miss.
-  for (const row of rows.filter((name) => part === 'sites' || name !== 'always')) {
+  for (const row of rows.filter((name) => part === 'sites' || part === 'shops' || name !== 'always')) {
     const name = row === 'readability' ? 'Readability' : `\`--render ${row}\``;
     console.error(`Scoring ${name} on ${part}`);
     const extract = await extractorFor(row, data, renders);
-    scores.set(
-      name,
-      await (part === 'sites' ? scoreSites(data, extract) : scoreBenchmark(data, part, extract)),
-    );
+    if (part === 'sites') scores.set(name, await scoreSites(data, extract));
+    else if (part === 'shops') scores.set(name, await scoreShops(data, extract));
+    else scores.set(name, await scoreBenchmark(data, part, extract));
   }
   return markdownTable(part, scores);
 }

@@ -27,8 +27,12 @@ function shinglesOf(text: string): string[] {
   return Array.from({ length: count }, (_, at) => words.slice(at, at + 4).join(' '));
 }
 
+export function lettersOf(text: string): string {
+  return text.normalize('NFKC').replace(/[^\p{L}\p{N}]+/gu, '');
+}
+
 function windowsOf(text: string): string[] {
-  const letters = text.normalize('NFKC').replace(/[^\p{L}\p{N}]+/gu, '');
+  const letters = lettersOf(text);
   const count = letters === '' ? 0 : Math.max(1, letters.length - 4);
   return Array.from({ length: count }, (_, at) => letters.slice(at, at + 5));
 }

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseHtml } from '../../shared/page/dom/dom.ts';
+import { textOf } from '../../shared/page/inline/text-of.ts';
 import { domainOf, normalizeUrl } from '../../shared/web/urls.ts';
-import { type LabelledPage, truthOf } from './labelled-pages.ts';
+import type { LabelledPage } from './labelled-pages.ts';
 
 export const BENCHMARKS = ['wcxb', 'zyte-articles', 'readability-pages'] as const;
 export type Benchmark = (typeof BENCHMARKS)[number];
@@ -72,7 +73,7 @@ function* readabilityLabels(folder: string): Generator<Label> {
       // `nytimes-3` is of one domain with `nytimes-1`, and with nytimes.com in the other sets.
       domain: id.split('-')[0],
       kind: 'article',
-      truth: truthOf(expected, { content: 'body' }) ?? '',
+      truth: textOf(expected),
       author: label.byline,
       publishedAt: label.publishedTime,
     };

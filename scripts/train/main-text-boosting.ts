@@ -1,7 +1,7 @@
-import { probabilityOf, type StoredForest } from '../../shared/page/main-text/forest.ts';
+import { probabilityOf, type StoredForest } from '../../shared/page/main-text/features/forest.ts';
 
 export interface Rows {
-  width: number;
+  names: string[];
   /** Row by row. */
   values: Float32Array;
   /** From 0 to 1. */
@@ -20,11 +20,11 @@ export interface BoostingOptions {
   /** About how many rows a tree is grown on. */
   sampleSize: number;
   featureShare: number;
-  /** By feature: 1 if more of it may only raise the odds, -1 if it may only lower them. */
-  trends?: readonly number[];
+  /** 1 if more of a feature may only raise the odds, -1 if it may only lower them, and else 0. */
+  trendOf?: (feature: string) => number;
 }
 
-const BINS = 64;
+const BINS = 32;
 const NEVER = 1e30;
 
 /** The same numbers on every run, so that the same data gives the same model. */
@@ -36,14 +36,17 @@ export function randomNumbers(seed: number): () => number {
   };
 }
 
-interface Binned {
+export interface Binned {
+  rows: Rows;
+  /** By row, then by feature. Histograms read a few whole rows, and splits a few whole columns. */
+  cells: Uint8Array;
   /** By feature, then by row. */
   columns: Uint8Array[];
   /** By feature: a value is in the bin of the first edge that it does not exceed. */
   edges: number[][];
 }
 
-function edgesOf({ values, width, labels }: Rows, feature: number): number[] {
+function edgesOf({ values, names: { length: width }, labels }: Rows, feature: number): number[] {
   const stride = Math.ceil(labels.length / 5000);
   const sample = Float32Array.from(
     { length: Math.floor(labels.length / stride) },
@@ -56,8 +59,10 @@ function edgesOf({ values, width, labels }: Rows, feature: number): number[] {
   return [...new Set(quantiles.map((value) => Number((value ?? 0).toPrecision(3))))];
 }
 
-function binRows(rows: Rows): Binned {
-  const { width, values, labels } = rows;
+export function binRows(rows: Rows): Binned {
+  const { values, labels } = rows;
+  const width = rows.names.length;
+  const cells = new Uint8Array(values.length);
   const edges = Array.from({ length: width }, (_, feature) => edgesOf(rows, feature));
   const exact = edges.map((list) => Float32Array.from(list));
   const columns = edges.map(() => new Uint8Array(labels.length));
@@ -72,9 +77,10 @@ function binRows(rows: Rows): Binned {
         else high = middle;
       }
       (columns[feature] as Uint8Array)[row] = low;
+      cells[row * width + feature] = low;
     }
   }
-  return { columns, edges };
+  return { rows, cells, columns, edges };
 }
 
 /** One tree's view of the data. `slopes` holds each row's gradient and curvature. */
@@ -83,6 +89,7 @@ interface Round {
   features: Int32Array;
   slopes: Float32Array;
   options: BoostingOptions;
+  trends: number[];
   /** Room for one histogram a node and for a partition. Fresh arrays would keep the garbage collector busy. */
   histograms: Float64Array;
   spare: Int32Array;
@@ -95,13 +102,17 @@ function histogramOf(
 ): Float64Array {
   const length = features.length * BINS * 2;
   const histogram = histograms.subarray(slot * length, (slot + 1) * length).fill(0);
-  for (let column = 0; column < features.length; column++) {
-    const bins = binned.columns[features[column] as number] as Uint8Array;
-    for (let index = 0; index < rows.length; index++) {
-      const row = rows[index] as number;
-      const at = 2 * (column * BINS + (bins[row] as number));
-      (histogram[at] as number) += slopes[2 * row] as number;
-      (histogram[at + 1] as number) += slopes[2 * row + 1] as number;
+  const { cells } = binned;
+  const width = binned.columns.length;
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index] as number;
+    const start = row * width;
+    const gradient = slopes[2 * row] as number;
+    const curvature = slopes[2 * row + 1] as number;
+    for (let column = 0; column < features.length; column++) {
+      const at = 2 * (column * BINS + (cells[start + (features[column] as number)] as number));
+      (histogram[at] as number) += gradient;
+      (histogram[at + 1] as number) += curvature;
     }
   }
   return histogram;
@@ -117,15 +128,17 @@ function totalsOf(histogram: Float64Array): [gradient: number, curvature: number
 }
 
 function bestSplit(round: Round, histogram: Float64Array): { feature: number; bin: number } | undefined {
-  const { smoothing, trends } = round.options;
+  const { smoothing } = round.options;
   const [gradient, curvature] = totalsOf(histogram);
   let bestGain = gradient ** 2 / (curvature + smoothing);
   let best: { feature: number; bin: number } | undefined;
-  for (const [column, feature] of round.features.entries()) {
-    const trend = trends?.[feature] ?? 0;
+  for (let column = 0; column < round.features.length; column++) {
+    const feature = round.features[column] as number;
+    const bins = (round.binned.edges[feature] as number[]).length;
+    const trend = round.trends[feature] as number;
     let leftGradient = 0;
     let left = 0;
-    for (let bin = 0; bin < (round.binned.edges[feature] as number[]).length; bin++) {
+    for (let bin = 0; bin < bins; bin++) {
       leftGradient += histogram[2 * (column * BINS + bin)] as number;
       left += histogram[2 * (column * BINS + bin) + 1] as number;
       const right = curvature - left;
@@ -185,9 +198,15 @@ function growTree(round: Round, sample: Int32Array): Tree {
   return tree;
 }
 
-function addTree({ features, bins, leaves }: Tree, { columns }: Binned, odds: Float32Array): void {
+function addTree(
+  { features, bins, leaves }: Tree,
+  { columns }: Binned,
+  taught: Int32Array,
+  odds: Float32Array,
+): void {
   const tested = features.map((feature) => columns[feature] as Uint8Array);
-  for (let row = 0; row < odds.length; row++) {
+  for (let index = 0; index < taught.length; index++) {
+    const row = taught[index] as number;
     let node = 0;
     while (node < tested.length) {
       node = 2 * node + 1 + +(((tested[node] as Uint8Array)[row] as number) > (bins[node] as number));
@@ -203,13 +222,15 @@ function needOf(slopes: Float32Array, row: number): number {
 /** Samples rows in proportion to how much they still have to teach, and scales their slopes to make up for it. */
 function sampleRows(
   rows: Rows,
+  taught: Int32Array,
   odds: Float32Array,
   slopes: Float32Array,
   size: number,
   random: () => number,
 ): Int32Array {
   let need = 0;
-  for (let row = 0; row < odds.length; row++) {
+  for (let index = 0; index < taught.length; index++) {
+    const row = taught[index] as number;
     const chance = probabilityOf(odds[row] as number);
     const weight = rows.weights[row] as number;
     slopes[2 * row] = (chance - (rows.labels[row] as number)) * weight;
@@ -217,7 +238,8 @@ function sampleRows(
     need += needOf(slopes, row);
   }
   const sample: number[] = [];
-  for (let row = 0; row < odds.length; row++) {
+  for (let index = 0; index < taught.length; index++) {
+    const row = taught[index] as number;
     const chance = Math.min(1, (size * needOf(slopes, row)) / need);
     if (random() >= chance) continue;
     (slopes[2 * row] as number) /= chance;
@@ -227,21 +249,23 @@ function sampleRows(
   return Int32Array.from(sample);
 }
 
-/** Newton boosting of the logistic loss, on histograms. */
-export function boost(rows: Rows, options: BoostingOptions): StoredForest {
-  const { width } = rows;
+/** Newton boosting of the logistic loss, on histograms. `taught` are the rows to learn from. */
+export function boost(binned: Binned, taught: Int32Array, options: BoostingOptions): StoredForest {
+  const { rows } = binned;
+  const { names } = rows;
+  const width = names.length;
+  const trends = names.map((name) => options.trendOf?.(name) ?? 0);
   const random = randomNumbers(1);
-  const binned = binRows(rows);
   const odds = rows.priors.slice();
   const slopes = new Float32Array(2 * odds.length);
   const histograms = new Float64Array(2 ** options.depth * width * BINS * 2);
   const spare = new Int32Array(odds.length);
-  const forest: StoredForest = { width, depth: options.depth, features: [], thresholds: [], leaves: [] };
+  const forest: StoredForest = { names, depth: options.depth, features: [], thresholds: [], leaves: [] };
   for (let count = 0; count < options.trees; count++) {
-    const sample = sampleRows(rows, odds, slopes, options.sampleSize, random);
+    const sample = sampleRows(rows, taught, odds, slopes, options.sampleSize, random);
     const features = Int32Array.from(binned.edges.keys()).filter(() => random() < options.featureShare);
-    const tree = growTree({ binned, features, slopes, options, histograms, spare }, sample);
-    addTree(tree, binned, odds);
+    const tree = growTree({ binned, features, slopes, options, trends, histograms, spare }, sample);
+    addTree(tree, binned, taught, odds);
     forest.features.push(...tree.features);
     forest.thresholds.push(
       ...tree.bins.map((bin, node) => binned.edges[tree.features[node] as number]?.[bin] ?? NEVER),

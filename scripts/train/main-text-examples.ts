@@ -1,17 +1,16 @@
+import { type Claims, claimsOf } from '../../shared/page/main-text/features/page-claims.ts';
+import { PAGE_KINDS, type PageKind } from '../../shared/page/main-text/features/page-kind.ts';
 import { type PageBlocks, readBlocks, visibleText } from '../../shared/page/text/blocks.ts';
 import { readShapes, type Shapes } from '../../shared/page/text/structure.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
 import type { LayoutSettings, PageLayout } from '../../shared/templates/page-layout.ts';
 import type { Template } from '../../shared/templates/template.ts';
 import { BENCHMARKS, benchmarkPages } from '../labelled/benchmarks.ts';
-import { type LabelledPage, readSites, type Site, sitePages, sitesOf } from '../labelled/labelled-pages.ts';
+import { type LabelledPage, sitePages } from '../labelled/labelled-pages.ts';
 import type { SavedRenders } from '../labelled/saved-pages.ts';
 import { samplePaths } from '../labelled/saved-pages.ts';
+import { HELD_OUT_SITES, type Site, trainingSites } from '../labelled/sites.ts';
 import { labelBlocks } from './main-text-labels.ts';
-import trainingSites from './main-text-sites.json' with { type: 'json' };
-
-/** These manuals are not trained on, and were not looked at while the model was tuned. */
-export const HELD_OUT_SITES = ['sqlite', 'gimp-ja', 'openjdk'];
 
 const SITE_SAMPLE = { pages: 70, maxCharacters: 250_000 };
 
@@ -23,7 +22,10 @@ export interface Example {
   url: string;
   domain: string;
   render: RenderMode;
+  /** The kind of page, where it is known. */
+  kind: PageKind | undefined;
   truth: string;
+  claims: Claims;
   outline: PageBlocks;
   shapes: Shapes;
   labels: Float32Array;
@@ -40,7 +42,9 @@ function exampleOf(set: string, page: LabelledPage, render: RenderMode, { areas 
     url,
     domain,
     render,
+    kind: PAGE_KINDS.find((kind) => kind === page.kind),
     truth,
+    claims: claimsOf(dom, url),
     outline,
     shapes,
     labels: labelBlocks(texts, truth),
@@ -59,8 +63,7 @@ export async function* readExamples(
   render: RenderMode,
 ): AsyncGenerator<Example> {
   const settings = settingsSchema.parse({ render });
-  for (const site of [...readSites(data), ...sitesOf(trainingSites, data)]) {
-    if (HELD_OUT_SITES.includes(site.name)) continue;
+  for (const site of trainingSites(data)) {
     const templates: Template[] = [];
     for await (const page of await trainingPages(site)) {
       if (page.truth === undefined || page.html.length > SITE_SAMPLE.maxCharacters) continue;
@@ -70,6 +73,7 @@ export async function* readExamples(
   // The benchmarks' pages come without their stylesheets, so a render would add little.
   for (const set of render === 'never' ? BENCHMARKS : []) {
     for (const page of benchmarkPages(data, set)) {
+      if (HELD_OUT_SITES.includes(page.domain)) continue;
       yield exampleOf(set, page, render, await renders.layOut(page, [], settings));
     }
   }

@@ -5,8 +5,10 @@ import { join } from 'node:path';
 import shipped from '../../shared/page/main-text/main-text.model.json' with { type: 'json' };
 import { loadModel, MODEL, type Model, type StoredModel } from '../../shared/page/main-text/model.ts';
 import type { SavedRenders } from '../labelled/saved-pages.ts';
-import { HELD_OUT_SITES, readExamples } from './main-text-examples.ts';
-import { foldOf, trainModels } from './main-text-stages.ts';
+import { HELD_OUT_SITES } from '../labelled/sites.ts';
+import { readExamples } from './main-text-examples.ts';
+import { foldOf } from './main-text-lessons.ts';
+import { trainModels } from './main-text-stages.ts';
 
 function foldsFile(model: StoredModel): string {
   return join(tmpdir(), `sitefold-folds-${hash('sha1', JSON.stringify(model))}.json`);

@@ -1,9 +1,8 @@
-import { leadingTerms } from '../../shared/page/main-text/block-features.ts';
-import { probabilityOf } from '../../shared/page/main-text/forest.ts';
-import { namesOf, nameTerms } from '../../shared/page/main-text/hints.ts';
-import type { StoredLexicon } from '../../shared/page/main-text/lexicon.ts';
-import { Totals } from '../../shared/page/main-text/measures.ts';
-import { tally } from '../../shared/page/main-text/survey.ts';
+import { probabilityOf } from '../../shared/page/main-text/features/forest.ts';
+import { namesOf, nameTerms } from '../../shared/page/main-text/features/hints.ts';
+import { leadingTerms } from '../../shared/page/main-text/features/landmarks.ts';
+import { BUCKETS, type StoredLexicon } from '../../shared/page/main-text/features/lexicon.ts';
+import { Totals } from '../../shared/page/main-text/features/measures.ts';
 import { visibleText } from '../../shared/page/text/blocks.ts';
 import { randomNumbers } from './main-text-boosting.ts';
 import type { Example } from './main-text-examples.ts';
@@ -69,41 +68,39 @@ export function collectPhrases(examples: Example[]): { names: Phrase[]; words: P
   };
 }
 
-/** `phrases` come domain by domain. */
-function sharedTerms(phrases: Phrase[]): number[] {
-  const lastDomain = new Map<number, string>();
-  const domains = new Map<number, number>();
-  for (const { domain, terms } of phrases) {
+/** By term: the number of domains that use it. `phrases` come domain by domain. */
+function countDomains(phrases: Phrase[]): Uint32Array {
+  const counts = new Uint32Array(BUCKETS);
+  const lastDomain = new Uint32Array(BUCKETS);
+  let ordinal = 0;
+  for (const [index, { domain, terms }] of phrases.entries()) {
+    if (domain !== phrases[index - 1]?.domain) ordinal++;
     for (const term of terms) {
-      if (lastDomain.get(term) !== domain) tally(domains, term, 1);
-      lastDomain.set(term, domain);
+      if (lastDomain[term] !== ordinal) (counts[term] as number)++;
+      lastDomain[term] = ordinal;
     }
   }
-  return [...domains].filter(([, count]) => count >= MIN_DOMAINS).map(([term]) => term);
+  return counts;
 }
 
 /** Logistic regression by AdaGrad. */
-export function trainLexicon(phrases: Phrase[]): StoredLexicon {
-  const known = new Map(sharedTerms(phrases).map((term) => [term, { weight: 0, squares: 1 }]));
+export function trainLexicon(phrases: Phrase[], epochs: number = EPOCHS): StoredLexicon {
+  const domains = countDomains(phrases);
+  const weights = new Float32Array(BUCKETS);
+  const squares = new Float32Array(BUCKETS).fill(1);
   const random = randomNumbers(2);
-  for (let step = 0; step < EPOCHS * phrases.length; step++) {
+  for (let step = 0; step < epochs * phrases.length; step++) {
     const { terms, label, weight } = phrases[Math.floor(random() * phrases.length)] as Phrase;
     const scale = 1 / Math.sqrt(terms.length);
     let odds = 0;
-    for (const term of terms) odds += (known.get(term)?.weight ?? 0) * scale;
+    for (const term of terms) odds += (weights[term] as number) * scale;
     const gradient = (probabilityOf(odds) - label) * weight * scale;
     for (const term of terms) {
-      const entry = known.get(term);
-      if (!entry) continue;
-      entry.squares += gradient ** 2;
-      entry.weight -= (RATE * gradient) / Math.sqrt(entry.squares);
+      if ((domains[term] as number) < MIN_DOMAINS) continue;
+      (squares[term] as number) += gradient ** 2;
+      (weights[term] as number) -= (RATE * gradient) / Math.sqrt(squares[term] as number);
     }
   }
-  const kept = [...known]
-    .filter(([, { weight }]) => Math.abs(weight) >= MIN_WEIGHT)
-    .sort((a, b) => a[0] - b[0]);
-  return {
-    terms: kept.map(([term]) => term),
-    weights: kept.map(([, { weight }]) => Number(weight.toFixed(2))),
-  };
+  const terms = [...weights.keys()].filter((term) => Math.abs(weights[term] as number) >= MIN_WEIGHT);
+  return { terms, weights: terms.map((term) => Number((weights[term] as number).toFixed(2))) };
 }

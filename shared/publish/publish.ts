@@ -17,7 +17,7 @@ import {
 } from './publish-task.ts';
 import { FIND_DUPLICATES } from './sql/duplicates.ts';
 import { cutInlinks, DEGREES, IN_SHARD, INLINKS, LINKS, OUT_SHARD } from './sql/links.ts';
-import { LARGEST_NUMBER, NAMES, numberPages, PAGE_SHARDS } from './sql/numbering.ts';
+import { LARGEST_NUMBER, NAMES, numberPages, PAGE_SHARDS, REFRESHED_PAGE_SHARDS } from './sql/numbering.ts';
 import { PAGE_GRAPHS, PAGERANKS, SITE_GRAPH, SITES } from './sql/ranks.ts';
 import { type ShardSelects, shardsBySite } from './sql/shards.ts';
 import { BY_SITE, CHANGES, DOCUMENT_SHARD, DOCUMENTS, NO_CHANGES, TEMPLATES } from './sql/tables.ts';
@@ -70,8 +70,12 @@ async function readCrawl(planner: Planner, { packs }: Crawled): Promise<void> {
   );
   const { earlier } = planner.task;
   if (!earlier) return;
-  const files = await planner.journal.once(async () => filesOf(await readManifest(earlier), 'documents'));
-  await planner.run('readEarlier', files);
+  const [documents, cooked] = await planner.journal.once(async () => {
+    const manifest = await readManifest(earlier);
+    return [filesOf(manifest, 'documents'), filesOf(manifest, 'cooked')];
+  });
+  await planner.run('readEarlier', documents);
+  await planner.run('readEarlierLines', cooked);
 }
 
 async function settleUrls({ sql }: Planner): Promise<void> {
@@ -91,7 +95,9 @@ async function writePages(planner: Planner): Promise<void> {
   formatId(found?.largest ?? 0);
   await planner.run(
     'writePages',
-    (await sql.shards(PAGE_SHARDS)).map((shard) => ({ shard })),
+    (await sql.shards(planner.task.earlier ? REFRESHED_PAGE_SHARDS : PAGE_SHARDS)).map((shard) => ({
+      shard,
+    })),
   );
 }
 

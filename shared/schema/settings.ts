@@ -1,3 +1,5 @@
+import { domainToASCII } from 'node:url';
+import { select } from 'cheerio-select';
 import { z } from 'zod';
 import { InputError } from '../errors.ts';
 import { discoverySettings } from './discovery-settings.ts';
@@ -34,6 +36,39 @@ const siteRule = z.strictObject({
     .optional()
     .describe('Keep the site only if one of its first `pages` pages is in `language`'),
 });
+
+const selector = z
+  .string()
+  .trim()
+  .min(1)
+  .refine((source) => {
+    try {
+      return Boolean(select(source, []));
+    } catch {
+      return false;
+    }
+  }, 'expected a CSS selector');
+
+const contentRule = z
+  .strictObject({
+    site: z
+      .string()
+      .trim()
+      .toLowerCase()
+      .overwrite(hostOfSite)
+      .regex(/^[^\s/*]+$/, 'expected a host such as example.com, or a suffix such as .example.com')
+      .optional()
+      .describe('A host, or a suffix such as `.example.com`. Without it the rule is for every site'),
+    content: selector.optional().describe('The main text is what this CSS selector finds'),
+    except: selector.optional().describe('What this one finds is no main text'),
+  })
+  .refine(({ content, except }) => content ?? except, 'expected content, except or both');
+
+/** A site may be typed as its address, or with a star for its subdomains. */
+function hostOfSite(typed: string): string {
+  const site = typed.replace(/^https?:\/\/|\/$/g, '').replace(/^\*\./, '.');
+  return site.replace(/[^.:]+/g, (label) => (/[^\x20-\x7e]/.test(label) ? domainToASCII(label) : label));
+}
 
 /** How requests are made. `query` and `extract` take these too. */
 export const networkSettings = z.strictObject({
@@ -123,6 +158,10 @@ export const settingsSchema = z.strictObject({
     .array(siteRule)
     .default([])
     .describe('Rules per class of site, in place of `scope`. The first that fits a site holds'),
+  selectors: z
+    .array(contentRule)
+    .optional()
+    .describe('What is and is not content, per site. The first that fits a site holds'),
   discovery: discoverySettings.optional().describe('Look for search forms on a topic'),
   extractors: z
     .array(extractorShape)

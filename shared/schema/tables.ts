@@ -118,6 +118,18 @@ export const TABLES = {
     description: ['string', 'Description, where the page states one'],
     author: ['string', 'Author, where the page states one'],
     published_at: ['string', 'Publication date as stated, in ISO 8601: a day, or a time with its offset'],
+    modified_at: ['string', 'Date of the last change as stated, in the same form'],
+    page_kind: [
+      'string',
+      "`article`, `documentation`, `forum`, `product`, `collection` (a shop's category), `listing` or `service`",
+    ],
+    word_count: [
+      'int',
+      'Words in `cooked.main_text`. In scripts written without spaces, each character is one',
+    ],
+    link_density: ['double', "Share of the main text's characters that are in links"],
+    line_repetition: ['double', "Share of the main text's characters in lines that repeat an earlier line"],
+    ngram_repetition: ['double', "Share of the main text's runs of five words that repeat an earlier run"],
     canonical_url: ['string', 'Canonical URL, where the page states one'],
     opt_outs: ['array<string>', 'Text-mining and AI opt-outs: `noai`, `noimageai`, `tdm`'],
     images: ['int', 'Number of `img` elements'],
@@ -189,7 +201,7 @@ export const TABLES = {
   ),
   changes: define('tables/changes', 'With `--since`, one row per document of either collection; else empty', {
     url: ['string', 'Normalized URL'],
-    change: ['string', '`new`, `changed` (by main text), `unchanged`, `gone` or `unreachable`'],
+    change: ['string', '`new`, `changed` (in its own content), `unchanged`, `gone` or `unreachable`'],
     doc_key: ['string', 'As in `documents`'],
     doc_id: ['string', 'Its ID in this collection'],
     earlier_doc_id: ['string', 'Its ID in the earlier collection'],

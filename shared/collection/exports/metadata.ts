@@ -8,9 +8,12 @@ export const METADATA = [
   'doc_key',
   'fetched_at',
   'published_at',
+  'modified_at',
   'author',
   'description',
   'canonical_url',
+  'page_kind',
+  'word_count',
 ] as const satisfies (keyof FullRow<'documents'>)[];
 
 export type Metadata = Omit<Pick<FullRow<'documents'>, (typeof METADATA)[number]>, 'fetched_at'> & {

@@ -20,7 +20,14 @@ export interface AnalysisTask {
   exchange: Exchange;
   settings: Pick<
     Settings,
-    'render' | 'js' | 'coherence' | 'auditPercent' | 'maxTemplatesPerSite' | 'maxBodyBytes' | 'office'
+    | 'render'
+    | 'js'
+    | 'coherence'
+    | 'auditPercent'
+    | 'maxTemplatesPerSite'
+    | 'maxBodyBytes'
+    | 'office'
+    | 'selectors'
   >;
   templates: SharedTemplate[];
   /** The DOM that the page's scripts left. */

@@ -9,7 +9,14 @@ import { extractForms } from '../../page/forms/forms.ts';
 import { detectLanguage } from '../../page/language/language.ts';
 import { tokenize } from '../../page/language/tokens.ts';
 import { domAreas } from '../../page/layout/dom-areas.ts';
+import {
+  hideExcepted,
+  type Selection,
+  selectContent,
+  WHOLE_DOCUMENT,
+} from '../../page/main-text/content-selectors.ts';
 import { cookBlocks } from '../../page/main-text/cook.ts';
+import { ModelMismatchError } from '../../page/main-text/features/forest.ts';
 import { readPassages } from '../../page/main-text/passages.ts';
 import { extractLinks } from '../../page/metadata/links.ts';
 import { readMetadata } from '../../page/metadata/metadata.ts';
@@ -41,6 +48,7 @@ export async function analysePage(
   } catch (error) {
     // A broken installation is no page's fault.
     if ((error as NodeJS.ErrnoException).code?.includes?.('MODULE_NOT_FOUND')) throw error;
+    if (error instanceof ModelMismatchError) throw error;
     const outcome =
       error instanceof PageLimitError || error instanceof RangeError ? 'too_complex' : 'unreadable';
     return { kind: 'refused', outcome, detail: messageOf(error) };
@@ -80,8 +88,9 @@ async function analyseSource(
     const facts = await factsBeforeLayout();
     return { kind: 'needs-render', facts, lookup, html, stylesheets: layout.stylesheets };
   }
-  const page = new Page(exchange.url, dom, layout.areas);
-  const { facts, content } = await readPage(task, { ...source, text: normalized }, page);
+  const selection = selectContent(source.isHtml ? settings.selectors : WHOLE_DOCUMENT, dom, exchange.url);
+  const page = new Page(exchange.url, dom, hideExcepted(layout.areas, selection));
+  const { facts, content } = await readPage(task, { ...source, text: normalized }, page, selection);
   const tokens = await tokenize(content.cooked.text, content.language);
   return {
     kind: 'page',
@@ -105,6 +114,7 @@ async function readPage(
   task: AnalysisTask,
   source: PageSource,
   page: Page,
+  selection?: Selection,
 ): Promise<{ facts: PageFacts; content: Omit<PageContent, 'tokens' | 'extracted'> }> {
   const { exchange, observe, isLoggedIn } = task;
   const { url } = exchange;
@@ -114,7 +124,7 @@ async function readPage(
   metadata.canonicalUrl ??= normalizeUrl(
     linkTarget(headerValues(exchange, 'link').join(), 'canonical', url) ?? '',
   );
-  const cooked = cookBlocks(page);
+  const cooked = cookBlocks(page, selection);
   const [{ title }, { text }] = [metadata, cooked];
   const language = await detectLanguage(text, metadata.declaredLanguage);
   const links = cleanLinks(

@@ -138,10 +138,11 @@ function analyse(
   js: AnalysisTask['settings']['js'],
   extras?: Pick<AnalysisTask, 'scripted' | 'rendering'>,
 ): Promise<Analysis> {
-  const { render, coherence, auditPercent, maxTemplatesPerSite, maxBodyBytes, office } = turn.settings;
+  const { render, coherence, auditPercent, maxTemplatesPerSite, maxBodyBytes, office, selectors } =
+    turn.settings;
   return turn.task.platform.analyser.analyse({
     exchange,
-    settings: { render, js, coherence, auditPercent, maxTemplatesPerSite, maxBodyBytes, office },
+    settings: { render, js, coherence, auditPercent, maxTemplatesPerSite, maxBodyBytes, office, selectors },
     templates: templates.all,
     observe: turn.policy !== undefined,
     isLoggedIn: session.credential !== undefined,

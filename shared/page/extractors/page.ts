@@ -1,9 +1,10 @@
 import { select } from 'cheerio-select';
 import { render } from 'dom-serializer';
 import { isTag } from 'domhandler';
-import { baseUrl, type Document, type Element, foldSpace } from '../dom/dom.ts';
+import { baseUrl, type Document, type Element } from '../dom/dom.ts';
 import { textOf } from '../inline/text-of.ts';
 import { areaAt, type PageAreas, type Role } from '../layout/areas.ts';
+import { statementsOf } from '../metadata/statements.ts';
 import { type PageBlocks, readBlocks, visibleText } from '../text/blocks.ts';
 
 /** A paragraph, a heading, a cell or the like. */
@@ -37,7 +38,8 @@ export class Page {
 
   /** The text of its `<title>`. */
   get title(): string {
-    return foldSpace(this.outline.head.title);
+    const { title } = statementsOf(this.dom);
+    return title ? textOf(title) : '';
   }
 
   /** The visible text, in reading order. */

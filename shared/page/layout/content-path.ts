@@ -6,6 +6,8 @@ import { hintOf } from './role-hints.ts';
 import { add } from './text-measures.ts';
 
 const DOMINANT_SHARE = 0.55;
+/** The title weighs as much as a sentence, so that the way leads to it on a page with next to no text. */
+const TITLE_MASS = 60;
 const SIDEBAR_WIDTH = 0.62;
 /** More links than these under the content are a footer's. */
 const MAX_BAR_LINKS = 12;
@@ -13,7 +15,7 @@ const PARAGRAPH = /^(p|pre|ul|ol|dl|blockquote|figure|h\d|#text)$/;
 
 /** Walks down to the content, and gives a role to what it passes. Past the title or the landmark, only columns are parted. */
 export function followContent(page: Page, landmark?: OutlineNode, title?: OutlineNode): OutlineNode {
-  weighMass(page);
+  weighMass(page, title);
   let node = page.outline[0] as OutlineNode;
   let content: OutlineNode | undefined;
   const isDeclared = landmark !== undefined && hintOf(landmark)?.sure === true;
@@ -27,13 +29,10 @@ export function followContent(page: Page, landmark?: OutlineNode, title?: Outlin
     const siblings = node.children.filter((child) => child !== next && !page.regions.has(child));
     const leavesTitle = title !== undefined && siblings.some((child) => contains(child, title));
     if (!isAbove && (leavesTitle || siblings.some((child) => continues(page, child, next)))) content ??= node;
+    const step = { next, title, isInContent: content !== undefined, isAbove, isDeclared };
     for (const sibling of siblings) {
-      const holdsTitle = title !== undefined && contains(sibling, title);
-      if (!holdsTitle && isBeside(page, sibling, next)) page.regions.set(sibling, 'sidebar');
-      else if (!content && !(holdsTitle && at(page.links, sibling) < 8)) {
-        const isSlight = at(page.prose, sibling) < Math.max(400, isAbove ? 0.5 * at(page.prose, next) : 0);
-        if (isSlight || (isAbove && isDeclared)) page.regions.set(sibling, frameRole(page, sibling, next));
-      }
+      const role = roleOfPassed(page, sibling, step);
+      if (role) page.regions.set(sibling, role);
     }
     node = next;
   }
@@ -43,7 +42,29 @@ export function followContent(page: Page, landmark?: OutlineNode, title?: Outlin
   return content;
 }
 
-function weighMass(page: Page): void {
+/** One step on the way down to the content. */
+interface Step {
+  next: OutlineNode;
+  title: OutlineNode | undefined;
+  isInContent: boolean;
+  /** Whether the landmark is still below, and whether a tag or ARIA declares that. */
+  isAbove: boolean;
+  isDeclared: boolean;
+}
+
+function roleOfPassed(
+  page: Page,
+  sibling: OutlineNode,
+  { next, title, isInContent, isAbove, isDeclared }: Step,
+): Role | undefined {
+  const holdsTitle = title !== undefined && contains(sibling, title);
+  if (!holdsTitle && isBeside(page, sibling, next)) return 'sidebar';
+  if (isInContent || (holdsTitle && at(page.links, sibling) < 8)) return undefined;
+  const isSlight = at(page.prose, sibling) < Math.max(400, isAbove ? 0.5 * at(page.prose, next) : 0);
+  return isSlight || (isAbove && isDeclared) ? frameRole(page, sibling, next) : undefined;
+}
+
+function weighMass(page: Page, title?: OutlineNode): void {
   const lost = new Float64Array(page.outline.length);
   for (let index = page.outline.length - 1; index >= 0; index--) {
     const node = page.outline[index] as OutlineNode;
@@ -52,6 +73,7 @@ function weighMass(page: Page): void {
     page.mass[index] = Math.max(0, all - at(lost, node));
     if (node.parent) add(lost, node.parent.index, lost[index]);
   }
+  for (let node = title?.parent; node; node = node.parent) add(page.mass, node.index, TITLE_MASS);
 }
 
 function dominantChild(page: Page, node: OutlineNode): OutlineNode | undefined {
@@ -109,7 +131,16 @@ function frameRole(page: Page, node: OutlineNode, main: OutlineNode): Role {
     isLinkList(page, node) &&
     at(page.linked, node) > 0.8 * at(page.characters, node) &&
     (isBefore || at(page.links, node) <= MAX_BAR_LINKS);
-  return isBar ? 'navigation' : isBefore ? 'header' : 'footer';
+  if (isBar) return 'navigation';
+  if (isBefore) return 'header';
+  return isLinkList(page, node) && precedesFooter(page, node) ? 'sidebar' : 'footer';
+}
+
+/** A box that shares the content's wrapper is no footer when the page's own follows that wrapper. */
+function precedesFooter({ regions }: Page, { parent }: OutlineNode): boolean {
+  return regions
+    .entries()
+    .some(([other, role]) => role === 'footer' && other.index >= (parent?.end ?? Infinity));
 }
 
 /** A page with no frame of its own still has a row of links above its title, or under its last rule. */

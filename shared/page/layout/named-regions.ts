@@ -1,9 +1,11 @@
 import { attributesOf, contains, type OutlineNode } from './outline.ts';
 import { at, type Page, substance } from './role-evidence.ts';
-import type { Hint } from './role-hints.ts';
+import { type Hint, hintOf } from './role-hints.ts';
 
 /** An element that holds this much of a page's substance is a wrapper, whatever it is called. */
 const WRAPPER_SHARE = { named: 0.5, sure: 0.8 };
+
+const TEXT_PARTS = 5;
 
 /** The element that the markup calls the main content, if the text bears that out. */
 export function findLandmark(page: Page, hints: Map<OutlineNode, Hint>): OutlineNode | undefined {
@@ -25,21 +27,50 @@ export function nameRegions(
   landmark?: OutlineNode,
   title?: OutlineNode,
 ): void {
-  const body = page.outline[0] as OutlineNode;
   for (const [node, hint] of hints) {
     const { role } = hint;
     if (role === 'main' || (landmark && contains(node, landmark))) continue;
-    const isInside = landmark !== undefined && contains(landmark, node);
-    const holdsTitle = title !== undefined && contains(node, title);
-    const share = substance(page, node) / substance(page, isInside ? landmark : body);
-    const followsTitle = role === 'comments' && title !== undefined && title.index < node.index;
-    const mayBeContent = !followsTitle && (isInside || !landmark || holdsTitle);
-    if (mayBeContent && share > WRAPPER_SHARE[hint.sure && !holdsTitle ? 'sure' : 'named']) continue;
-    if (holdsTitle && (role !== 'header' || at(page.links, node) < 8)) continue;
+    if (holdsContent(page, node, hint, landmark, title)) continue;
     const isMisplaced =
       !hint.sure && (role === 'header' || role === 'footer') && !isAtEdge(page, node, role, title);
+    const isInside = landmark !== undefined && contains(landmark, node);
     if (!isMisplaced && fitsRole(page, node, hint, isInside)) page.regions.set(node, role);
   }
+}
+
+/** Whether an element wraps the content or its title, whatever it is called. */
+function holdsContent(
+  page: Page,
+  node: OutlineNode,
+  { role, sure }: Hint,
+  landmark?: OutlineNode,
+  title?: OutlineNode,
+): boolean {
+  const isInside = landmark !== undefined && contains(landmark, node);
+  const holdsTitle = title !== undefined && contains(node, title);
+  if (holdsTitle && (role !== 'header' || at(page.links, node) < 8)) return true;
+  const share =
+    substance(page, node) / substance(page, isInside ? landmark : (page.outline[0] as OutlineNode));
+  if (!(share > WRAPPER_SHARE[sure && !holdsTitle ? 'sure' : 'named'])) return false;
+  const followsTitle = role === 'comments' && title !== undefined && title.index < node.index;
+  return (!followsTitle || isOneText(page, node)) && (isInside || !landmark || holdsTitle);
+}
+
+/** Comments may outgrow their post, but they come in boxes of their own, and not as one run of paragraphs or sections. */
+function isOneText(page: Page, wrapper: OutlineNode): boolean {
+  const half = at(page.prose, wrapper) / 2;
+  for (
+    let node: OutlineNode | undefined = wrapper;
+    node;
+    node = node.children.find((child) => at(page.prose, child) > half)
+  ) {
+    const parts = node.children.filter(
+      (child) => /^(p|section)$/.test(child.name) && at(page.prose, child) > 0 && !hintOf(child),
+    );
+    if (parts.length >= TEXT_PARTS && parts.reduce((sum, part) => sum + at(page.prose, part), 0) > half)
+      return true;
+  }
+  return false;
 }
 
 /** Many a box inside a page has a `header` or a `footer`. The page's own have no sentences beyond them. */

@@ -1,8 +1,10 @@
 import { baseUrl, type Document } from '../dom/dom.ts';
 import type { PageAreas } from '../layout/areas.ts';
 import { readBlocks } from '../text/blocks.ts';
-import { type CookedPage, packPage } from '../text/cooked-page.ts';
+import { CERTAIN, type CookedPage, type PageVerdict, packPage } from '../text/cooked-page.ts';
 import { readShapes } from '../text/structure.ts';
+import { type Ruling, rulingsOf, type Selection } from './content-selectors.ts';
+import { claimsOf } from './features/page-claims.ts';
 import { MODEL, type Model } from './model.ts';
 import { judgePage } from './page-verdict.ts';
 
@@ -10,12 +12,24 @@ export type { CookedPage } from '../text/cooked-page.ts';
 
 /** Reads a page's text, and judges each block of it as far as the page alone allows. */
 export function cookPage(dom: Document, areas: PageAreas, url: string, model: Model = MODEL): CookedPage {
-  return cookBlocks({ dom, url, ...readBlocks(dom, areas) }, model);
+  return cookBlocks({ dom, url, ...readBlocks(dom, areas) }, undefined, model);
+}
+
+/** The headline opens the main text from outside the content too, unless it is excepted. */
+function overrule(verdict: PageVerdict, rulings: Ruling[]): PageVerdict {
+  const odds = verdict.odds.map((judged, block) => {
+    if (rulings[block] === undefined) return judged;
+    return rulings[block] === 'content' ? CERTAIN : -CERTAIN;
+  });
+  return { ...verdict, odds, headline: rulings[verdict.headline] === 'excepted' ? -1 : verdict.headline };
 }
 
 export function cookBlocks(
   { dom, url, outline, elements }: { dom: Document; url: string } & ReturnType<typeof readBlocks>,
+  selection?: Selection,
   model: Model = MODEL,
 ): CookedPage {
-  return packPage(outline, readShapes(outline, elements), judgePage(outline, model), baseUrl(dom, url));
+  const judged = judgePage(outline, claimsOf(dom, url), model);
+  const verdict = selection ? overrule(judged, rulingsOf(selection, outline, elements)) : judged;
+  return packPage(outline, readShapes(outline, elements), verdict, baseUrl(dom, url));
 }

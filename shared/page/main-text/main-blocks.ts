@@ -1,10 +1,10 @@
-import { type CookedBlock, type CookedPage, HOPELESS } from '../text/cooked-page.ts';
-import { type Forest, probabilityOf } from './forest.ts';
-import type { Measure } from './measures.ts';
+import { CERTAIN, type CookedBlock, type CookedPage, HOPELESS } from '../text/cooked-page.ts';
+import { type Forest, probabilityOf } from './features/forest.ts';
+import type { Measure } from './features/measures.ts';
+import { tally } from './features/survey.ts';
 import { digestPage, type PageDigest } from './page-digest.ts';
 import type { SiteEvidence } from './site-evidence.ts';
 import { siteFeatures } from './site-features.ts';
-import { tally } from './survey.ts';
 
 export interface SiteContext {
   evidence: SiteEvidence;
@@ -17,11 +17,15 @@ const HALF_TRUSTED_PAGES = 2;
 /** With this much of its main text in paragraphs that recur, a page is a copy, and recurrence says nothing. */
 const COPIED_SHARE = 0.6;
 
+/** A page of many blocks, with no headline and none as likely as this, is a site's frame around nothing. */
+const LEAST_CHANCE = 0.25;
+const FRAME_BLOCKS = 10;
+
 /** The blocks that the site's evidence may still decide either way. */
 export function openBlocks(blocks: CookedBlock[]): number[] {
   return [...blocks.keys()].filter((block) => {
     const { odds, visible } = blocks[block] as CookedBlock;
-    return odds > HOPELESS && visible !== '';
+    return odds > HOPELESS && odds < CERTAIN && visible !== '';
   });
 }
 
@@ -83,10 +87,29 @@ function chancesOf(blocks: CookedBlock[], odds: number[]): number[] {
   }
   return blocks.map(({ setting: { table }, visible }, block) => {
     if (visible === '') return 0;
-    return table === undefined
+    return table === undefined || Math.abs(odds[block] as number) === CERTAIN
       ? (chances[block] as number)
       : (mass.get(table) as number) / (size.get(table) as number);
   });
+}
+
+/**
+ * The chance above which keeping a block raises the F1 that can be expected, which is half of that F1. A page that the
+ * model is unsure of thus keeps more: lost content is worse than a stray label.
+ */
+function cutOf(blocks: CookedBlock[], chances: number[]): number {
+  const massAbove = (cut: number): [mass: number, size: number] => {
+    let [mass, size] = [0, 0];
+    for (const [block, chance] of chances.entries()) {
+      const length = chance > cut ? (blocks[block] as CookedBlock).visible.length : 0;
+      mass += chance * length;
+      size += length;
+    }
+    return [mass, size];
+  };
+  const [all] = massAbove(0);
+  const [mass, size] = massAbove(chances.reduce((a, b) => Math.max(a, b), 0) * 0.4);
+  return mass / (size + all);
 }
 
 /** Whether each block is main content. */
@@ -97,7 +120,9 @@ export function chooseBlocks(
   forest: Forest,
 ): boolean[] {
   const chances = chancesOf(blocks, oddsOf(cooked, blocks, site, forest));
-  // Half the best chance is as a rule one half, and it leaves no page empty.
-  const cut = chances.reduce((a, b) => Math.max(a, b), 0) / 2;
+  const best = chances.reduce((a, b) => Math.max(a, b), 0);
+  const isOnlyFrame = best < LEAST_CHANCE && cooked.blocks.headline < 0 && blocks.length >= FRAME_BLOCKS;
+  if (isOnlyFrame || best <= probabilityOf(-CERTAIN)) return chances.map(() => false);
+  const cut = cutOf(blocks, chances);
   return chances.map((chance) => chance > cut);
 }

@@ -1,7 +1,7 @@
 import type { CookedBlock, CookedPage } from '../text/cooked-page.ts';
-import { probabilityOf } from './forest.ts';
-import { hashText } from './lexicon.ts';
-import { type Measure, measureBlock, type Span, Totals } from './measures.ts';
+import { probabilityOf } from './features/forest.ts';
+import { hashText } from './features/lexicon.ts';
+import { type Measure, measureBlock, type Span, Totals } from './features/measures.ts';
 
 export interface Slot extends Span {
   parent: number;

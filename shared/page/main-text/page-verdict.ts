@@ -1,17 +1,42 @@
 import type { Role } from '../layout/areas.ts';
 import type { PageBlocks } from '../text/blocks.ts';
-import type { PageVerdict, Slots } from '../text/cooked-page.ts';
-import { headlineOf, putBlockFeatures } from './block-features.ts';
-import { PAGE_FEATURES, putContextFeatures } from './context-features.ts';
-import { FeatureTable } from './forest.ts';
-import { hashText } from './lexicon.ts';
+import { CERTAIN, type PageVerdict, type Slots } from '../text/cooked-page.ts';
+import {
+  bodyBlocks,
+  contentsBlocks,
+  displayedBlocks,
+  evenOut,
+  type JudgedBlocks,
+  teaserBlocks,
+} from './body-rules.ts';
+import { blockFeatures } from './features/block-features.ts';
+import { contextFeatures, revisedOdds } from './features/context-features.ts';
+import { probabilityOf } from './features/forest.ts';
+import { chooseHeadline } from './features/headline.ts';
+import { findLandmarks, type Landmarks } from './features/landmarks.ts';
+import { hashText } from './features/lexicon.ts';
+import { Totals } from './features/measures.ts';
+import type { Claims } from './features/page-claims.ts';
+import {
+  kindFeatures,
+  likeliestKind,
+  PAGE_KINDS,
+  type PageKind,
+  pageFeatures,
+} from './features/page-kind.ts';
+import { combine, type Survey, surveyPage } from './features/survey.ts';
 import type { Model } from './model.ts';
-import { combine, type Survey, surveyPage } from './survey.ts';
+import { productParts } from './product-facts.ts';
 
 const SLOT_RANGE = 2 ** 24;
 /** On a longer page the features would take too much memory, and the roles of its areas decide. */
 const MAX_JUDGED_BLOCKS = 50_000;
 const SURE = 5;
+/** The log-odds that a rule of structure gives a block. What recurs across the site can still outweigh them. */
+const LIKELY = 1.5;
+const TEASER_DOUBT = 2;
+/** A product's facts are kept by rule, and the rest of its page is more often advertising than the model thinks. */
+const PRODUCT_DOUBT = 0.4;
 
 function isContent(role: Role | undefined): boolean {
   return role === 'main' || role === 'title';
@@ -28,23 +53,65 @@ function slotsOf({ regions }: Survey): Slots {
   return { slots, namedSlots };
 }
 
-export function verdictOf(survey: Survey, odds: Float32Array): PageVerdict {
-  const block = headlineOf(survey);
-  // A heading in the page's header is as a rule the name of the site.
-  return { odds, headline: isContent(survey.outline.blocks[block]?.role) ? block : -1, ...slotsOf(survey) };
+/** The model's log-odds, after the rules of structure. */
+function ruledOdds(judged: JudgedBlocks, kind: PageKind, productOdds: number): Float32Array {
+  const odds = evenOut(judged);
+  const page = { ...judged, odds };
+  const change = (blocks: number[] | undefined, changed: (odds: number) => number): void => {
+    for (const block of blocks ?? []) odds[block] = changed(odds[block] as number);
+  };
+  const product = productParts(page, kind === 'product', productOdds);
+  const siteNames = page.marks.candidates.filter(({ namesSite }) => namesSite).map(({ block }) => block);
+  if (kind === 'product') change([...odds.keys()], (own) => own - PRODUCT_DOUBT);
+  if (kind === 'article') change(teaserBlocks(page), (own) => own - TEASER_DOUBT);
+  change([...(product?.teasers ?? []), ...siteNames.filter((block) => block < page.headline)], (own) =>
+    Math.min(own, -LIKELY),
+  );
+  const likely = [
+    bodyBlocks(page, kind === 'article'),
+    displayedBlocks(page),
+    contentsBlocks(page),
+    product?.subtitles ?? [],
+  ];
+  change(likely.flat(), (own) => Math.max(own, LIKELY));
+  change(product?.facts, () => CERTAIN);
+  return odds;
 }
 
-/** How likely each block is to be main content, from the page alone. */
-export function judgePage(outline: PageBlocks, model: Model): PageVerdict {
-  const survey = surveyPage(outline, model.names);
+/** `odds` are by block, and `kindOdds` by kind of page. */
+export function verdictOf(
+  survey: Survey,
+  marks: Landmarks,
+  kindOdds: number[],
+  odds: Float32Array,
+): PageVerdict {
+  const { size } = survey;
+  const mass = new Totals(
+    odds.length,
+    (block) => size.between(block, block + 1) * probabilityOf(odds[block] as number),
+  );
+  const headline = chooseHeadline(marks.candidates, mass);
+  const kind = likeliestKind(kindOdds);
+  const ruled = ruledOdds(
+    { survey, marks, headline, odds },
+    kind,
+    kindOdds[PAGE_KINDS.indexOf('product')] as number,
+  );
+  return { odds: ruled, headline, kind, ...slotsOf(survey) };
+}
+
+/** What kind of page it is, and how likely each block is to be main content, from the page alone. */
+export function judgePage(outline: PageBlocks, claims: Claims, model: Model): PageVerdict {
+  const survey = surveyPage(outline, claims, model.names);
+  const marks = findLandmarks(survey, model.words);
+  const kindRow = kindFeatures(survey, marks, model.kindWords);
+  const kindOdds = model.kinds.map((forest) => forest.predict(kindRow)[0] as number);
   if (outline.blocks.length > MAX_JUDGED_BLOCKS) {
-    return verdictOf(
-      survey,
-      Float32Array.from(outline.blocks, ({ role }) => (isContent(role) ? SURE : -SURE)),
-    );
+    const byRole = Float32Array.from(outline.blocks, ({ role }) => (isContent(role) ? SURE : -SURE));
+    return verdictOf(survey, marks, kindOdds, byRole);
   }
-  const table = new FeatureTable(outline.blocks.length, PAGE_FEATURES);
-  putBlockFeatures(table, survey, model);
-  putContextFeatures(table, survey, model.block.predict(table));
-  return verdictOf(survey, model.context.predict(table));
+  const rows = blockFeatures(survey, marks, pageFeatures(kindRow, kindOdds), model.names);
+  const odds = model.block.predict(rows);
+  const revisions = model.context.predict(contextFeatures(rows, survey, marks, odds));
+  return verdictOf(survey, marks, kindOdds, revisedOdds(odds, revisions));
 }

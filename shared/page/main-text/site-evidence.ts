@@ -1,6 +1,6 @@
 import { type CookedPage, unpackBlocks } from '../text/cooked-page.ts';
+import { tally } from './features/survey.ts';
 import { digestPage, noveltyOf, type PageDigest } from './page-digest.ts';
-import { tally } from './survey.ts';
 
 /** How many of a site's first documents make its sample. */
 export const EVIDENCE_PAGES = 200;
@@ -13,6 +13,7 @@ const MIN_SHARE = 0.03;
 /** A page with this much of its main text on one earlier page is a copy of it, and no second witness. */
 const COPY_SHARE = 0.75;
 const TRUSTED_PROSE = 1000;
+const SITE_NAME = { pages: 3, share: 0.4 };
 const NOTICE = { pages: 4, share: 0.8 };
 
 /** A place in the site's markup. All but `pages` are means over the pages that have it. */
@@ -37,10 +38,13 @@ export interface SiteEvidence {
   slots: Record<number, SlotEvidence>;
   /** By template, and under '' for the whole site: the paragraphs that nearly all of its pages repeat. */
   notices: Record<string, number[]>;
+  /** The headlines that most pages have. */
+  siteNames: string[];
 }
 
 interface Witness extends PageDigest {
   templateId: string | undefined;
+  headline: string | undefined;
 }
 
 function rounded(value: number): number {
@@ -62,7 +66,8 @@ function withoutCopies(sample: Iterable<{ cooked: CookedPage; templateId?: strin
   const witnesses: Witness[] = [];
   const holders = new Map<number, number[]>();
   for (const { cooked, templateId } of sample) {
-    const digest = digestPage(cooked, unpackBlocks(cooked));
+    const blocks = unpackBlocks(cooked);
+    const digest = digestPage(cooked, blocks);
     const massByText = new Map<number, number>();
     for (const [block, { hash }] of digest.measures.entries()) {
       tally(massByText, hash, digest.mass.between(block, block + 1));
@@ -75,7 +80,7 @@ function withoutCopies(sample: Iterable<{ cooked: CookedPage; templateId?: strin
     for (const hash of massByText.keys()) {
       if (!holders.get(hash)?.push(witnesses.length)) holders.set(hash, [witnesses.length]);
     }
-    witnesses.push({ ...digest, templateId });
+    witnesses.push({ ...digest, templateId, headline: blocks[cooked.blocks.headline]?.visible });
   }
   return witnesses;
 }
@@ -173,6 +178,12 @@ function gatherNotices(witnesses: Witness[]): SiteEvidence['notices'] {
   return notices;
 }
 
+function gatherSiteNames(witnesses: Witness[]): string[] {
+  return [...Map.groupBy(witnesses, ({ headline }) => headline)].flatMap(([headline, { length }]) =>
+    headline && length >= Math.max(SITE_NAME.pages, SITE_NAME.share * witnesses.length) ? [headline] : [],
+  );
+}
+
 export function gatherEvidence(sample: Iterable<{ cooked: CookedPage; templateId?: string }>): SiteEvidence {
   const witnesses = withoutCopies(sample);
   const pages = witnesses.length;
@@ -181,5 +192,11 @@ export function gatherEvidence(sample: Iterable<{ cooked: CookedPage; templateId
   for (const [hash, count] of commonest(countTexts(witnesses, textsOf), fewest, MAX_TEXTS)) {
     texts[hash] = rounded((count - 1) / (pages - 1));
   }
-  return { pages, texts, slots: gatherSlots(witnesses, texts, fewest), notices: gatherNotices(witnesses) };
+  return {
+    pages,
+    texts,
+    slots: gatherSlots(witnesses, texts, fewest),
+    notices: gatherNotices(witnesses),
+    siteNames: gatherSiteNames(witnesses),
+  };
 }

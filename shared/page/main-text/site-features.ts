@@ -1,16 +1,16 @@
 import type { CookedBlock } from '../text/cooked-page.ts';
-import { FeatureTable } from './forest.ts';
-import { type Measure, type Span, Totals } from './measures.ts';
+import { FeatureTable } from './features/feature-table.ts';
+import { type Measure, type Span, Totals } from './features/measures.ts';
 import { type Novelty, noveltyOf, type PageDigest, type Slot } from './page-digest.ts';
 import type { SiteEvidence, SlotEvidence } from './site-evidence.ts';
 
-/** Which way each feature may move the odds: few sites can be trained on, and this keeps their quirks out. */
-export const SITE_TRENDS: readonly number[] = [
-  ...[0, 0, 0, 0, -1, -1],
-  ...[1, 1, 1, 1, 1, 1],
-  ...[1, 1, 1, 1, 1, 1],
-  ...[1, 1, 1, 1, 1, 1],
-];
+const SITE_FEATURES = 24;
+
+/** Which way a feature may move the odds: few sites can be trained on, and this keeps their quirks out. */
+export function siteTrend(feature: string): number {
+  if (feature.startsWith('block.')) return 0;
+  return feature.startsWith('recurrence.') ? -1 : 1;
+}
 
 const WINDOW = 3;
 const FIXTURE = { instances: 2.5, pages: 0.25 };
@@ -43,32 +43,55 @@ function ownEvidence(slot: Slot, { size, mass }: PageDigest, { novel, novelMass 
   };
 }
 
+/** `known` is what the site says of the container, and `seen` that or else what it says of itself. */
+function standingWithin(
+  outer: Standing,
+  slot: Slot,
+  seen: SlotEvidence,
+  known: SlotEvidence | undefined,
+): Standing {
+  const isSingle = seen.instances < FIXTURE.instances;
+  const counts = known !== undefined || !outer.part;
+  return {
+    slot: known ?? outer.slot,
+    fixture: isSingle && seen.pages > FIXTURE.pages ? seen : outer.fixture,
+    part: outer.part ?? (isSingle && seen.massShare > HOME_SHARE ? undefined : seen),
+    group: slot.end - slot.first > 1 ? slot : outer.group,
+    leastChance: Math.min(counts ? seen.chance : 1, outer.part ? outer.leastChance : 1),
+    fit: Math.max(counts ? fitOf(seen) : 0, outer.fit),
+  };
+}
+
+function fitOf({ instances, chance, massShare }: SlotEvidence): number {
+  return instances < FIXTURE.instances ? (2 * chance * massShare) / (chance + massShare || 1) : 0;
+}
+
 function standingsOf(digest: PageDigest, novelty: Novelty, evidence: SiteEvidence): Standing[] {
   const standings: Standing[] = [];
   for (const slot of digest.slots) {
     const outer = slot.parent < 0 ? undefined : standings[slot.parent];
     const known = evidence.slots[slot.keys[0] as number] ?? evidence.slots[slot.keys[1] ?? -1];
     const seen = known ?? ownEvidence(slot, digest, novelty);
-    const isSingle = seen.instances < FIXTURE.instances;
-    const isFixture = isSingle && seen.pages > FIXTURE.pages;
-    const isHome = isSingle && seen.massShare > HOME_SHARE;
-    const fit = isSingle ? (2 * seen.chance * seen.massShare) / (seen.chance + seen.massShare || 1) : 0;
-    const inherited = outer?.part ? outer.leastChance : 1;
-    standings.push({
-      slot: known ?? outer?.slot ?? seen,
-      fixture: isFixture || !outer ? seen : outer.fixture,
-      part: outer?.part ?? (isHome || !outer ? undefined : seen),
-      group: slot.end - slot.first > 1 || !outer ? slot : outer.group,
-      leastChance: Math.min(known || !outer?.part ? seen.chance : 1, inherited),
-      fit: Math.max(known || !outer?.part ? fit : 0, outer?.fit ?? 0),
-    });
+    standings.push(
+      outer
+        ? standingWithin(outer, slot, seen, known)
+        : {
+            slot: seen,
+            fixture: seen,
+            part: undefined,
+            group: slot,
+            leastChance: seen.chance,
+            fit: fitOf(seen),
+          },
+    );
   }
   return standings;
 }
 
-function putSlot(table: FeatureTable, { chance, novelty }: SlotEvidence): void {
-  table.put(chance);
-  table.put(novelty);
+function putSlot(table: FeatureTable, subject: string, { chance, novelty }: SlotEvidence): void {
+  table.subject = subject;
+  table.put('chance', chance);
+  table.put('novelty', novelty);
 }
 
 /** A row for each of the blocks in `chosen`: how its text and its containers fare on the site's other pages. */
@@ -89,37 +112,45 @@ export function siteFeatures(
     (block) => novel.between(block, block + 1) * standingOf(block).leastChance ** 3,
   );
   const bestFit = standings.reduce((best, { fit }) => Math.max(best, fit), 0);
-  const table = new FeatureTable(chosen.length, SITE_TRENDS.length);
+  const table = new FeatureTable(chosen.length, SITE_FEATURES);
   for (const [row, block] of chosen.entries()) {
     const { odds, setting } = blocks[block] as CookedBlock;
     const measure = digest.measures[block] as Measure;
     const { slot, fixture, part = slot, group, leastChance, fit } = standingOf(block);
-    table.put(odds);
-    table.put(measure.size);
-    table.putShare(measure.linked, measure.size);
-    table.put(setting.heading ?? 0);
-    table.put(recurrence[block] as number);
-    table.put(evidence.texts[digest.leads[block] as number] ?? 0);
+    table.subject = 'block';
+    table.put('odds', odds);
+    table.put('size', measure.size);
+    table.putShare('linkedShare', measure.linked, measure.size);
+    table.put('heading', setting.heading ?? 0);
+    table.subject = 'recurrence';
+    table.put('text', recurrence[block] as number);
+    table.put('lead', evidence.texts[digest.leads[block] as number] ?? 0);
 
-    putSlot(table, slot);
-    putSlot(table, fixture);
-    putSlot(table, part);
+    putSlot(table, 'slot', slot);
+    putSlot(table, 'fixture', fixture);
+    putSlot(table, 'part', part);
+    table.put('massShare', part.massShare);
 
-    table.put(leastChance);
-    table.put(fit);
-    table.put(fit - bestFit);
-    table.put(part.massShare);
-    table.putShare(novel.of(group), size.of(group));
-    table.putShare(mass.of(group), size.of(group));
+    table.subject = 'containers';
+    table.put('leastChance', leastChance);
+    table.put('fit', fit);
+    table.put('belowBestFit', fit - bestFit);
+    table.putShare('groupNovelty', novel.of(group), size.of(group));
+    table.putShare('groupChance', mass.of(group), size.of(group));
+    table.putFlag('isTableOrCode', setting.table !== undefined || setting.language !== undefined);
 
     const [before, after] = [likely.before(block), likely.all - likely.before(block + 1)];
-    table.putShare(novel.between(block - WINDOW, block), size.between(block - WINDOW, block));
-    table.putShare(novel.between(block + 1, block + 1 + WINDOW), size.between(block + 1, block + 1 + WINDOW));
-    table.putShare(Math.min(before, after), likely.all);
-    table.putShare(after, likely.all);
-    table.putShare(likely.between(block, block + 1), likely.all);
-    table.put(Number(setting.table !== undefined || setting.language !== undefined));
-    table.expect(row, SITE_TRENDS.length);
+    table.subject = 'novel';
+    table.putShare('windowBefore', novel.between(block - WINDOW, block), size.between(block - WINDOW, block));
+    table.putShare(
+      'windowAfter',
+      novel.between(block + 1, block + 1 + WINDOW),
+      size.between(block + 1, block + 1 + WINDOW),
+    );
+    table.putShare('lesserSide', Math.min(before, after), likely.all);
+    table.putShare('after', after, likely.all);
+    table.putShare('own', likely.between(block, block + 1), likely.all);
+    table.endRow(row);
   }
   return table;
 }

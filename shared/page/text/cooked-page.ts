@@ -9,6 +9,8 @@ export interface CookedPage {
   text: string;
   /** The URL that its links resolve against. */
   base: string;
+  /** Such as `article` or `product`. Pages that version 0.1 cooked have none. */
+  kind?: string;
   blocks: {
     lengths: number[];
     containers: number[];
@@ -33,6 +35,7 @@ export interface Slots {
 export interface PageVerdict extends Slots {
   odds: Float32Array;
   headline: number;
+  kind: string;
 }
 
 export interface CookedBlock {
@@ -51,6 +54,9 @@ export interface CookedBlock {
 
 /** No evidence brings a block back from these log-odds, so its links and styles need not be kept. */
 export const HOPELESS = -7;
+
+/** The log-odds of a block that a rule keeps, or with a minus sign one that it drops, whatever the site's evidence. */
+export const CERTAIN = 50;
 
 /** Characters of URLs kept for a page. One link around many blocks, or a long base, is repeated for each. */
 const LINK_BUDGET = 10_000_000;
@@ -103,6 +109,7 @@ export function packPage(
     version: 1,
     text: parts.join(''),
     base,
+    kind: verdict.kind,
     blocks,
     containers: { parents, shapes, slots, namedSlots },
     ...(media.length > 0 && { media }),

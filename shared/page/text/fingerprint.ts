@@ -24,7 +24,7 @@ export function sketchOf(text: string): number[] {
 }
 
 /** Case and punctuation do not count. In scripts written without spaces, each character is a word. */
-function wordHashes(text: string): number[] {
+export function wordHashes(text: string): number[] {
   const lower = text.toLowerCase();
   const hashes: number[] = [];
   let hash = 0;

@@ -9,11 +9,20 @@ import type { ScratchDatabase } from '../engine/scratch-database.ts';
 import type { PublishTask } from '../publish-task.ts';
 import type { ShardSelects } from '../sql/shards.ts';
 import { JobOutput, type Placement } from './job-output.ts';
-import { readEarlier, readPacks } from './packs.ts';
+import { readEarlier, readEarlierLines, readPacks } from './packs.ts';
 import { rankGraph } from './pagerank.ts';
 import { writePages } from './pages.ts';
 
-const JOBS = { readPacks, readEarlier, writePages, writeShard, rankGraph, digestFiles, unstageFiles };
+const JOBS = {
+  readPacks,
+  readEarlier,
+  readEarlierLines,
+  writePages,
+  writeShard,
+  rankGraph,
+  digestFiles,
+  unstageFiles,
+};
 
 export type JobKind = keyof typeof JOBS;
 export type JobInput<Kind extends JobKind> = Parameters<(typeof JOBS)[Kind]>[1];

@@ -6,6 +6,7 @@ import { warcColumnsOf } from '../../collection/warc-records.ts';
 import { type Pack, type PackedDocument, readPackRows } from '../../schema/pack.ts';
 import { siteOf } from '../../web/urls.ts';
 import { type Columns, columnsOf } from '../engine/relation.ts';
+import { type CookedTexts, pageLines } from '../pages/page-change.ts';
 import type { JobOutput } from './job-output.ts';
 
 const INDEX_PAGE = /^([^?]*\/)(?:index\.html?|default\.htm)$/i;
@@ -110,8 +111,20 @@ export async function readPacks(
 export async function readEarlier(output: JobOutput, { path }: { path: string }): Promise<void> {
   const copy = output.database.newPath();
   await output.task.earlier?.download(path, copy);
-  const select = `SELECT url, doc_key, doc_id, content_digest, main_text_digest FROM read_parquet(${sqlPath(copy)})`;
+  const select = `SELECT url, doc_key, doc_id, content_digest FROM read_parquet(${sqlPath(copy)})`;
   output.addRelation('earlier', { select, inputs: {} });
+}
+
+/** Reads one shard of its `cooked`. */
+export async function readEarlierLines(output: JobOutput, { path }: { path: string }): Promise<void> {
+  const copy = output.database.newPath();
+  await output.task.earlier?.download(path, copy);
+  const lines = output.rowFile(columnsOf({ doc_id: 'string', lines: 'string' }));
+  const pages = await output.database.rows<CookedTexts & { doc_id: string }>(
+    `FROM read_parquet(${sqlPath(copy)})`,
+  );
+  for (const page of pages) lines.add({ doc_id: page.doc_id, lines: JSON.stringify(pageLines(page)) });
+  output.addRelation('earlier_lines', lines);
 }
 
 function documentRow(entry: number, document: PackedDocument): object {

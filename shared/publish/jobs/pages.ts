@@ -4,6 +4,7 @@ import type { PackedDocument } from '../../schema/pack.ts';
 import { TABLES } from '../../schema/tables.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import { columnsOf, type Relation } from '../engine/relation.ts';
+import { hasSameContent } from '../pages/page-change.ts';
 import { DERIVED_COLUMNS, pageTables, rowsOfPage } from '../pages/page-rows.ts';
 import { learnSite, type PackedPage, type SiteKnowledge } from '../pages/site-knowledge.ts';
 import { type JobOutput, plainColumns } from './job-output.ts';
@@ -22,7 +23,13 @@ const FACTS = [
   ...plainColumns(TABLES.documents).filter(
     ({ name }) => !DERIVED_COLUMNS.some((derived) => derived === name),
   ),
-  ...columnsOf({ doc: 'bigint', shard: 'bigint', normalized_canonical: 'string', signature: 'string' }),
+  ...columnsOf({
+    doc: 'bigint',
+    shard: 'bigint',
+    normalized_canonical: 'string',
+    signature: 'string',
+    has_same_content: 'boolean',
+  }),
 ];
 const BANDS = columnsOf({ doc: 'bigint', bucket: 'bigint' });
 const PAGE_LINKS = columnsOf({
@@ -47,6 +54,8 @@ interface Page {
   first_rank: number | null;
   spread_rank: number | null;
   head: PackedDocument;
+  /** In a refresh: the `PageLines` that it had, as JSON. */
+  earlier_lines?: string | null;
 }
 
 export async function writePages(output: JobOutput, { shard }: { shard: Relation }): Promise<void> {
@@ -83,12 +92,17 @@ async function finishPages(output: JobOutput, pages: Page[], contents: Contents)
     return { name, table, file: output.rowFile(plainColumns(table)) };
   });
   const [facts, bands, links] = [output.rowFile(FACTS), output.rowFile(BANDS), output.rowFile(PAGE_LINKS)];
-  for (const [{ doc, doc_id, site_number, shard }, page, site] of withKnowledge(pages, contents)) {
-    const { document, mainText, tables: rows } = rowsOfPage(doc_id, page, site);
+  for (const [{ doc, doc_id, site_number, shard, earlier_lines }, page, site] of withKnowledge(
+    pages,
+    contents,
+  )) {
+    const { document, texts, tables: rows } = rowsOfPage(doc_id, page, site);
     for (const { name, file } of tables) for (const row of rows[name] ?? []) file.add(row);
-    const { signature, buckets } = minHashOf(mainText);
+    const { signature, buckets } = minHashOf(texts.main_text);
     const normalized_canonical = document.canonical_url && normalizeUrl(document.canonical_url);
-    facts.add(Object.assign(document, { doc, shard, normalized_canonical, signature }));
+    const has_same_content =
+      !!earlier_lines && hasSameContent(JSON.parse(earlier_lines), page.content.cooked, texts);
+    facts.add(Object.assign(document, { doc, shard, normalized_canonical, signature, has_same_content }));
     for (const bucket of buckets) bands.addLine(`${doc}\t${bucket}`);
     const source = `${doc}\t${site_number}\t${shard}\t${doc_id}\t${page.head.url}\t`;
     for (const link of page.content.links) links.addLine(source + link);

@@ -2,7 +2,8 @@
 import { shortDigest } from '../../collection/digests.ts';
 import { warcColumnsOf } from '../../collection/warc-records.ts';
 import { extractedRows } from '../../page/extractors/extraction.ts';
-import { finishPage } from '../../page/main-text/main-text.ts';
+import { type FinishedPage, finishPage } from '../../page/main-text/main-text.ts';
+import { textQuality } from '../../page/main-text/text-quality.ts';
 import { siteIdOf } from '../../schema/keys.ts';
 import {
   extractedTables,
@@ -11,6 +12,7 @@ import {
   type TableRow,
   type WithExtractors,
 } from '../../schema/tables.ts';
+import type { CookedTexts } from './page-change.ts';
 import type { PackedPage, SiteKnowledge } from './site-knowledge.ts';
 
 /** The tables whose rows come from one page each. */
@@ -30,10 +32,9 @@ export const DERIVED_COLUMNS = [
 export type DocumentFacts = Omit<TableRow<'documents'>, (typeof DERIVED_COLUMNS)[number]>;
 
 export interface PageRows {
-  /** A page is `changed` when both its `content_digest` and its `main_text_digest` are. */
   document: DocumentFacts;
-  /** What near duplicates are found by. */
-  mainText: string;
+  /** What near duplicates and changes are found by. */
+  texts: CookedTexts;
   /** A table may be missing. Lists are arrays, and timestamps milliseconds. */
   tables: Record<string, object[]>;
 }
@@ -46,13 +47,13 @@ export function rowsOfPage(
   const { head, content } = page;
   const [{ url, templateId }, { cooked }] = [head, content];
   const main = finishPage(cooked, { evidence, templateId });
-  const { mainText, markdown } = main;
+  const texts = { text: cooked.text, main_text: main.mainText, markdown: main.markdown };
   const extracted = extractedRows(content.extracted, { url, templateId, cooked, main }, extractors);
   return {
-    document: documentRow(docId, page, mainText),
-    mainText,
+    document: documentRow(docId, page, main),
+    texts,
     tables: {
-      cooked: [{ doc_id: docId, text: content.cooked.text, main_text: mainText, markdown }],
+      cooked: [{ doc_id: docId, ...texts }],
       ...Object.fromEntries(
         extracted.map(([table, rows]) => [table, rows.map((row) => ({ doc_id: docId, ...row }))]),
       ),
@@ -60,7 +61,12 @@ export function rowsOfPage(
   };
 }
 
-function documentRow(docId: string, { head, content }: PackedPage, mainText: string): DocumentFacts {
+function documentRow(
+  docId: string,
+  { head, content }: PackedPage,
+  { mainText, linkDensity }: FinishedPage,
+): DocumentFacts {
+  const quality = textQuality(mainText);
   const { metadata } = content;
   return {
     doc_id: docId,
@@ -89,6 +95,12 @@ function documentRow(docId: string, { head, content }: PackedPage, mainText: str
     description: metadata.description,
     author: metadata.author,
     published_at: metadata.publishedAt,
+    modified_at: metadata.modifiedAt,
+    page_kind: content.cooked.kind,
+    word_count: quality.words,
+    link_density: linkDensity,
+    line_repetition: quality.lineRepetition,
+    ngram_repetition: quality.ngramRepetition,
     canonical_url: metadata.canonicalUrl,
     opt_outs: head.optOuts.join(' '),
     images: metadata.images,

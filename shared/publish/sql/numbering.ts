@@ -52,7 +52,7 @@ export const LARGEST_NUMBER = `SELECT max(greatest(site_number, pages)) AS large
 
 /** Each shard's own pages, and the samples of its sites where they lie in other shards. */
 export const PAGE_SHARDS = `
-  SELECT doc, doc_id, site_number, shard, is_own, first_rank, spread_rank, head
+  SELECT doc, doc_id, site_number, shard, is_own, first_rank, spread_rank, head, url, content_digest
   FROM packed_documents
   JOIN (
     SELECT pages.entry, doc, doc_id, site_number, shard, true AS is_own, first_rank, spread_rank
@@ -64,6 +64,13 @@ export const PAGE_SHARDS = `
     JOIN (SELECT DISTINCT site_number, shard FROM pages) AS other
       ON other.site_number = pages.site_number AND other.shard <> pages.shard
   ) AS wanted ON wanted.entry = packed_documents.entry`;
+
+/** The same in a refresh, with the earlier lines of each page whose body is another. */
+export const REFRESHED_PAGE_SHARDS: string = `
+  SELECT page.*, earlier_lines.lines AS earlier_lines
+  FROM (${PAGE_SHARDS}) AS page
+  LEFT JOIN earlier ON page.is_own AND earlier.url = page.url AND earlier.content_digest <> page.content_digest
+  LEFT JOIN earlier_lines ON earlier_lines.doc_id = earlier.doc_id`;
 
 /** Every URL that stands for a document. `final_url` is null where it is the document's own. */
 export const NAMES = `

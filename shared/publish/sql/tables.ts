@@ -47,8 +47,7 @@ export const CHANGES: string = `
     coalesce(facts.doc_key, earlier.doc_key) AS doc_key, facts.doc_id, earlier.doc_id AS earlier_doc_id,
     CASE
       WHEN earlier.url IS NULL THEN 'new'
-      -- What other pages of the site say can move an untouched page's main text, so an equal body settles it too.
-      WHEN facts.content_digest = earlier.content_digest OR facts.main_text_digest = earlier.main_text_digest THEN 'unchanged'
+      WHEN facts.content_digest = earlier.content_digest OR facts.has_same_content THEN 'unchanged'
       WHEN facts.url IS NOT NULL THEN 'changed'
       -- With no status it was refused unasked.
       WHEN fetches.status IS NULL OR outcome IN ${sqlList(WALLS)} THEN 'unreachable'

@@ -70,6 +70,18 @@ test('comments that are longer than the post are still comments', () => {
   expect(['Ebb', 'Reply'].map(page.role)).toEqual(['main', 'comments']);
 });
 
+test('an article in a wrapper that is named for its comments is content', () => {
+  const body = `<p>${sentences('Body', 4)}</p>`.repeat(12);
+  const page = read(`<div>${story}<div class="post-body comment-enabled">${body}</div></div>`);
+  expect(page.role('Body')).toBe('main');
+});
+
+test('a box of links beside the content is a sidebar when the footer follows them both', () => {
+  const box = `<h2>More from the pilot's notebook</h2>${links('Entry')}`;
+  const page = read(`<div><div>${story}</div><div>${box}</div></div><footer>Imprint</footer>`);
+  expect(page.role('Entry')).toBe('sidebar');
+});
+
 test("the title is the heading that the <title> repeats, not the site's name", () => {
   const page = read(
     `<div><h1><a href="/">水先案内</a></h1></div><div><h2>潮の満ち引きについて</h2><p>${sentences('Ebb')}</p></div>`,

@@ -1,4 +1,4 @@
-import { STYLE, type StyledSpan } from '../inline/text-line.ts';
+import { STYLE, type StyledSpan } from '../../inline/text-line.ts';
 import { codeAt, hashText } from './lexicon.ts';
 
 /** What a block's visible text is made of. Amounts are in characters. */
@@ -18,18 +18,29 @@ export interface Measure {
   capitals: number;
   stops: number;
   commas: number;
+  /** Whether it is a short line with an amount of money. */
+  isPrice: boolean;
+  /** Whether it is a short line of the form "Label: value". */
+  isLabelled: boolean;
   hash: number;
 }
 
 const WIDE_WEIGHT = 3;
 const PROSE_SIZE = { punctuated: 60, bare: 160 };
 
+const MAX_FACT_LENGTH = 120;
+const MAX_LABEL_LENGTH = 40;
+const PRICE =
+  /(?:\p{Sc}|\b(?:USD|EUR|GBP|CHF|CAD|AUD|kr|Rp|Rs|RM)\.?) ?\d|[\d⁰-⁹¹²³][.,]?[-–]? ?(?:\p{Sc}|[円元원đ]|(?:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč|Ft|lei|TL|руб|грн|лв|บาท|تومان|ريال)(?!\p{L}))/u;
+
 function isStop(code: number): boolean {
   return code === 46 || code === 33 || code === 63 || code === 0x3002 || code === 0x964 || code === 0x61f;
 }
 
-function countCharacters(text: string): Record<'wide' | 'capitals' | 'digits' | 'commas' | 'stops', number> {
-  const counts = { wide: 0, capitals: 0, digits: 0, commas: 0, stops: 0 };
+function countCharacters(
+  text: string,
+): Record<'wide' | 'capitals' | 'digits' | 'commas' | 'stops' | 'colon', number> {
+  const counts = { wide: 0, capitals: 0, digits: 0, commas: 0, stops: 0, colon: 0 };
   const { length } = text;
   for (let at = 0; at < length; at++) {
     const code = codeAt(text, at);
@@ -37,6 +48,7 @@ function countCharacters(text: string): Record<'wide' | 'capitals' | 'digits' | 
     if (code >= 65 && code <= 90) counts.capitals++;
     else if (code >= 48 && code <= 57) counts.digits++;
     else if (code === 44 || code === 0x3001 || code === 0xff0c || code === 0x60c) counts.commas++;
+    else if (code === 58 || code === 0xff1a) counts.colon ||= at;
     else if (isStop(code))
       counts.stops += Number(code > 127 || at + 1 === length || codeAt(text, at + 1) === 32);
     else if (code >= 0x3040 && code < 0xd800) counts.wide++;
@@ -44,7 +56,7 @@ function countCharacters(text: string): Record<'wide' | 'capitals' | 'digits' | 
   return counts;
 }
 
-function countRuns(
+export function countRuns(
   runs: readonly StyledSpan[],
 ): Record<'links' | 'linked' | 'anchored' | 'strong' | 'emphasis' | 'code', number> {
   const counts = { links: 0, linked: 0, anchored: 0, strong: 0, emphasis: 0, code: 0 };
@@ -66,7 +78,7 @@ function countRuns(
 
 /** `text` is the visible text, and `runs` are those of the whole. */
 export function measureBlock(text: string, runs: readonly StyledSpan[]): Measure {
-  const { wide, capitals, digits, commas, stops } = countCharacters(text);
+  const { wide, capitals, digits, commas, stops, colon } = countCharacters(text);
   const { links, linked, anchored, strong, emphasis, code } = countRuns(runs);
   const length = text.length || 1;
   const size = text.length + wide * (WIDE_WEIGHT - 1);
@@ -85,8 +97,16 @@ export function measureBlock(text: string, runs: readonly StyledSpan[]): Measure
     capitals: capitals / length,
     stops,
     commas,
+    isPrice: digits > 0 && text.length <= MAX_FACT_LENGTH && PRICE.test(text),
+    isLabelled:
+      colon > 1 && colon < MAX_LABEL_LENGTH && colon < text.length - 1 && text.length <= MAX_FACT_LENGTH,
     hash: hashText(text),
   };
+}
+
+/** Whether most of a block leads to another page. */
+export function isLink({ linked, size, anchored }: Measure): boolean {
+  return linked > size / 2 && anchored === 0;
 }
 
 /** The blocks from `first` up to `end`. */

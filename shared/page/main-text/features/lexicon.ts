@@ -1,4 +1,4 @@
-const BUCKETS = 2 ** 18;
+export const BUCKETS = 2 ** 18;
 const FNV_BASIS = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
 

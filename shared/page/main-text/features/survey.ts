@@ -1,7 +1,8 @@
-import { type Container, type PageBlocks, visibleText } from '../text/blocks.ts';
+import { type Container, type PageBlocks, visibleText } from '../../text/blocks.ts';
 import { hintsOfNames, hintsOfTag, namesOf, nameTerms } from './hints.ts';
 import { hashText, type Lexicon } from './lexicon.ts';
 import { coreOf, type Measure, measureBlock, type Span, Totals } from './measures.ts';
+import type { Claims } from './page-claims.ts';
 
 /** A container, with what it inherits from those around it. */
 export interface Region extends Span {
@@ -29,6 +30,7 @@ export interface Region extends Span {
 /** A page, measured once for all the features. */
 export interface Survey {
   outline: PageBlocks;
+  claims: Claims;
   texts: string[];
   measures: Measure[];
   /** By container. */
@@ -38,6 +40,13 @@ export interface Survey {
   prose: Totals;
   /** The innermost container with most of the prose. */
   core: Span;
+}
+
+/** What a container is by itself and among its siblings. */
+interface Looks {
+  names: { score: number; hints: number } | undefined;
+  kind: number;
+  alike: number;
 }
 
 const CORE_SHARE = 0.6;
@@ -57,9 +66,7 @@ export function tally<Key>(totals: Map<Key, number>, key: Key, amount: number): 
   totals.set(key, (totals.get(key) ?? 0) + amount);
 }
 
-function nameReader(
-  lexicon: Lexicon,
-): (container: Container) => { score: number; hints: number } | undefined {
+function nameReader(lexicon: Lexicon): (container: Container) => Looks['names'] {
   const known = new Map<string, { score: number; hints: number }>();
   return (container) => {
     const names = namesOf(container);
@@ -74,6 +81,35 @@ function nameReader(
   };
 }
 
+/** A container that holds the page's core names the layout, and hands down only what its tag says. */
+function regionWithin(parent: Region | undefined, container: Container, own: Looks, core: Span): Region {
+  const { first, end } = container;
+  const { names, kind, alike } = own;
+  const holdsCore = first <= core.first && end >= core.end;
+  const isWrapped = parent?.first === first && parent.end === end;
+  const score = names?.score ?? 0;
+  const inherited = parent?.branch ? parent : undefined;
+  const region: Region = {
+    first,
+    end,
+    container,
+    outer: isWrapped ? parent.outer : parent,
+    branch: parent?.branch,
+    card: parent?.card,
+    alike,
+    path: combine(parent?.path ?? 0, kind),
+    depth: holdsCore ? 0 : (parent?.depth ?? 0) + (isWrapped ? 0 : 1),
+    hints: (parent?.hints ?? 0) | hintsOfTag(container) | (holdsCore ? 0 : (names?.hints ?? 0)),
+    nearestName: names ? score : (parent?.nearestName ?? 0),
+    worstName: Math.min(score, inherited?.worstName ?? 0),
+    bestName: Math.max(score, inherited?.bestName ?? 0),
+    nameSum: score + (inherited?.nameSum ?? 0),
+  };
+  if (!holdsCore) region.branch ??= region;
+  if (alike >= CARD_SIBLINGS && end - first > 1) region.card = region;
+  return region;
+}
+
 function regionsOf(containers: Container[], core: Span, lexicon: Lexicon): Region[] {
   const readNames = nameReader(lexicon);
   const kinds = containers.map(kindOf);
@@ -82,37 +118,16 @@ function regionsOf(containers: Container[], core: Span, lexicon: Lexicon): Regio
   for (const family of families) tally(familySizes, family, 1);
   const regions: Region[] = [];
   for (const [index, container] of containers.entries()) {
-    const { first, end } = container;
-    const parent = container.parent < 0 ? undefined : regions[container.parent];
-    const holdsCore = first <= core.first && end >= core.end;
-    const isWrapped = parent?.first === first && parent.end === end;
-    const names = readNames(container);
-    const score = names?.score ?? 0;
-    const inherited = parent?.branch ? parent : undefined;
-    const region: Region = {
-      first,
-      end,
-      container,
-      outer: isWrapped ? parent.outer : parent,
-      branch: parent?.branch,
-      card: parent?.card,
-      alike: familySizes.get(families[index] as number) as number,
-      path: combine(parent?.path ?? 0, kinds[index] as number),
-      depth: holdsCore ? 0 : (parent?.depth ?? 0) + (isWrapped ? 0 : 1),
-      hints: (parent?.hints ?? 0) | hintsOfTag(container) | (holdsCore ? 0 : (names?.hints ?? 0)),
-      nearestName: names ? score : (parent?.nearestName ?? 0),
-      worstName: Math.min(score, inherited?.worstName ?? 0),
-      bestName: Math.max(score, inherited?.bestName ?? 0),
-      nameSum: score + (inherited?.nameSum ?? 0),
-    };
-    if (!holdsCore) region.branch ??= region;
-    if (region.alike >= CARD_SIBLINGS && end - first > 1) region.card = region;
-    regions.push(region);
+    const alike = familySizes.get(families[index] as number) as number;
+    const own = { names: readNames(container), kind: kinds[index] as number, alike };
+    regions.push(
+      regionWithin(container.parent < 0 ? undefined : regions[container.parent], container, own, core),
+    );
   }
   return regions;
 }
 
-export function surveyPage(outline: PageBlocks, names: Lexicon): Survey {
+export function surveyPage(outline: PageBlocks, claims: Claims, names: Lexicon): Survey {
   const { blocks, containers } = outline;
   const texts = blocks.map(({ text, runs }) => visibleText(text, runs));
   const measures = blocks.map(({ runs }, block) => measureBlock(texts[block] as string, runs));
@@ -120,10 +135,24 @@ export function surveyPage(outline: PageBlocks, names: Lexicon): Survey {
   const linked = new Totals(blocks.length, (block) => (measures[block] as Measure).linked);
   const prose = new Totals(blocks.length, (block) => (measures[block] as Measure).prose);
   const core = coreOf(containers, prose, CORE_SHARE);
-  return { outline, texts, measures, regions: regionsOf(containers, core, names), size, linked, prose, core };
+  return {
+    outline,
+    claims,
+    texts,
+    measures,
+    regions: regionsOf(containers, core, names),
+    size,
+    linked,
+    prose,
+    core,
+  };
 }
 
 /** The smallest region that holds a block and at least one other. */
 export function groupOf(region: Region): Region {
   return region.end - region.first > 1 ? region : (region.outer ?? region);
+}
+
+export function headingLevel({ container: { tag } }: Region): number {
+  return tag.length === 2 && tag[0] === 'h' ? Number(tag[1]) || 0 : 0;
 }

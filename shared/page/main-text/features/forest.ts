@@ -1,64 +1,50 @@
+import type { FeatureTable } from './feature-table.ts';
+
 /** Gradient-boosted trees, each complete and stored level by level, so that a descent needs no branch. */
 export interface StoredForest {
-  /** The number of features in a row. */
-  width: number;
+  /** The features of a row, in order. */
+  names: string[];
   depth: number;
   features: number[];
   thresholds: number[];
   leaves: number[];
 }
 
-/** Rows of features, filled from left to right. */
-export class FeatureTable {
-  readonly values: Float32Array;
-  readonly rows: number;
-  readonly width: number;
-  private at = 0;
-
-  constructor(rows: number, width: number) {
-    this.rows = rows;
-    this.width = width;
-    this.values = new Float32Array(rows * width);
-  }
-
-  seek(row: number, column = 0): void {
-    this.at = row * this.width + column;
-  }
-
-  put(value: number): void {
-    this.values[this.at++] = value;
-  }
-
-  putFlag(flag: boolean): void {
-    this.values[this.at++] = flag ? 1 : 0;
-  }
-
-  putShare(part: number, whole: number): void {
-    this.values[this.at++] = whole > 0 ? part / whole : 0;
-  }
-
-  /** Fails when a row was not filled exactly up to `column`, which would shift every feature after it. */
-  expect(row: number, column: number): void {
-    const filled = this.at - row * this.width;
-    if (filled !== column) throw new Error(`A row has ${filled} features where ${column} were declared`);
-  }
+export class ModelMismatchError extends Error {
+  override readonly name: string = 'ModelMismatchError';
 }
 
 export class Forest {
+  private readonly names: string[];
+  private isChecked = false;
   private readonly depth: number;
-  private readonly features: Uint8Array;
+  private readonly features: Uint16Array;
   private readonly thresholds: Float32Array;
   private readonly leaves: Float32Array;
 
-  constructor({ depth, features, thresholds, leaves }: StoredForest) {
+  constructor({ names, depth, features, thresholds, leaves }: StoredForest) {
+    this.names = names;
     this.depth = depth;
-    this.features = Uint8Array.from(features);
+    this.features = Uint16Array.from(features);
     this.thresholds = Float32Array.from(thresholds);
     this.leaves = Float32Array.from(leaves);
   }
 
+  /** Trees that read other columns than they were trained on would give wrong text with no sign of it. */
+  private check(names: string[]): void {
+    const longer = names.length > this.names.length ? names : this.names;
+    const column = longer.findIndex((_, at) => names[at] !== this.names[at]);
+    if (column >= 0) {
+      throw new ModelMismatchError(
+        `The main-text model has ${this.names[column] ?? 'nothing'} as feature ${column}, where the code has ${names[column] ?? 'nothing'}. Train it again with "npm run train".`,
+      );
+    }
+    this.isChecked = true;
+  }
+
   /** The log-odds of each row. Four rows descend side by side, since each step of one waits for the step before. */
-  predict({ values, rows, width }: FeatureTable): Float32Array {
+  predict({ names, values, rows, width }: FeatureTable): Float32Array {
+    if (rows > 0 && !this.isChecked) this.check(names);
     const { depth, features, thresholds, leaves } = this;
     const splits = (1 << depth) - 1;
     const odds = new Float32Array(rows);

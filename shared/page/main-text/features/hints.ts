@@ -1,4 +1,4 @@
-import type { Container } from '../text/blocks.ts';
+import type { Container } from '../../text/blocks.ts';
 import { termsOf } from './lexicon.ts';
 
 /** What an element's tag says of everything inside it. */
@@ -41,7 +41,11 @@ const NAME_HINTS = [
   'filter filters facet facets sort',
 ];
 
-export const HINT_COUNT = TAG_HINTS.length + NAME_HINTS.length;
+/** By bit. */
+export const HINTS: string[] = [
+  ...TAG_HINTS.map((tags) => `<${tags.split(' ')[0]}>`),
+  ...NAME_HINTS.map((words) => words.split(' ')[0] as string),
+];
 const MAX_NAME_TERMS = 24;
 /** A longer label is content, such as the name of a product. */
 const MAX_LABEL = 30;
@@ -76,4 +80,8 @@ export function hintsOfNames(terms: readonly number[]): number {
   let hints = 0;
   for (const term of terms) hints |= nameHints.get(term) ?? 0;
   return hints;
+}
+
+export function hintMask(...hints: string[]): number {
+  return hints.reduce((mask, hint) => mask | (1 << HINTS.indexOf(hint)), 0);
 }
