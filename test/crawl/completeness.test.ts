@@ -19,7 +19,14 @@ async function turnIntoVersion1(out) {
   const work = folder.work(LOCAL_CRAWL);
   const { value, version } = await readCrawl(folder.records, LOCAL_CRAWL);
   const [{ commit }] = (await readPlan(work, value)).lanes;
-  const { state: { backlogs, counts: { failed, excluded, ...counts }, ...state }, ...result } = await readJson(work, commit);
+  const {
+    state: {
+      backlogs,
+      counts: { failed, excluded, ...counts },
+      ...state
+    },
+    ...result
+  } = await readJson(work, commit);
   await writeJson(work, commit, { ...result, state: { ...state, counts } });
   await folder.records.put(partitionOf(LOCAL_CRAWL), 'crawl', { ...value, version: 1 }, version);
 }

@@ -8,8 +8,8 @@ import type { FetchProgress } from '../lane-state/messages.ts';
 
 export interface Attempt {
   /**
-   * `page`: one that is tried again later if it fails now. `last`: a page that gets no such try, or is having it.
-   * `resource`: something that a page needs. `optional`: something that the crawl can do without.
+   * `page`: one that is tried again later if it fails now. `last`: a page that is having such a try.
+   * `resource`: something that is needed now, such as a stylesheet. `optional`: something that may well not exist.
    */
   kind: 'page' | 'last' | 'resource' | 'optional';
   progress?: FetchProgress;

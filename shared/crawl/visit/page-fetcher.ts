@@ -10,6 +10,7 @@ import type { Site } from '../frontier/site.ts';
 import type { Entry, FetchProgress } from '../lane-state/messages.ts';
 import type { Session } from '../logins/sessions.ts';
 import { SiteLogin } from '../logins/site-login.ts';
+import type { Attempt } from '../sources/source.ts';
 import type { Turn } from './turn-context.ts';
 
 /** The sitemap protocol's own limit. */
@@ -39,10 +40,17 @@ export class PageFetcher {
     const wanted: FetchRequest['wanted'] = (status, contentType, start) =>
       status >= 300 || this.#wants(entry, formatOf(contentType, url, start), start);
     const maxBodyBytes = via === 'sitemap' ? SITEMAP_BYTES : undefined;
-    const kind = entry.isGuess ? 'optional' : entry.retries || this.#turn.policy ? 'last' : 'page';
+    const kind = this.#kindOf(entry);
     const send = (): Promise<Capture | Refusal> =>
       this.#turn.source.fetch({ url, wanted, maxBodyBytes }, { kind, progress: entry });
     return this.#login && via !== 'sitemap' ? this.#login.fetch(entry, send) : send();
+  }
+
+  #kindOf({ isGuess, retries }: Entry): Attempt['kind'] {
+    if (isGuess) return 'optional';
+    // A policy hears of each URL once, so its pages get no later try.
+    if (this.#turn.policy) return 'resource';
+    return retries ? 'last' : 'page';
   }
 
   #wants({ url, via, depth }: Entry, format: Format, start?: Uint8Array): boolean {
