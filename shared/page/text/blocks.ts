@@ -50,6 +50,10 @@ function stepsTo(scope: Scope): string {
   return steps;
 }
 
+function isFollowedByWords({ next }: Element): boolean {
+  return next !== null && isText(next) && next.data.trim() !== '';
+}
+
 class BlockReader {
   readonly outline: PageBlocks = {
     blocks: [],
@@ -169,7 +173,8 @@ class BlockReader {
 
   /** Whatever CSS does to it, only its tag can part a formula from its sentence. */
   private readFormula(element: Element, hints: number, formula: Formula): false {
-    this.open(element, hints, breaksWords(element) && (formula.display || !this.lineStart));
+    const isAlone = formula.display && !this.lineStart && !isFollowedByWords(element);
+    this.open(element, hints, isAlone || (breaksWords(element) && (formula.display || !this.lineStart)));
     this.inline.addFormula(formula);
     this.startLine(element);
     this.leave(element);

@@ -106,7 +106,8 @@ function imageOf(image: Element): MediaSource | undefined {
   const { alt, src, class: names = '' } = image.attribs;
   const label = labelOf(alt);
   // A placeholder's size says nothing of the image.
-  const isSmall = url === src && isNoLargerThan(image, label === '' ? ICON : SPECK);
+  const isIllustration = label !== '' && /^(?:a|figure|picture)$/.test((image.parent as Element).name);
+  const isSmall = url === src && !isIllustration && isNoLargerThan(image, label === '' ? ICON : SPECK);
   return url && !isSmall && !ORNAMENT.test(names) && !ICON_FILE.test(url)
     ? { kind: 'image', url, label }
     : undefined;

@@ -52,6 +52,11 @@ function amountsIn(
 const CAPTION_LENGTH = 300;
 const ORNAMENT_COPIES = 4;
 
+/** Beside text that is left out, a picture that leads to another page advertises that page. */
+function isTeaser({ kind, href, url }: Media): boolean {
+  return kind === 'image' && href !== undefined && href !== url && !/\.(?:jpe?g|png|gif|webp|svg|avif)\b/i.test(href);
+}
+
 /**
  * An image between blocks is main where the text around it is: most of the nearest container with text, or, beside an
  * uncounted caption, of the one around that. It must stand within the main text, or in the container that holds it.
@@ -71,7 +76,8 @@ function mainMedia(cooked: CookedPage, blocks: CookedBlock[], isMain: boolean[])
     return container;
   };
   const copies = Map.groupBy(between, ({ url }) => url);
-  return between.filter(({ block, container, figure, role, href, kind, url }) => {
+  return between.filter((media) => {
+    const { block, container, figure, role, href, url } = media;
     const isContent = role === 'main' || role === 'title';
     if (cooked.containers.shapes[container]?.[0] === 'cell') return isMostlyMain(around(container, 0));
     // Rules, bullets and arrows back to the top.
@@ -79,15 +85,9 @@ function mainMedia(cooked: CookedPage, blocks: CookedBlock[], isMain: boolean[])
     if (isMain[block - 1] && isMain[block]) return role !== 'advertisement';
     if (!isContent || block < first - 1 || block > last + 2) return false;
     if (isMostlyMain(around(container, 0))) return true;
-    // With text that is left out, a picture that leads to another page is a teaser.
-    const isTeaser =
-      kind === 'image' &&
-      href !== undefined &&
-      href !== url &&
-      !/\.(?:jpe?g|png|gif|webp|svg|avif)\b/i.test(href);
     const frame =
       figure === undefined ? around(container, CAPTION_LENGTH) : around(figure, all[figure] as number);
-    return !isTeaser && block > first && block <= last && isMostlyMain(frame);
+    return !isTeaser(media) && block > first && block <= last && isMostlyMain(frame);
   });
 }
 

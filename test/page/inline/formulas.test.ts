@@ -67,6 +67,11 @@ test.each([
   expect(markdownOf(html)).toBe(markdown);
 });
 
+test('displayed formulas that follow one another are blocks of their own', () => {
+  const formula = `<math display=block>${FRACTION}</math>`;
+  expect(markdownOf(`${formula} ${formula} so`)).toBe(`$$${TEX}$$\n\n$$${TEX}$$ so`);
+});
+
 test('a plain letter is a formula only on a page that loads a typesetter', () => {
   expect(markdownOf(`<p>Let \\(x\\) cost $5 or $6.${TYPESETTER}`)).toBe('Let $x$ cost \\$5 or \\$6.');
 });
