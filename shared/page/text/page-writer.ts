@@ -54,7 +54,12 @@ const ORNAMENT_COPIES = 4;
 
 /** Beside text that is left out, a picture that leads to another page advertises that page. */
 function isTeaser({ kind, href, url }: Media): boolean {
-  return kind === 'image' && href !== undefined && href !== url && !/\.(?:jpe?g|png|gif|webp|svg|avif)\b/i.test(href);
+  return (
+    kind === 'image' &&
+    href !== undefined &&
+    href !== url &&
+    !/\.(?:jpe?g|png|gif|webp|svg|avif)\b/i.test(href)
+  );
 }
 
 /**
