@@ -32,8 +32,6 @@ interface Scope {
 const ALSO_BLOCKS = new Set(['body', 'noscript', 'search']);
 const CONTROLS = new Set(['input', 'select', 'textarea', 'button']);
 const MAX_INLINE_NAMES = 200;
-/** Every block is looked for in the title and the description. */
-const MAX_SUMMARY = 2000;
 const MAX_MEDIA = 5000;
 /** Notes within notes are read by recursion. */
 const MAX_SIDE_NOTES = 500;
@@ -63,7 +61,6 @@ class BlockReader {
     media: [],
     targets: [],
     notes: [],
-    head: { title: '', description: '', type: '', metas: 0, scripts: 0 },
   };
   readonly elements: (Element | undefined)[] = [undefined];
   private readonly areas: PageAreas;
@@ -137,7 +134,8 @@ class BlockReader {
 
   /** False for an element that is left out, or has been read whole. */
   private readsOn(element: Element, hints: number): boolean {
-    if (!this.count(element)) return false;
+    if (element.name === 'title' || element.name === 'meta') return false;
+    this.count(element);
     if (element.name === 'br') {
       this.breakLine();
       return false;
@@ -153,22 +151,11 @@ class BlockReader {
     return true;
   }
 
-  /** Counts the elements that hold no text but tell about it. False for those that are not read further. */
-  private count({ name, attribs, children }: Element): boolean {
-    const { head, containers } = this.outline;
-    const container = containers[this.scope.container] as Container;
+  /** Counts the elements that hold no text but tell about it. */
+  private count({ name, attribs }: Element): void {
+    const container = this.outline.containers[this.scope.container] as Container;
     if (name === 'img') container.images++;
-    else if (name === 'script') head.scripts++;
-    else if (name === 'title') head.title ||= children.find(isText)?.data.slice(0, MAX_SUMMARY) ?? '';
     else if (CONTROLS.has(name) && attribs.type !== 'hidden') container.controls++;
-    else if (name === 'meta') {
-      head.metas++;
-      const key = attribs.property ?? attribs.name;
-      if (key === 'og:type') head.type = attribs.content ?? '';
-      else if (key === 'description' || key === 'og:description')
-        head.description = attribs.content?.slice(0, MAX_SUMMARY) ?? '';
-    }
-    return name !== 'title' && name !== 'meta';
   }
 
   /** Whatever CSS does to it, only its tag can part a formula from its sentence. */

@@ -72,8 +72,6 @@ export interface PageBlocks {
   media: Media[];
   targets: Target[];
   notes: Note[];
-  /** What the page's `<meta>` and `<script>` elements say of its kind. */
-  head: { title: string; description: string; type: string; metas: number; scripts: number };
 }
 
 /** A block's text without what CSS hides, and with `~~` around what is struck through. */
