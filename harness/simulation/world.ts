@@ -33,6 +33,7 @@ export class World {
   /** Errors that nobody injected, from workers that still had their lease. */
   readonly errors: unknown[] = [];
   readonly calls = { read: 0, write: 0, faults: 0 };
+  runScripts: typeof scriptResultFor = scriptResultFor;
   readonly #work: Objects = new Map();
   readonly #scenario: Scenario;
   readonly #fate: Fate;
@@ -93,7 +94,7 @@ export class World {
       }),
       renderer: () => ({
         render: ({ html }) => invocation.read(() => stackBoxes(html)),
-        script: ({ url }) => invocation.read(() => scriptResultFor(url)),
+        script: ({ url }) => invocation.read(() => this.runScripts(url)),
       }),
       analyser: {
         ready: async () => undefined,

@@ -98,7 +98,7 @@ export function describeCompleteness({ complete, missing, gaps }: Completeness):
   const found = missing === 1 ? '1 URL is' : `${number(missing)} URLs are`;
   return [
     missing === 0
-      ? 'Incomplete: pages are missing.'
+      ? 'Incomplete: pages may be missing.'
       : `Incomplete: ${found} missing, and any pages behind ${missing === 1 ? 'it' : 'them'}.`,
     ...gaps.map(({ cause, urls, why, remedy }) => {
       const outcome = cause === 'server_error' || cause === 'access_denied' ? 'http_error' : cause;

@@ -34,7 +34,7 @@ test('an incomplete crawl says how many URLs are missing, why, and what would ge
 
 test('a stop or a damaged archive makes a crawl incomplete even where no URL can be named', () => {
   expect(described({ limitsReached: ['stopped'] })).toEqual([
-    'Incomplete: pages are missing.',
+    'Incomplete: pages may be missing.',
     'The crawl was stopped; run the same command again.',
   ]);
   expect(described({ damagedArchives: ['a.warc is cut short'] })[1]).toMatch(/^An archive is damaged/);

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import { systemClock } from '../../storage/clock.ts';
-import { type Exchange, header } from '../../web/http/exchange.ts';
+import { type Exchange, header, isServerError } from '../../web/http/exchange.ts';
 import type { Fetcher, FetchRequest, FetchResult } from '../../web/http/fetcher.ts';
 import { LONGEST_WAIT_MS } from '../../web/politeness/limits.ts';
 import { type Lines, Postponed } from '../../web/politeness/pacer.ts';
@@ -37,6 +37,9 @@ export interface GatewayOptions {
 export class ScriptGateway implements Pick<Fetcher, 'fetch'> {
   /** A URL that robots.txt forbade, one of the page's own domain before any other. */
   disallowed?: string;
+  /** A request to the page's own site failed in a way that may pass. */
+  siteFailed?: true;
+  readonly #site: string;
   readonly #isOwn: (url: string) => boolean;
   readonly #resources: GatewayMemory['resources'];
   readonly #client: PoliteClient;
@@ -48,6 +51,7 @@ export class ScriptGateway implements Pick<Fetcher, 'fetch'> {
     const { signal } = this.#closed;
     setMaxListeners(0, signal);
     this.#resources = memory.resources;
+    this.#site = siteOf(url);
     this.#isOwn = (other) => domainOf(new URL(other).hostname) === domainOf(new URL(url).hostname);
     this.#client = new PoliteClient({
       clock: systemClock,
@@ -70,6 +74,7 @@ export class ScriptGateway implements Pick<Fetcher, 'fetch'> {
     try {
       await this.#ready;
       const result = await this.#exchange(request);
+      if (siteOf(request.url) === this.#site && mayPass(result)) this.siteFailed = true;
       if (!('outcome' in result)) return { kind: 'response', exchange: result };
       if (result.outcome === 'robots_disallowed' && !(this.disallowed && this.#isOwn(this.disallowed)))
         this.disallowed = request.url;
@@ -90,6 +95,11 @@ export class ScriptGateway implements Pick<Fetcher, 'fetch'> {
       this.#resources.set(request.url, result);
     return result;
   }
+}
+
+function mayPass(result: Exchange | Denial): boolean {
+  if (!('outcome' in result)) return isServerError(result.status) || result.truncated === 'disconnect';
+  return result.outcome === 'rate_limited' || (result.outcome === 'network_error' && result.reason !== 'aborted');
 }
 
 function isStatic(exchange: Exchange): boolean {

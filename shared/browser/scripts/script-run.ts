@@ -60,6 +60,7 @@ export async function runScripts(
     cookies: await collectCookies(page),
     movedTo,
     disallowed: gateway.disallowed,
+    siteFailed: gateway.siteFailed,
     passedLinks: (await page.evaluate(passedLinks)).slice(0, MOST_PASSED_LINKS),
     isStillGrowing,
   };

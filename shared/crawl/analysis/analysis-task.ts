@@ -50,6 +50,8 @@ export interface PageFacts extends AccessFacts {
   language: string;
   /** Normalized, with no repeats. */
   follow: string[];
+  /** Those that would be followed if the page did not say nofollow. */
+  barred: string[];
   noindex: boolean;
   nofollow: boolean;
   optOuts: string[];

@@ -132,8 +132,8 @@ async function readPage(
     url,
   );
   const { noindex, nofollow, optOuts } = robotsDirectives(exchange, metadata.metas);
-  const followed = nofollow ? [] : links.filter((link) => !link.nofollow);
-  const related = nofollow ? [] : relatedLinks(exchange, dom, source.charset);
+  const followed = links.filter((link) => !link.nofollow);
+  const leadsTo = [...new Set([...followed, ...relatedLinks(exchange, dom, source.charset)].map((link) => link.url))];
   return {
     content: { html, charset: source.charset, language, metadata, cooked, links },
     facts: {
@@ -142,14 +142,15 @@ async function readPage(
       canonical: metadata.canonicalUrl && normalizeUrl(metadata.canonicalUrl),
       textLength: text.length,
       language,
-      follow: [...new Set([...followed, ...related].map((link) => link.url))],
+      follow: nofollow ? [] : leadsTo,
+      barred: nofollow ? leadsTo : [],
       noindex,
       nofollow,
       optOuts,
       liftsReservation: !robotsDirectives(exchange, metadata.metas, true).optOuts.includes('tdm'),
       ...accessFacts(task, { dom, html, title, text, links }),
       observed: observe
-        ? { title, language, text, links: followed, forms: extractForms(dom, url) }
+        ? { title, language, text, links: nofollow ? [] : followed, forms: extractForms(dom, url) }
         : undefined,
     },
   };

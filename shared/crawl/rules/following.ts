@@ -6,7 +6,10 @@ import type { VisitRule } from '../visit/open-site.ts';
 export const followLinks: VisitRule = {
   observe(_open, visited): void {
     const { kept, row, facts } = visited;
-    if (facts && (kept || LEFT_OUT.has(row.outcome))) visited.links = facts.follow.map((url) => ({ url }));
+    if (!facts || !(kept || LEFT_OUT.has(row.outcome))) return;
+    // The links of a page that is itself left out, such as a wiki's history, are only counted in its row.
+    const barred = kept ? facts.barred.map((url) => ({ url, nofollowFrom: visited.entry.url })) : [];
+    visited.links = [...facts.follow.map((url) => ({ url })), ...barred];
   },
 };
 

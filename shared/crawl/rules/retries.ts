@@ -1,5 +1,5 @@
 /** A failure is temporary until shown otherwise. */
-import { mayPass, type Refusal } from '../../schema/refusals.ts';
+import { mayPass } from '../../schema/refusals.ts';
 import type { OpenSite, Visited, VisitRule } from '../visit/open-site.ts';
 
 /** The least wait before each later try. A gateway's error is worth more, since a cache may hide an outage. */
@@ -10,12 +10,7 @@ const FIRST_CONTACT_MS = 45_000;
 
 /** A page whose host was given up after its fetch may lack its stylesheets, so it fails with the rest. */
 export const hostGivenUp: VisitRule = {
-  async judge({ turn, site }): Promise<Refusal | undefined> {
-    const refusal = await turn.source.givenUp(site.name);
-    return (
-      refusal && { ...refusal, outcome: refusal.outcome === 'http_error' ? 'network_error' : refusal.outcome }
-    );
-  },
+  judge: ({ turn, site }) => turn.source.givenUp(site.name),
 };
 
 /** Tries a failed URL again behind the rest of its site or, if the host was never reached, at the end of the crawl. */

@@ -28,6 +28,7 @@ export function archiveSource(table: LaneTable, output: TurnOutput): ResponseSou
     lendHost: async () => undefined,
     givenUp: async () => undefined,
     forgive: async () => undefined,
+    repeatAfterFailure: (_url, work) => work(),
     store: () => undefined,
     scriptMode: ({ fields }) => (fields[FIELDS.scripted] ? 'always' : 'never'),
     recordResource: () => undefined,

@@ -42,6 +42,7 @@ const MOST_RATE_LIMITED = 10;
 /** Where some URLs hang, a first try gets this share of the time limit, or this many times what the witness took. */
 const SHORT_TRY = { share: 1 / 6, times: 4 };
 
+const workKey = keysOf<FetchProgress>('lending');
 const healthKey = keysOf<HostHealth>('health');
 
 /** Fetches through outages: a request waits while its host is down, and fails only if the host is up or stays down. */
@@ -81,21 +82,47 @@ export class OutageWatch {
         if ('truncated' in result && result.truncated === 'time') progress.failures = 1;
         return result;
       }
-      progress.failures = (progress.failures ?? 0) + 1;
-      if (progress.failures > 1) return result;
-      health.doubt ??= { polls: 0, waitedMs: 0, askedAt: clock.now() };
+      if (!this.#doubtHost(health, progress)) return result;
       if (!deservesSecondTry(kind, failure)) progress.failure = failure;
     }
   }
 
+  /** For work that makes requests of its own. Where one failed, the work is done again once the host is up. */
+  async repeatAfterFailure<T>(
+    url: string,
+    work: () => Promise<T>,
+    hasFailed: (result: T) => boolean,
+  ): Promise<T | undefined> {
+    const { memory } = this.#options;
+    const health = await this.#healthOf(siteOf(url));
+    const progress = (await memory.get(workKey(url))) ?? {};
+    for (;;) {
+      if (health.doubt && (await this.#awaitHost(health, { url }))) startOver(progress);
+      if (health.givenUp) return undefined;
+      const result = await work();
+      if (!hasFailed(result) || !this.#doubtHost(health, progress)) return result;
+      memory.set(workKey(url), progress);
+    }
+  }
+
   async givenUp(site: string): Promise<Refusal | undefined> {
-    return (await this.#options.memory.get(healthKey(site)))?.givenUp;
+    const refusal = (await this.#options.memory.get(healthKey(site)))?.givenUp;
+    // A page's row takes the status of its own response, which was no error.
+    return refusal?.outcome === 'http_error' ? { outcome: 'network_error', detail: refusal.detail } : refusal;
   }
 
   /** Gives a site that has failed a new start. */
   async forgive(site: string): Promise<void> {
     await this.#options.client.forgetRobotsFailure(site);
     Object.assign(await this.#healthOf(site), { givenUp: undefined, rateLimited: undefined });
+  }
+
+  /** Counts a failure, and says whether it is the first, which the host may be to blame for. */
+  #doubtHost(health: HostHealth, progress: FetchProgress): boolean {
+    progress.failures = (progress.failures ?? 0) + 1;
+    if (progress.failures > 1) return false;
+    health.doubt ??= { polls: 0, waitedMs: 0, askedAt: this.#options.clock.now() };
+    return true;
   }
 
   /** Asks for the witness until it answers or the host is given up. Says whether the host was down. */

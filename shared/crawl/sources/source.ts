@@ -24,10 +24,12 @@ export interface ResponseSource {
   robotsOf(site: string): Promise<Robots | Refusal>;
   /** Gives `work` the URL's host to itself, for requests of its own. Gives nothing if the host cannot be asked. */
   lendHost<T>(url: string, work: (robots: Robots) => Promise<T>): Promise<T | undefined>;
-  /** What every request to the site gets, if it stayed down for too long or kept refusing. */
+  /** The outcome for a fetched page that needs more from its site, if that stayed down for too long or kept refusing. */
   givenUp(site: string): Promise<Refusal | undefined>;
   /** Forgets that a site has failed, so that the next request asks it again. */
   forgive(site: string): Promise<void>;
+  /** Does `work` again, once its host is up, if its own requests failed. Gives nothing if the host stays down. */
+  repeatAfterFailure<T>(url: string, work: () => Promise<T>, hasFailed: (result: T) => boolean): Promise<T | undefined>;
   /** Stores a response for a later turn, unless `fetch` gives it again at no cost. */
   store(capture: Capture): Locator | undefined;
   /** When this page's scripts run. */

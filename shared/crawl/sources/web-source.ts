@@ -90,6 +90,10 @@ export class WebSource implements ResponseSource {
       });
   }
 
+  repeatAfterFailure<T>(url: string, work: () => Promise<T>, hasFailed: (result: T) => boolean): Promise<T | undefined> {
+    return this.#outages.repeatAfterFailure(url, work, hasFailed);
+  }
+
   givenUp(site: string): Promise<Refusal | undefined> {
     return this.#outages.givenUp(site);
   }

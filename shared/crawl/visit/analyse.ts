@@ -70,7 +70,9 @@ export class PageAnalysis {
     if (first.kind !== 'needs-scripts' || !this.#mayRunScripts(first.facts)) return first.facts;
 
     const earlier = await storedScriptRun(this.#open, this.#capture);
-    this.#scripts = earlier ?? (await newScriptRun(this.#open, this.#capture, first));
+    const run = earlier ?? (await newScriptRun(this.#open, this.#capture, first));
+    if ('outcome' in run) return run;
+    this.#scripts = run;
     const { movedTo, disallowed } = this.#scripts;
     // A page that only loads itself again is waiting for something, such as a cookie.
     const target = movedTo === this.#capture.exchange.url ? undefined : movedTo;
@@ -162,9 +164,15 @@ async function newScriptRun(
   open: OpenSite,
   { exchange: { url } }: Capture,
   page: Extract<Analysis, { kind: 'needs-scripts' }>,
-): Promise<ScriptRun> {
-  const { table, output } = open.turn;
-  const result = await runScripts(open, url, page);
+): Promise<ScriptRun | Refusal> {
+  const { table, output, source } = open.turn;
+  const result = await source.repeatAfterFailure(
+    url,
+    () => runScripts(open, url, page),
+    (run) => run?.kind === 'dom' && run.siteFailed === true,
+  );
+  const givenUp = await source.givenUp(open.site.name);
+  if (givenUp) return givenUp;
   if (result?.kind === 'dom') {
     const { kind, html, cookies, ...notes } = result;
     table.set(scriptedDomKey(url), output.attach(html));

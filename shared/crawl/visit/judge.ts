@@ -92,7 +92,9 @@ async function judgeContent(open: OpenSite, page: FetchedPage): Promise<Refusal 
   // What a shell shows is for the rules to judge, whatever its host says.
   const failure = status === 404 && facts.isScripted ? undefined : failureOf(capture.exchange);
   const refusal = failure ?? (await firstRefusal(open, (rule) => rule.judge?.(open, page)));
-  return refusal ?? (facts.noindex ? { outcome: 'noindex' } : undefined);
+  if (refusal || !facts.noindex) return refusal;
+  const { length } = facts.barred;
+  return { outcome: 'noindex', detail: length > 0 ? `nofollow too; links not followed: ${length}` : undefined };
 }
 
 export function failureOf(exchange: Exchange): Refusal | undefined {

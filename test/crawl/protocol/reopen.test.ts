@@ -84,3 +84,21 @@ test('a stop gives an outcome also to the URLs that are on their way to another 
   expect(documents).toHaveLength(1);
   expect(others.map((url) => outcomes[url])).toEqual(Array(8).fill('queued'));
 });
+
+test("a page's nofollow is named as the reason for its links, until another page or a seed leads to them", async () => {
+  const nofollow = '<meta name="robots" content="nofollow">';
+  const pages = {
+    '/': page('home', ['/a', '/b', 'http://elsewhere.test/'], nofollow),
+    '/a': page('a', ['/b', '/history']),
+    '/b': page('b'),
+    '/history': page('history', ['/old'], '<meta name="robots" content="none">'),
+  };
+  const crawl = simulatedCrawl((url) => pages[new URL(url).pathname]);
+  const first = await crawl.run(['http://barred.test/']);
+  expect(first.documents).toHaveLength(1);
+  expect(pathsOf(urlsWith(first, 'nofollow'))).toEqual(['/a', '/b']);
+
+  const second = await crawl.run(['http://barred.test/', 'http://barred.test/a']);
+  expect(Object.values(second.outcomes)).toEqual(['ok', 'ok', 'ok', 'noindex']);
+  expect(second.texts).toContain('/history noindex 200 nofollow too; links not followed: 1');
+});

@@ -148,3 +148,20 @@ test('a block page with status 503 is not taken for an outage', async () => {
   expect(run.outcomes['http://guarded.test/10']).toBe('blocked');
   expect(endOf(run)).toBeLessThan(30);
 });
+
+test("a page's scripts that met an outage run again when it is over", async () => {
+  const shell = '<!doctype html><title>App</title><div id="root"></div><script src="/app.js"></script>';
+  let downAt: number | undefined;
+  const isDown = (now) => now < downAt + 40;
+  const { documents, texts } = await simulatedCrawl(
+    (url, now) => (isDown(now) ? 502 : url.endsWith('/') ? shell : 404),
+    {},
+    (now) => {
+      downAt ??= now;
+      return isDown(now) ? { kind: 'dom', html: shell, siteFailed: true } : { kind: 'dom', html: page('scripts') };
+    },
+  ).run(['http://scripted.test/'], { js: 'always' });
+
+  expect(documents).toHaveLength(1);
+  expect(texts).toContain('about scripts');
+});
