@@ -33,6 +33,7 @@ export class World {
   /** Errors that nobody injected, from workers that still had their lease. */
   readonly errors: unknown[] = [];
   readonly calls = { read: 0, write: 0, faults: 0 };
+  render: typeof stackBoxes = stackBoxes;
   runScripts: typeof scriptResultFor = scriptResultFor;
   readonly #work: Objects = new Map();
   readonly #scenario: Scenario;
@@ -93,7 +94,7 @@ export class World {
         close: async () => undefined,
       }),
       renderer: () => ({
-        render: ({ html }) => invocation.read(() => stackBoxes(html)),
+        render: ({ html }) => invocation.read(() => this.render(html)),
         script: ({ url }) => invocation.read(() => this.runScripts(url)),
       }),
       analyser: {

@@ -31,6 +31,8 @@ export interface ScriptedPage {
   movedTo?: string;
   /** A request of the scripts that robots.txt forbade. */
   disallowed?: string;
+  /** A request to the page's own site failed in a way that may pass. */
+  siteFailed?: boolean;
   /** Links that were on the page for a part of the scrolling only. */
   passedLinks?: string[];
   /** Scrolling reached its limit. */

@@ -11,7 +11,7 @@ export const REFUSED = { kind: 'failure', reason: 'connection_refused', detail: 
  * A crawl on the virtual clock. `answer(url, seconds)` gives a page's markup, a status, `[status, headers, body]`,
  * a failure or 'silence'; nothing means 404. Analyses are remembered by URL, so each test needs hosts of its own.
  */
-export function simulatedCrawl(answer, scenario = {}, runScripts = undefined) {
+export function simulatedCrawl(answer, scenario = {}) {
   const world = new World({ ...UNDISTURBED, turnMs: 10_000, ...scenario }, (url, now) => {
     const given = answer(url, (now - began) / 1000) ?? 404;
     if (given === 'silence' || given.kind) return given;
@@ -20,12 +20,14 @@ export function simulatedCrawl(answer, scenario = {}, runScripts = undefined) {
     return { kind: 'response', exchange: exchangeOf(url, now, parts) };
   });
   const began = world.time.now();
-  if (runScripts) world.runScripts = () => runScripts((world.time.now() - began) / 1000);
   const user = new Operator(world);
   const onClock = async (work) => (await Promise.all([work, world.time.run(86_400_000)]))[0];
 
   async function command(seeds, settings, meanwhile) {
-    const start = { seeds, settings: settingsSchema.parse({ render: 'never', sitemaps: 'listed', ...settings }) };
+    const start = {
+      seeds,
+      settings: settingsSchema.parse({ render: 'never', sitemaps: 'listed', ...settings }),
+    };
     const first = world.requests.length;
     const reopened = await user.reopen(start);
     await user.start(start);
@@ -45,6 +47,7 @@ export function simulatedCrawl(answer, scenario = {}, runScripts = undefined) {
     };
   }
   return {
+    world,
     run: (seeds, settings, meanwhile) => onClock(command(seeds, settings, meanwhile)),
     wait: (seconds) => onClock(world.time.sleep(seconds * 1000)),
   };

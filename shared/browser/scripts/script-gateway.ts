@@ -99,7 +99,9 @@ export class ScriptGateway implements Pick<Fetcher, 'fetch'> {
 
 function mayPass(result: Exchange | Denial): boolean {
   if (!('outcome' in result)) return isServerError(result.status) || result.truncated === 'disconnect';
-  return result.outcome === 'rate_limited' || (result.outcome === 'network_error' && result.reason !== 'aborted');
+  return (
+    result.outcome === 'rate_limited' || (result.outcome === 'network_error' && result.reason !== 'aborted')
+  );
 }
 
 function isStatic(exchange: Exchange): boolean {

@@ -133,7 +133,9 @@ async function readPage(
   );
   const { noindex, nofollow, optOuts } = robotsDirectives(exchange, metadata.metas);
   const followed = links.filter((link) => !link.nofollow);
-  const leadsTo = [...new Set([...followed, ...relatedLinks(exchange, dom, source.charset)].map((link) => link.url))];
+  const leadsTo = [
+    ...new Set([...followed, ...relatedLinks(exchange, dom, source.charset)].map((link) => link.url)),
+  ];
   return {
     content: { html, charset: source.charset, language, metadata, cooked, links },
     facts: {

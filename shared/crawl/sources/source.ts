@@ -29,7 +29,11 @@ export interface ResponseSource {
   /** Forgets that a site has failed, so that the next request asks it again. */
   forgive(site: string): Promise<void>;
   /** Does `work` again, once its host is up, if its own requests failed. Gives nothing if the host stays down. */
-  repeatAfterFailure<T>(url: string, work: () => Promise<T>, hasFailed: (result: T) => boolean): Promise<T | undefined>;
+  repeatAfterFailure<T>(
+    url: string,
+    work: () => Promise<T>,
+    hasFailed: (result: T) => boolean,
+  ): Promise<T | undefined>;
   /** Stores a response for a later turn, unless `fetch` gives it again at no cost. */
   store(capture: Capture): Locator | undefined;
   /** When this page's scripts run. */

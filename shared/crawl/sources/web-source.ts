@@ -90,7 +90,11 @@ export class WebSource implements ResponseSource {
       });
   }
 
-  repeatAfterFailure<T>(url: string, work: () => Promise<T>, hasFailed: (result: T) => boolean): Promise<T | undefined> {
+  repeatAfterFailure<T>(
+    url: string,
+    work: () => Promise<T>,
+    hasFailed: (result: T) => boolean,
+  ): Promise<T | undefined> {
     return this.#outages.repeatAfterFailure(url, work, hasFailed);
   }
 

@@ -94,7 +94,10 @@ async function judgeContent(open: OpenSite, page: FetchedPage): Promise<Refusal 
   const refusal = failure ?? (await firstRefusal(open, (rule) => rule.judge?.(open, page)));
   if (refusal || !facts.noindex) return refusal;
   const { length } = facts.barred;
-  return { outcome: 'noindex', detail: length > 0 ? `nofollow too; links not followed: ${length}` : undefined };
+  return {
+    outcome: 'noindex',
+    detail: length > 0 ? `nofollow too; links not followed: ${length}` : undefined,
+  };
 }
 
 export function failureOf(exchange: Exchange): Refusal | undefined {

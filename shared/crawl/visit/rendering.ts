@@ -72,10 +72,14 @@ function withRenderer<T>(
     }
     if (renders.left === 0 || turn.slice.closing.aborted) throw new Postponed();
     renders.left--;
+    const began = platform.clock.now();
+    const result = await call(platform.renderer(crawl)).catch((error) => {
+      // As when the renderer is throttled. The page has had no render, so the budget is as it was.
+      if (error instanceof Postponed) renders.left++;
+      throw error;
+    });
     site.renders++;
     turn.output.count('renders');
-    const began = platform.clock.now();
-    const result = await call(platform.renderer(crawl));
     usage.renders++;
     usage.renderSeconds += (platform.clock.now() - began) / 1000;
     return result;

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { Postponed } from '../../../shared/web/politeness/pacer.ts';
 import { page } from '../../support/crawls.ts';
 import { numbered, REFUSED, simulatedCrawl } from '../simulated-crawl.ts';
 
@@ -152,16 +153,37 @@ test('a block page with status 503 is not taken for an outage', async () => {
 test("a page's scripts that met an outage run again when it is over", async () => {
   const shell = '<!doctype html><title>App</title><div id="root"></div><script src="/app.js"></script>';
   let downAt: number | undefined;
-  const isDown = (now) => now < downAt + 40;
-  const { documents, texts } = await simulatedCrawl(
-    (url, now) => (isDown(now) ? 502 : url.endsWith('/') ? shell : 404),
-    {},
-    (now) => {
-      downAt ??= now;
-      return isDown(now) ? { kind: 'dom', html: shell, siteFailed: true } : { kind: 'dom', html: page('scripts') };
-    },
-  ).run(['http://scripted.test/'], { js: 'always' });
+  let latest = 0;
+  const crawl = simulatedCrawl((url, now) => {
+    latest = now;
+    return now < downAt + 40 ? 502 : url.endsWith('/') ? shell : 404;
+  });
+  crawl.world.runScripts = () => {
+    downAt ??= latest;
+    return {
+      kind: 'dom',
+      ...(latest < downAt + 40 ? { html: shell, siteFailed: true } : { html: page('scripts') }),
+    };
+  };
+  const { documents, texts } = await crawl.run(['http://scripted.test/'], { js: 'always' });
 
   expect(documents).toHaveLength(1);
   expect(texts).toContain('about scripts');
+});
+
+test('a throttled render postpones its page, costs no budget, and loses nothing that the turn has fetched', async () => {
+  const crawl = simulatedCrawl((url) => chain(url, 3));
+  const { render, time } = crawl.world;
+  const until = time.now() + 50_000;
+  crawl.world.render = (html) => {
+    if (time.now() < until) throw new Postponed(time.now() + 15_000);
+    return render(html);
+  };
+  const { status, requests } = await crawl.run(['http://throttled.test/'], {
+    render: 'always',
+    maxRenders: 3,
+  });
+
+  expect(status.counts).toMatchObject({ renders: 3, 'layout.rendered': 3 });
+  expect(new Set(requests.map(({ url }) => url)).size).toBe(requests.length);
 });
