@@ -18,6 +18,7 @@ import { STYLESHEET } from './parts/stylesheet.ts';
 import { overviewScreen } from './screens/overview.ts';
 import { progress, waitingScreen } from './screens/progress.ts';
 import { csvDownload, sqlScreen } from './screens/sql-box.ts';
+import { tablesScreen } from './screens/tables.ts';
 import { templatesScreen } from './screens/templates.ts';
 import type { Edition, ServedFolder } from './served-folder.ts';
 
@@ -62,6 +63,7 @@ export function createRoutes(folder: ServedFolder): Hono {
       : context.redirect(address(documentPath(document.doc_key), request.query()));
   });
   get('/templates', ({ collection }, request) => templatesScreen(collection, request.query()));
+  get('/tables', ({ collection }, request) => tablesScreen(collection, request.query()));
   get('/discovery', ({ collection, search }, _, context) =>
     showDiscovery(search(), Boolean(collection.manifest.settings.discovery), context),
   );

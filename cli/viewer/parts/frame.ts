@@ -11,6 +11,7 @@ const SECTIONS = {
   '/': 'Overview',
   '/documents': 'Documents',
   '/templates': 'Templates',
+  '/tables': 'Tables',
   '/discovery': 'Discovery',
   '/sql': 'SQL',
 };

@@ -3,6 +3,7 @@ import { cellText, csvLine } from '../../../shared/collection/csv.ts';
 import type { Collection, Row } from '../../../shared/collection/reader.ts';
 import { messageOf } from '../../../shared/errors.ts';
 import { TABLES } from '../../../shared/schema/tables.ts';
+import { csvResponse } from '../parts/download.ts';
 import type { Screen } from '../parts/frame.ts';
 import {
   address,
@@ -23,7 +24,6 @@ const LIMIT_SECONDS = 30;
 const SHORT_CELL = 300;
 /** The long cells of a screen share this many characters. */
 const MOST_CHARACTERS = 4_000_000;
-const CSV_CHUNK_LENGTH = 1 << 16;
 const DOCUMENT_ID = /^\d{7,}_\d{7,}$/;
 
 export async function sqlScreen(
@@ -41,51 +41,16 @@ export async function sqlScreen(
   }
 }
 
-/** Every row, as it comes. A fault before the first chunk gives the screen; a later one breaks the download. */
-export async function csvDownload(
-  collection: Collection,
-  sql: string | undefined = '',
-  left: AbortSignal,
-): Promise<Screen | Response> {
-  const chunks = csvChunks(collection, sql, left);
-  let next: IteratorResult<string>;
-  try {
-    next = await chunks.next();
-  } catch (error) {
-    return refusal(sql, messageOf(error));
-  }
-  const body = new ReadableStream<Uint8Array>({
-    async pull(controller): Promise<void> {
-      if (next.done) return controller.close();
-      controller.enqueue(Buffer.from(next.value));
-      next = await chunks.next();
-    },
-    cancel: async () => void (await chunks.return()),
-  });
-  return new Response(body, {
-    headers: {
-      'content-type': 'text/csv; charset=utf-8',
-      'content-disposition': 'attachment; filename="query.csv"',
-    },
-  });
+/** A fault in the query gives the screen. */
+export function csvDownload(collection: Collection, sql: string | undefined = '', left: AbortSignal): Promise<Screen | Response> {
+  return csvResponse(csvLines(collection, sql, left), 'query.csv').catch((error) => refusal(sql, messageOf(error)));
 }
 
-async function* csvChunks(
-  collection: Collection,
-  sql: string,
-  signal: AbortSignal,
-): AsyncGenerator<string, void> {
+async function* csvLines(collection: Collection, sql: string, signal: AbortSignal): AsyncGenerator<string> {
   const rows = collection.sql(sql, [], signal);
   const columns = await rows.columns();
-  // Without the mark, Excel reads a CSV file in the system's legacy encoding.
-  let chunk = `\uFEFF${csvLine(columns)}`;
-  for await (const row of rows) {
-    chunk += csvLine(columns.map((name) => row[name]));
-    if (chunk.length < CSV_CHUNK_LENGTH) continue;
-    yield chunk;
-    chunk = '';
-  }
-  yield chunk;
+  yield csvLine(columns);
+  for await (const row of rows) yield csvLine(columns.map((name) => row[name]));
 }
 
 async function firstRows(collection: Collection, sql: string, signal: AbortSignal): Promise<Content> {

@@ -98,6 +98,7 @@ function card(row: TemplateRow, areas: AreaRow[]): Markup {
         'Pages',
         pages > 0 ? html`<a href="${list}" aria-label="${plural(pages, 'page')}">${number(pages)}</a>` : 0,
       ],
+      ['Fields', pages > 0 && html`<a href="${address('/tables', { site, template })}">Its table</a>`],
       ['Hits', number(row.hits)],
       [
         'Audits',

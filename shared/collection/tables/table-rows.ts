@@ -14,6 +14,7 @@ export interface RowOptions {
   /** Also the columns that only repeat others. */
   all?: boolean;
   limit?: number;
+  offset?: number;
   /** Only the pages that this template laid out. */
   templateId?: string;
 }
@@ -27,7 +28,7 @@ interface FieldRecord {
 export function readTable(
   collection: Collection,
   table: FoundTable,
-  { all, limit, templateId }: RowOptions = {},
+  { all, limit, offset = 0, templateId }: RowOptions = {},
 ): WideTable {
   const columns = table.columns.filter(({ isRedundant }) => all || !isRedundant);
   const query = `
@@ -36,7 +37,7 @@ export function readTable(
     JOIN documents USING (doc_id)
     WHERE site_id = $1 AND ($2 IS NULL OR template_id = $2)
     GROUP BY doc_id, url, ${table.isOfPages ? 'true' : 'record'}
-    ORDER BY doc_id, min(record) ${limit === undefined ? '' : `LIMIT ${Math.floor(limit)}`}`;
+    ORDER BY doc_id, min(record) ${limit === undefined ? '' : `LIMIT ${limit} OFFSET ${offset}`}`;
   async function* rows(): AsyncGenerator<Cell[]> {
     for await (const { url, fields } of collection.sql<FieldRecord>(query, [
       table.siteId,

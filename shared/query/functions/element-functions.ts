@@ -1,5 +1,6 @@
 import { JsonNode } from '../values/json-node.ts';
 import { htmlNode } from '../values/markup-node.ts';
+import { fieldOf, recordsOf } from '../values/page-fields.ts';
 import { RecordNode } from '../values/record-node.ts';
 import { headerOf, linkedFrom } from '../values/response-headers.ts';
 import { PageNode, toJson, toList, toText, type Value } from '../values/values.ts';
@@ -85,6 +86,9 @@ export const ELEMENT_FUNCTIONS: Record<string, Builtin> = {
   srcs: each((node) => node.link('src')),
   boilerpipe: ofMarkup((node) => node.boilerpipe()),
   records: { ...ofMarkup(RecordNode.allIn), givesNodes: true },
+  field: first((node, name) => fieldOf(node, toText(name)), [1, 1], opened),
+  fields: { ...ofMarkup((node) => recordsOf(node)[0]), givesNodes: true },
+  items: { ...ofMarkup((node) => recordsOf(node).slice(1)), givesNodes: true },
   value: { ...first((node) => node.toJson()), givesNodes: true },
 
   parseHtml: { ...scalar([0, 0], (call, text) => htmlNode(toText(text), call.base())), givesNodes: true },

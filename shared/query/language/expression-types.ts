@@ -62,6 +62,12 @@ interface Traversal {
   readonly boilerpipe: Expr<string>;
   /** The rows of a table. Their selectors are its headers. */
   readonly records: Expr<TableRecord[]>;
+  /** A field of the element's page, by its name in the table `fields`, such as `Product.offers.price`. */
+  field(name: string): Expr<string>;
+  /** All of the page's own fields, by name. */
+  readonly fields: Expr<Json>;
+  /** The page's repeated items and table rows, each with its fields by name. */
+  readonly items: Expr<Json[]>;
   /** A JSON value with its own type. */
   readonly value: Expr<Json>;
 }

@@ -87,3 +87,14 @@ export function turnsPages(plan: QueryPlan): boolean {
 export function mayBeEmpty({ clauses }: QueryPlan): boolean {
   return clauses.some((clause) => clause.clause === 'expect' && clause.minRows === 0);
 }
+
+/** Whether any expression of the plan calls one of these functions. */
+export function callsAny({ clauses }: QueryPlan, names: string[]): boolean {
+  const parts = new Set<unknown>(clauses);
+  for (const part of parts) {
+    const { op, name } = part as { op?: string; name?: string };
+    if (op === 'call' && names.includes(name ?? '')) return true;
+    for (const inner of Object.values(part as object)) if (typeof inner === 'object' && inner !== null) parts.add(inner);
+  }
+  return false;
+}

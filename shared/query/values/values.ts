@@ -21,6 +21,13 @@ export interface PageRef {
   jar?: string;
 }
 
+/** A row of a collection's table `fields`. */
+export interface PageField {
+  record: number;
+  name: string;
+  value: string;
+}
+
 export interface PageOrigin {
   uri: string;
   /** The real URI, for relative links, where `uri` hides a secret. */
@@ -31,6 +38,7 @@ export interface PageOrigin {
   fetchedAt?: number;
   headers?: [name: string, value: string][];
   error?: string;
+  fields?: PageField[];
 }
 
 /** A document or a part of one, in any format. */

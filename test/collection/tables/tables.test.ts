@@ -4,9 +4,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { runTables } from '../../../cli/tables-run.ts';
-import { furnitureShop } from '../../../examples/shop/server.ts';
+import { startViewer } from '../../../cli/viewer/server.ts';
+import { from, fromCollection, A, runQuery, S } from '../../../query.ts';
+import { furnitureShop } from '../../../examples/shop/server.js';
 import { FIXTURES } from '../../../harness/fixture-site.ts';
 import { openDatabase } from '../../../shared/collection/database.ts';
+import { serve } from '../../support/servers.ts';
 import { crawl } from '../../support/crawls.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'sitefold-test-'));
@@ -97,4 +100,30 @@ test.each([
 
 test('a collection from before `fields` says how to get them', async () => {
   await expect(runTables(join(FIXTURES, 'format-1/collection'), [], {})).rejects.toThrow(/sitefold build/);
+});
+
+const rowsOf = (query) => Array.fromAsync(runQuery(query, { network: 'loopback', delay: 0, cacheDir: join(folder, 'cache') }));
+
+test("a query over the collection reads the fields that the whole site gave", async () => {
+  const pages = (where) => fromCollection(out, { where });
+  expect(await rowsOf(pages("url LIKE '%oak-table'").select({ stock: S.field('availability'), all: S.fields }))).toMatchObject([
+    { stock: 'In stock', all: { title: 'Oak table', old_price: '$256.00', price: '$216.00' } },
+  ]);
+  const items = await rowsOf(pages("url NOT LIKE '%products%'").flatSelect(S.items, { name: A('title').text }));
+  expect(new Set(items.map(({ name }) => name)).size).toBe(30);
+});
+
+test('a query over a live page reads what that page tells by itself', async () => {
+  const live = await serve(furnitureShop);
+  const query = from([{}]).wget(`${live.origin}/products/oak-stool`).select({ price: S.field('price').toNumber(), maker: S.field('maker') });
+  expect(await rowsOf(query)).toMatchObject([{ price: 179, maker: 'Nordholm' }]);
+});
+
+test('the viewer lists the tables, shows one, and gives it as CSV', async () => {
+  await using viewer = await startViewer(out, { port: 0 });
+  const text = async (path) => (await fetch(new URL(path, viewer.url))).text();
+  expect(await text('/tables')).toContain('href="/tables?site=0000001&amp;name=product"');
+  expect(await text('/tables?site=0000001&name=product')).toMatch(/<th[^>]*>Maker<.*Fell &amp; Dale/s);
+  expect((await text('/tables?site=0000001&name=product&format=csv')).trimEnd().split('\n')).toHaveLength(31);
+  expect(await text('/tables?site=0000001&template=none')).toContain('No table was found');
 });

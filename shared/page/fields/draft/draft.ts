@@ -4,13 +4,13 @@ import { textOf } from '../../inline/text-of.ts';
 import { readStatements, type Stated } from '../stated/statements.ts';
 import { type Box, branchWithout, FLAG, type Piece } from './boxes.ts';
 import type { DataTable } from './data-tables.ts';
-import { hashOf, nameInLink, statedName } from './element-names.ts';
+import { hashOf, KNOWN_NAMES, nameInLink, statedName } from './element-names.ts';
 import { type LabelPlace, labelPlaces, STRENGTH } from './labels.ts';
 import { readPieces } from './pieces.ts';
 import { markRegions, markRepeat } from './regions.ts';
 import { findRepeats, type Item, linkOf, pathWithin, type Repeat } from './repeats.ts';
 import type { SourcePage } from './source-page.ts';
-import { isConnector } from './value-shapes.ts';
+import { isConnector, shapeOf } from './value-shapes.ts';
 
 /** `label` is four times the number of pieces that it would label, plus its strength. */
 export type DraftPiece = [text: string, path: number, flags: number, label: number, hint: string];
@@ -32,6 +32,8 @@ export interface Draft {
   stated: Stated;
 }
 
+/** What is kept of a piece. The text of a paragraph is wanted only as an item's summary or as a label's value. */
+const WANTED = { not: 0, asValue: 1, whole: 2, withProse: 3 } as const;
 const LONGEST_KEPT_PROSE = 600;
 
 export function readDraft(page: SourcePage): Draft {
@@ -42,24 +44,23 @@ export function readDraft(page: SourcePage): Draft {
   const labels = labelPlaces(pieces);
   const { repeats, lone } = findRepeats(pieces, boxes, labels);
   for (const repeat of repeats) markRepeat(repeat, pieces);
-  const isWanted = proseWanted(labels, repeats);
+  const wanted = wantedPieces(pieces, labels, [...repeats, ...lone]);
+  const kept: DraftPiece[] = [];
+  const places = pieces.map((piece, at) => {
+    if (wanted[at] === WANTED.not) return kept.length;
+    const { strength, scope } = labels[at] as LabelPlace;
+    const label = wanted[at] === WANTED.asValue ? 0 : 4 * scope + strength;
+    const text = fullText(page, piece, wanted[at] === WANTED.withProse);
+    return kept.push([text, piece.box.path, piece.flags, label, hintOf(piece)]) - 1;
+  });
   const drafted = ({ key, items }: Repeat): DraftRepeat => ({
     key,
-    items: items.map((item) => draftItem(page, item, pieces)),
+    items: items.map((item) => ({ first: places[item.first] as number, ...draftItem(page, item, pieces) })),
   });
   const heading = pieces.filter(({ flags }) => flags & FLAG.topHeading).map(({ text }) => text);
   return {
     address: addressOf(page.url),
-    pieces: pieces.map((piece, at): DraftPiece => {
-      const { strength, scope } = labels[at] as LabelPlace;
-      return [
-        fullText(page, piece, isWanted[at] === 1),
-        piece.box.path,
-        piece.flags,
-        4 * scope + strength,
-        hintOf(piece),
-      ];
-    }),
+    pieces: kept,
     repeats: repeats.map(drafted),
     lone: lone.map(drafted),
     tables,
@@ -79,7 +80,7 @@ function markPieces(pieces: Piece[], title: string): void {
   let last = -1;
   for (const [at, piece] of pieces.entries()) {
     if (piece.flags & (FLAG.prose | FLAG.image) || isConnector(piece.text)) continue;
-    if (piece.text.length > 2 && title.includes(piece.text.toLowerCase())) piece.flags |= FLAG.inTitle;
+    if (piece.text.length > 2 && piece.text.length <= title.length && title.includes(piece.text.toLowerCase())) piece.flags |= FLAG.inTitle;
     const before = pieces[last];
     if (before?.box.path === piece.box.path && before.box !== piece.box) {
       const name = branchWithout(piece.box, last)?.element.name;
@@ -93,12 +94,26 @@ function markPieces(pieces: Piece[], title: string): void {
   }
 }
 
-/** Running text is kept only as an item's summary or as a label's value. */
-function proseWanted(labels: LabelPlace[], repeats: Repeat[]): Uint8Array {
-  const isWanted = new Uint8Array(labels.length);
-  for (const [at, { strength }] of labels.entries()) if (strength >= STRENGTH.paired) isWanted[at + 1] = 1;
-  for (const { first, end } of repeats.flatMap(({ items }) => items)) isWanted.fill(1, first, end);
-  return isWanted;
+/** Within running text only what is labelled, repeated or named can be a field, and the rest is most of a manual. */
+function wantedPieces(pieces: Piece[], labels: LabelPlace[], repeats: Repeat[]): Uint8Array {
+  const wanted = new Uint8Array(pieces.length);
+  let labelledTo = 0;
+  for (const [at, { flags, text, box }] of pieces.entries()) {
+    const { strength, scope } = labels[at] as LabelPlace;
+    const isSure = strength >= STRENGTH.paired;
+    if (!(flags & FLAG.inProse) || isSure) {
+      wanted[at] = WANTED.whole;
+      labelledTo = Math.max(labelledTo, at + scope + 1);
+    } else if (at < labelledTo || flags & (FLAG.prose | FLAG.inTitle | FLAG.topHeading) || mayBeValue(text, box))
+      wanted[at] = WANTED.asValue;
+    if (flags & FLAG.prose && (labels[at - 1]?.strength ?? 0) >= STRENGTH.paired) wanted[at] = WANTED.withProse;
+  }
+  for (const { first, end } of repeats.flatMap(({ items }) => items)) wanted.fill(WANTED.withProse, first, end);
+  return wanted;
+}
+
+function mayBeValue(text: string, box: Box): boolean {
+  return KNOWN_NAMES.has(box.hint) || KNOWN_NAMES.has(box.parent?.hint ?? '') || /: |：/.test(text) || shapeOf(text) === 'price';
 }
 
 function fullText(page: SourcePage, { text, flags, box }: Piece, isWanted: boolean): string {
@@ -126,11 +141,10 @@ function hintOf({ box: inner, flags }: Piece): string {
   return inner.link ? nameInLink(inner.link.attribs.href ?? '') : '';
 }
 
-function draftItem(page: SourcePage, item: Item, pieces: Piece[]): DraftRepeat['items'][number] {
+function draftItem(page: SourcePage, item: Item, pieces: Piece[]): { paths: number[]; url?: string } {
   const href = linkOf(item, pieces);
   const url = href && page.resolve(href);
   return {
-    first: item.first,
     paths: pieces.slice(item.first, item.end).map(({ box }) => pathWithin(item, box)),
     url: url?.startsWith(`${page.url}#`) ? undefined : url,
   };

@@ -89,8 +89,8 @@ class PieceReader {
       if (box.end > box.first) boxes.push(box);
     }
     if (runs.length > 0) this.runs = [];
-    this.opened.length = 0;
-    this.closed.length = 0;
+    if (this.opened.length > 0) this.opened = [];
+    if (this.closed.length > 0) this.closed = [];
     this.isApart = true;
   }
 

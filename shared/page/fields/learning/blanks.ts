@@ -32,6 +32,8 @@ export interface Blank {
 type Slots = Map<number, Slot>;
 
 const MOST_BLANKS = 400;
+/** Only the most frequent blanks take in others. */
+const MOST_HOSTS = 100;
 const FLAGS = Object.values(FLAG);
 /** Amounts beside the one that is to be paid. */
 const OTHER_AMOUNT = /sav|ship|deliver|list|rrp|msrp|was|old|tax|vat|used|rent|month|deposit|retail|uvp/i;
@@ -41,11 +43,16 @@ export function gatherBlanks(records: Slot[][]): Blank[] {
   for (const [record, slots] of records.entries()) {
     for (const slot of slots) byKey.set(slot.key, (byKey.get(slot.key) ?? new Map()).set(record, slot));
   }
-  const frequent = [...byKey.values()].sort((a, b) => b.size - a.size).slice(0, MOST_BLANKS);
+  // What stands in one record of many, with nothing to name it, is no field and adds little to one.
+  const mayCount = (slots: Slots): boolean => {
+    const { label, piece, values } = slots.values().next().value as Slot;
+    return slots.size >= 0.02 * records.length || label !== undefined || KNOWN_NAMES.has(piece.hint) || shapeOf(values[0] ?? '') === 'price';
+  };
+  const frequent = [...byKey.values()].filter(mayCount).sort((a, b) => b.size - a.size).slice(0, MOST_BLANKS);
   const blanks: Blank[] = [];
   for (const slots of frequent) {
     const blank = blankOf(slots, records, byKey);
-    const host = blanks.find((other) => areApart(other, blank) && isSameBlank(other, blank));
+    const host = blanks.slice(0, MOST_HOSTS).find((other) => areApart(other, blank) && isSameBlank(other, blank));
     if (host) absorb(host, blank);
     else blanks.push(blank);
   }

@@ -1,4 +1,4 @@
-// A furniture shop to turn into a table: node examples/shop/server.ts
+// A furniture shop to turn into a table: node examples/shop/server.js
 import { createServer } from 'node:http';
 
 const KINDS = ['Stool', 'Table', 'Shelf', 'Bench', 'Desk', 'Chair'];
@@ -70,7 +70,7 @@ export function furnitureShop(request, response) {
 }
 
 if (import.meta.main) {
-  createServer(furnitureShop).listen(8081, '127.0.0.1', () =>
-    console.error('The shop is at http://127.0.0.1:8081/'),
+  const server = createServer(furnitureShop).listen(Number(process.argv[2] ?? 8081), '127.0.0.1', () =>
+    console.log(`The shop is at http://127.0.0.1:${server.address().port}`),
   );
 }
