@@ -101,10 +101,10 @@ function wantedPieces(pieces: Piece[], labels: LabelPlace[], repeats: Repeat[]):
   for (const [at, { flags, text, box }] of pieces.entries()) {
     const { strength, scope } = labels[at] as LabelPlace;
     const isSure = strength >= STRENGTH.paired;
-    if (!(flags & FLAG.inProse) || isSure) {
+    if (!(flags & FLAG.inProse) || isSure || mayBeValue(text, box)) {
       wanted[at] = WANTED.whole;
       labelledTo = Math.max(labelledTo, at + scope + 1);
-    } else if (at < labelledTo || flags & (FLAG.prose | FLAG.inTitle | FLAG.topHeading) || mayBeValue(text, box))
+    } else if (at < labelledTo || flags & (FLAG.prose | FLAG.inTitle | FLAG.topHeading))
       wanted[at] = WANTED.asValue;
     if (flags & FLAG.prose && (labels[at - 1]?.strength ?? 0) >= STRENGTH.paired) wanted[at] = WANTED.withProse;
   }

@@ -43,7 +43,7 @@ function markProse(pieces: Piece[], title: number): void {
     if (parent && flags & FLAG.prose && (element.name === 'p' || element.name === 'pre'))
       paragraphs.set(parent, { first: paragraphs.get(parent)?.first ?? at, end: at + 1 });
   }
-  const prose = pieces.flatMap(({ flags }, at) => (flags & FLAG.prose ? at : []));
+  const prose = pieces.flatMap(({ flags }, at) => (flags & FLAG.prose && !(flags & FLAG.aside) ? at : []));
   // A manual's paragraphs each lie in a section of their own. A shop's page may be as wordy, but has a price.
   if (prose.length >= DOCUMENT_PARAGRAPHS && !pieces.some(({ text }) => shapeOf(text) === 'price'))
     mark(
