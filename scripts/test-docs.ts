@@ -5,6 +5,7 @@
  */
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import {
   cpSync,
   existsSync,
@@ -14,7 +15,6 @@ import {
   readFileSync,
   writeFileSync,
 } from 'node:fs';
-import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -27,17 +27,23 @@ import { serveExampleSites } from './example-sites.ts';
 const ROOT = join(import.meta.dirname, '..');
 using scratch = mkdtempDisposableSync(join(tmpdir(), 'sitefold-docs-'));
 using sites = await serveExampleSites();
-using shop = spawn(process.execPath, [join(ROOT, 'examples/shop/server.js'), '0'], { stdio: ['ignore', 'pipe', 'inherit'] });
-const shopHost = String(await once(shop.stdout, 'data')).trim().split('//')[1] as string;
+using shop = spawn(process.execPath, [join(ROOT, 'examples/shop/server.js'), '0'], {
+  stdio: ['ignore', 'pipe', 'inherit'],
+});
+const shopHost = String(await once(shop.stdout, 'data'))
+  .trim()
+  .split('//')[1] as string;
 const corpus = join(scratch.path, 'corpus');
 await crawl(sites.seeds, { out: corpus, network: 'loopback', delay: 0 });
 const { commands } = await createProgram();
 
 function onLoopback(text: string): string {
-  return text.replaceAll('127.0.0.1:8081', shopHost).replaceAll(
-    /https:\/\/(example\.org|[\w-]+\.example)\/?/g,
-    sites.seeds.find((seed) => seed.includes('tides')) as string,
-  );
+  return text
+    .replaceAll('127.0.0.1:8081', shopHost)
+    .replaceAll(
+      /https:\/\/(example\.org|[\w-]+\.example)\/?/g,
+      sites.seeds.find((seed) => seed.includes('tides')) as string,
+    );
 }
 
 /** A line that needs an AWS account, or never returns, is only checked against the command's flags. */

@@ -53,7 +53,7 @@ function detail({ id, wood, name, price, isOnSale }) {
     `<h1>${name}</h1>
     <p class="price">${isOnSale ? `<del>${dollars(price + 40)}</del> ` : ''}<b>${dollars(price)}</b></p>
     <p>Item no.: GR-${1001 + id}</p>
-    <p class="stock">${id % 7 === 3 ? 'Sold out' : 'In stock'}</p>
+    <p>${id % 7 === 3 ? 'Sold out' : 'In stock'}</p>
     <p>This ${name.toLowerCase()} is cut from solid boards and joined without screws, so that it can be taken apart, moved and mended for many years.</p>
     <table>${rows.map(([label, value]) => `<tr><th>${label}<td>${value}`).join('')}</table>
     <h2>You may also like</h2><ul>${others.join('')}</ul>`,

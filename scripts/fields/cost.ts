@@ -13,7 +13,14 @@ async function crawl(...nodeFlags: string[]): Promise<Measurement> {
   using out = mkdtempDisposableSync(join(tmpdir(), 'sitefold-cost-'));
   const [node = '', ...program] = SITEFOLD;
   const flags = ['--network', 'loopback', '--delay', '0', '--out', out.path];
-  return await measure([node, ...nodeFlags, ...program, 'crawl', `http://127.0.0.1:${server.port}/index.html`, ...flags]);
+  return await measure([
+    node,
+    ...nodeFlags,
+    ...program,
+    'crawl',
+    `http://127.0.0.1:${server.port}/index.html`,
+    ...flags,
+  ]);
 }
 
 const hook = import.meta.resolve('./without-fields.ts');
@@ -26,4 +33,6 @@ for (let round = 0; round < Number(rounds); round++) {
 const [a, b] = [median(withFields), median(without)];
 const more = (share: number): string => `${(100 * share - 100).toFixed(1)}%`;
 console.log(`With fields: ${describe(a)}\nWithout: ${describe(b)}`);
-console.log(`Added: ${more(a.seconds / b.seconds)} of the time, ${more(a.cpuSeconds / b.cpuSeconds)} of the CPU time`);
+console.log(
+  `Added: ${more(a.seconds / b.seconds)} of the time, ${more(a.cpuSeconds / b.cpuSeconds)} of the CPU time`,
+);

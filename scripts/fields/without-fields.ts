@@ -5,5 +5,7 @@ const source = "export default { table: 'fields', columns: { record: 'int' }, ex
 
 registerHooks({
   load: (url, context, next) =>
-    !import.meta.url.endsWith('?off') && /\/fields-table\.[jt]s$/.test(url) ? { format: 'module', source, shortCircuit: true } : next(url, context),
+    !import.meta.url.endsWith('?off') && /\/fields-table\.[jt]s$/.test(url)
+      ? { format: 'module', source, shortCircuit: true }
+      : next(url, context),
 });

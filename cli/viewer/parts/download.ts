@@ -12,7 +12,10 @@ export async function csvResponse(lines: AsyncIterable<string>, name: string): P
     },
     cancel: async () => void (await chunks.return()),
   });
-  const headers = { 'content-type': 'text/csv; charset=utf-8', 'content-disposition': `attachment; filename="${name}"` };
+  const headers = {
+    'content-type': 'text/csv; charset=utf-8',
+    'content-disposition': `attachment; filename="${name}"`,
+  };
   return new Response(body, { headers });
 }
 

@@ -42,8 +42,14 @@ export async function sqlScreen(
 }
 
 /** A fault in the query gives the screen. */
-export function csvDownload(collection: Collection, sql: string | undefined = '', left: AbortSignal): Promise<Screen | Response> {
-  return csvResponse(csvLines(collection, sql, left), 'query.csv').catch((error) => refusal(sql, messageOf(error)));
+export function csvDownload(
+  collection: Collection,
+  sql: string | undefined = '',
+  left: AbortSignal,
+): Promise<Screen | Response> {
+  return csvResponse(csvLines(collection, sql, left), 'query.csv').catch((error) =>
+    refusal(sql, messageOf(error)),
+  );
 }
 
 async function* csvLines(collection: Collection, sql: string, signal: AbortSignal): AsyncGenerator<string> {

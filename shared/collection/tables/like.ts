@@ -43,9 +43,7 @@ export async function tableLike(
 ): Promise<FoundTable> {
   const { document } = await reportUrl(collection, url);
   if (!document)
-    throw new InputError(
-      `${url} is no document of this collection. \`sitefold status DIR URL\` says why.`,
-    );
+    throw new InputError(`${url} is no document of this collection. \`sitefold status DIR URL\` says why.`);
   const fields = await collection.rows<Field>(
     'SELECT table_name, record, name, value FROM fields WHERE doc_id = ?',
     [document.doc_id],

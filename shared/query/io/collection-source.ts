@@ -1,12 +1,17 @@
 import type { QueryHost } from '../actions/host.ts';
 import type { Row, Source } from '../plan/plan.ts';
 import { digestOf, type Page } from '../values/documents.ts';
-import type { PageRef } from '../values/values.ts';
+import type { PageField, PageRef } from '../values/values.ts';
 import { putWithRun } from './page-store.ts';
 import type { Redaction } from './redaction.ts';
 
 /** Pages are stored many to an object, since a source is read within one slice. */
 const BATCH_BYTES = 1 << 19;
+
+/** A JSON list of each document's fields, in words that both DuckDB and Athena take. No name or value holds a tab. */
+const FIELDS = `SELECT doc_id,
+    CAST(array_agg(concat(CAST(record AS VARCHAR), chr(9), name, chr(9), value) ORDER BY line) AS JSON) AS lines
+  FROM (SELECT *, row_number() OVER () AS line FROM fields) GROUP BY doc_id`;
 
 export interface SourceRow {
   values: Row;
@@ -19,6 +24,8 @@ interface StoredDocument {
   status: number;
   fetched_at: string;
   html: string | null;
+  /** Absent where the query reads none, and null where the document has none. */
+  fields?: string | null;
 }
 
 /** A row for each document, in the order of their URLs, with the page that the collection holds. */
@@ -26,9 +33,11 @@ export async function* collectionPages(
   { collection, where = 'true' }: Source & { source: 'collection' },
   host: QueryHost,
   redaction: Redaction,
+  withFields: boolean,
 ): AsyncIterable<SourceRow> {
-  const sql = `SELECT d.doc_id, d.url, d.status, d.fetched_at, n.html
-    FROM (SELECT * FROM documents WHERE (${where}\n)) d JOIN normalized n ON n.doc_id = d.doc_id ORDER BY d.url`;
+  const sql = `SELECT d.doc_id, d.url, d.status, d.fetched_at, n.html ${withFields ? ', f.lines AS fields' : ''}
+    FROM (SELECT * FROM documents WHERE (${where}\n)) d JOIN normalized n ON n.doc_id = d.doc_id
+    ${withFields ? `LEFT JOIN (${FIELDS}) f ON f.doc_id = d.doc_id` : ''} ORDER BY d.url`;
   for await (const batch of batchesOf(
     host.sql(collection, sql) as AsyncIterable<unknown> as AsyncIterable<StoredDocument>,
   )) {
@@ -52,7 +61,7 @@ async function* batchesOf(documents: AsyncIterable<StoredDocument>): AsyncIterab
   if (batch.length > 0) yield batch;
 }
 
-function pageOf({ url, status, fetched_at: time, html }: StoredDocument): Page {
+function pageOf({ url, status, fetched_at: time, html, fields }: StoredDocument): Page {
   // Athena writes a time with a space and no zone.
   const fetchedAt =
     Date.parse(
@@ -61,5 +70,19 @@ function pageOf({ url, status, fetched_at: time, html }: StoredDocument): Page {
         .replace(/(?<=\d)$/, 'Z'),
     ) || undefined;
   const body = Buffer.from(html ?? '');
-  return { uri: url, status: Number(status), contentType: 'text/html; charset=utf-8', fetchedAt, body };
+  return {
+    uri: url,
+    status: Number(status),
+    contentType: 'text/html; charset=utf-8',
+    fetchedAt,
+    fields: fields === undefined ? undefined : fieldsOf(fields),
+    body,
+  };
+}
+
+function fieldsOf(json: string | null): PageField[] {
+  return (JSON.parse(json ?? '[]') as string[]).map((line) => {
+    const [record, name = '', value = ''] = line.split('\t');
+    return { record: Number(record), name, value };
+  });
 }

@@ -5,6 +5,7 @@ import type { QueryHost } from '../actions/host.ts';
 import { assumedColumns } from '../language/plan-check.ts';
 import { rowOf } from '../language/query.ts';
 import type { Json, QueryPlan, Row } from '../plan/plan.ts';
+import { callsAny } from '../plan/plan-walks.ts';
 import { parseJson } from '../values/json-node.ts';
 import { collectionPages, type SourceRow } from './collection-source.ts';
 import type { Redaction } from './redaction.ts';
@@ -19,7 +20,7 @@ export async function* sourceRows(
   const source = plan.from;
   if (source.source === 'collection') {
     columns.add('doc_id').add('url');
-    return yield* collectionPages(source, host, redaction);
+    return yield* collectionPages(source, host, redaction, callsAny(plan, ['field', 'fields', 'items']));
   }
   const read = (location: string, encoding?: string): AsyncIterable<string> =>
     userLines(host.readLocation(location.replace(/^s3n:/i, 's3:')), location, encoding);

@@ -94,7 +94,8 @@ export function callsAny({ clauses }: QueryPlan, names: string[]): boolean {
   for (const part of parts) {
     const { op, name } = part as { op?: string; name?: string };
     if (op === 'call' && names.includes(name ?? '')) return true;
-    for (const inner of Object.values(part as object)) if (typeof inner === 'object' && inner !== null) parts.add(inner);
+    for (const inner of Object.values(part as object))
+      if (typeof inner === 'object' && inner !== null) parts.add(inner);
   }
   return false;
 }

@@ -35,6 +35,8 @@ export function recordsOf(node: PageNode): [own: FieldRecord, ...items: FieldRec
 /** Its first value. Letter case does not matter. */
 export function fieldOf(node: PageNode, name: string): string | null {
   const own = fieldsOf(node).filter(({ record }) => record === 0);
-  const field = own.find((each) => each.name === name) ?? own.find((each) => each.name.toLowerCase() === name.toLowerCase());
+  const field =
+    own.find((each) => each.name === name) ??
+    own.find((each) => each.name.toLowerCase() === name.toLowerCase());
   return field?.value ?? null;
 }

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { runTables } from '../../../cli/tables-run.ts';
 import { startViewer } from '../../../cli/viewer/server.ts';
-import { from, fromCollection, A, runQuery, S } from '../../../query.ts';
 import { furnitureShop } from '../../../examples/shop/server.js';
 import { FIXTURES } from '../../../harness/fixture-site.ts';
+import { A, from, fromCollection, runQuery, S } from '../../../query.ts';
 import { openDatabase } from '../../../shared/collection/database.ts';
-import { serve } from '../../support/servers.ts';
 import { crawl } from '../../support/crawls.ts';
+import { serve } from '../../support/servers.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'sitefold-test-'));
 const out = join(folder, 'shop');
@@ -102,21 +102,28 @@ test('a collection from before `fields` says how to get them', async () => {
   await expect(runTables(join(FIXTURES, 'format-1/collection'), [], {})).rejects.toThrow(/sitefold build/);
 });
 
-const rowsOf = (query) => Array.fromAsync(runQuery(query, { network: 'loopback', delay: 0, cacheDir: join(folder, 'cache') }));
+const rowsOf = (query) =>
+  Array.fromAsync(runQuery(query, { network: 'loopback', delay: 0, cacheDir: join(folder, 'cache') }));
 
-test("a query over the collection reads the fields that the whole site gave", async () => {
+test('a query over the collection reads the fields that the whole site gave', async () => {
   const pages = (where) => fromCollection(out, { where });
-  expect(await rowsOf(pages("url LIKE '%oak-table'").select({ stock: S.field('availability'), all: S.fields }))).toMatchObject([
+  expect(
+    await rowsOf(pages("url LIKE '%oak-table'").select({ stock: S.field('availability'), all: S.fields })),
+  ).toMatchObject([
     { stock: 'In stock', all: { title: 'Oak table', old_price: '$256.00', price: '$216.00' } },
   ]);
-  const items = await rowsOf(pages("url NOT LIKE '%products%'").flatSelect(S.items, { name: A('title').text }));
+  const items = await rowsOf(
+    pages("url NOT LIKE '%products%'").flatSelect(S.items, { name: A('title').text }),
+  );
   expect(new Set(items.map(({ name }) => name)).size).toBe(30);
 });
 
 test('a query over a live page reads what that page tells by itself', async () => {
   const live = await serve(furnitureShop);
-  const query = from([{}]).wget(`${live.origin}/products/oak-stool`).select({ price: S.field('price').toNumber(), maker: S.field('maker') });
-  expect(await rowsOf(query)).toMatchObject([{ price: 179, maker: 'Nordholm' }]);
+  const query = from([{}])
+    .wget(`${live.origin}/products/oak-stool`)
+    .select({ price: S.field('price').toNumber(), maker: S.field('maker'), stock: S.field('availability') });
+  expect(await rowsOf(query)).toMatchObject([{ price: 179, maker: 'Nordholm', stock: null }]);
 });
 
 test('the viewer lists the tables, shows one, and gives it as CSV', async () => {

@@ -80,7 +80,12 @@ function markPieces(pieces: Piece[], title: string): void {
   let last = -1;
   for (const [at, piece] of pieces.entries()) {
     if (piece.flags & (FLAG.prose | FLAG.image) || isConnector(piece.text)) continue;
-    if (piece.text.length > 2 && piece.text.length <= title.length && title.includes(piece.text.toLowerCase())) piece.flags |= FLAG.inTitle;
+    if (
+      piece.text.length > 2 &&
+      piece.text.length <= title.length &&
+      title.includes(piece.text.toLowerCase())
+    )
+      piece.flags |= FLAG.inTitle;
     const before = pieces[last];
     if (before?.box.path === piece.box.path && before.box !== piece.box) {
       const name = branchWithout(piece.box, last)?.element.name;
@@ -106,14 +111,21 @@ function wantedPieces(pieces: Piece[], labels: LabelPlace[], repeats: Repeat[]):
       labelledTo = Math.max(labelledTo, at + scope + 1);
     } else if (at < labelledTo || flags & (FLAG.prose | FLAG.inTitle | FLAG.topHeading))
       wanted[at] = WANTED.asValue;
-    if (flags & FLAG.prose && (labels[at - 1]?.strength ?? 0) >= STRENGTH.paired) wanted[at] = WANTED.withProse;
+    if (flags & FLAG.prose && (labels[at - 1]?.strength ?? 0) >= STRENGTH.paired)
+      wanted[at] = WANTED.withProse;
   }
-  for (const { first, end } of repeats.flatMap(({ items }) => items)) wanted.fill(WANTED.withProse, first, end);
+  for (const { first, end } of repeats.flatMap(({ items }) => items))
+    wanted.fill(WANTED.withProse, first, end);
   return wanted;
 }
 
 function mayBeValue(text: string, box: Box): boolean {
-  return KNOWN_NAMES.has(box.hint) || KNOWN_NAMES.has(box.parent?.hint ?? '') || /: |：/.test(text) || shapeOf(text) === 'price';
+  return (
+    KNOWN_NAMES.has(box.hint) ||
+    KNOWN_NAMES.has(box.parent?.hint ?? '') ||
+    /: |：/.test(text) ||
+    shapeOf(text) === 'price'
+  );
 }
 
 function fullText(page: SourcePage, { text, flags, box }: Piece, isWanted: boolean): string {

@@ -46,13 +46,23 @@ export function gatherBlanks(records: Slot[][]): Blank[] {
   // What stands in one record of many, with nothing to name it, is no field and adds little to one.
   const mayCount = (slots: Slots): boolean => {
     const { label, piece, values } = slots.values().next().value as Slot;
-    return slots.size >= 0.02 * records.length || label !== undefined || KNOWN_NAMES.has(piece.hint) || shapeOf(values[0] ?? '') === 'price';
+    return (
+      slots.size >= 0.02 * records.length ||
+      label !== undefined ||
+      KNOWN_NAMES.has(piece.hint) ||
+      shapeOf(values[0] ?? '') === 'price'
+    );
   };
-  const frequent = [...byKey.values()].filter(mayCount).sort((a, b) => b.size - a.size).slice(0, MOST_BLANKS);
+  const frequent = [...byKey.values()]
+    .filter(mayCount)
+    .sort((a, b) => b.size - a.size)
+    .slice(0, MOST_BLANKS);
   const blanks: Blank[] = [];
   for (const slots of frequent) {
     const blank = blankOf(slots, records, byKey);
-    const host = blanks.slice(0, MOST_HOSTS).find((other) => areApart(other, blank) && isSameBlank(other, blank));
+    const host = blanks
+      .slice(0, MOST_HOSTS)
+      .find((other) => areApart(other, blank) && isSameBlank(other, blank));
     if (host) absorb(host, blank);
     else blanks.push(blank);
   }
