@@ -110,7 +110,9 @@ test('any JSON-LD gives text or nothing, and hides no article that follows it', 
   const property = fc.property(script, (text) => {
     const data = readLinkedData([text, '{"@type":"Article","description":"Tides"}']);
     expect(data.description).toBe('Tides');
-    for (const field of Object.values(data)) expect(field ?? '').toBeTypeOf('string');
+    const { types, product, ...fields } = data;
+    for (const field of Object.values({ ...fields, ...product, ...types }))
+      expect(field ?? '').toBeTypeOf('string');
   });
   await fc.assert(property, fuzzing);
 });

@@ -207,6 +207,24 @@ describe('tables', () => {
     });
   });
 
+  test("a page changes with its own link targets, and not with its site's sidebar", async () => {
+    const wiki = (side, target) =>
+      ['edited', 'other'].map((name) => ({
+        url: `http://a.jp/${name}`,
+        html: `<aside><a href=/>${side}</a></aside><main><h1>${name}</h1>
+          <p>${prose(name)} <a href=${name === 'edited' ? target : '/fixed'}>More</a></p></main>`,
+      }));
+    const folder = await published(wiki('News', '/new'), { since: await published(wiki('Home', '/old')) });
+    expect(await query(folder, 'SELECT url[13:], change FROM changes ORDER BY url')).toEqual([
+      ['edited', 'changed'],
+      ['other', 'unchanged'],
+    ]);
+    expect(await query(folder, 'SELECT word_count, line_repetition FROM documents')).toEqual([
+      [32, 0],
+      [32, 0],
+    ]);
+  });
+
   test('changes tell a removed page from one that could not be reached', async () => {
     const at = (name) => `http://a.jp/${name}`;
     const since = await published(

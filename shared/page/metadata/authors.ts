@@ -17,6 +17,7 @@ const META_NAMES =
   `citation_author author dc.creator dcterms.creator article:author parsely-author sailthru.author
   byl`.split(/\s+/);
 const MAX_NAME = 100;
+const MAX_LABEL = 50;
 const MAX_NAME_WORDS = 7;
 
 const BY =
@@ -44,22 +45,30 @@ function statedName(element: Element): string | undefined {
   return author.length <= MAX_NAME ? author : undefined;
 }
 
+function marksAuthor({ attribs: { rel, href, id, itemprop, class: classes } }: Element): boolean {
+  const hasName = (names: string | undefined): boolean => names !== undefined && AUTHOR_CLASS.test(names);
+  return (
+    rel === 'author' || hasName(classes) || hasName(id) || hasName(itemprop) || (!!href && PROFILE.test(href))
+  );
+}
+
 function isMarkedAsAuthor(element: Element): boolean {
-  const link = [element, ...ancestorsOf(element, 1)].find(({ name }) => name === 'a');
-  if (link && (link.attribs.rel === 'author' || PROFILE.test(link.attribs.href ?? ''))) return true;
-  return AUTHOR_CLASS.test(namesAround(element, 2)) && !NOT_A_NAME_CLASS.test(namesAround(element, 0));
+  const isMarked = marksAuthor(element) || ancestorsOf(element, 2).some(marksAuthor);
+  return isMarked && !NOT_A_NAME_CLASS.test(namesAround(element, 0));
 }
 
 /** A name follows "By", or stands in an element that is called the author's. */
 function shownName({ text, before, element }: Phrase): string | undefined {
-  const hasLabel =
-    BY.test(text) || (before !== '' && before.replace(/^.*[|•·,\d] /, '').replace(BY, '') === '');
-  const name = text.replace(BY, '').replace(/[,;]$/, '').replace(AFTER_NAME, '');
-  const isShort =
-    name.length > 1 && name.split(' ').length <= MAX_NAME_WORDS && !/[:?!]|\p{Ll}{3}\.$/u.test(name);
-  if (!isShort || NOT_A_NAME.test(name) || findDate(text.replace(BY, ''))?.index === 0) return undefined;
-  const isProper = !/^\p{Ll}+ /u.test(name);
-  return isProper && (hasLabel || isMarkedAsAuthor(element)) && isOwn(element) ? name : undefined;
+  const followsLabel =
+    before !== '' && before.length < MAX_LABEL && before.replace(/^.*[|•·,\d] /, '').replace(BY, '') === '';
+  if (!followsLabel && !BY.test(text) && !isMarkedAsAuthor(element)) return undefined;
+  const rest = text.replace(BY, '');
+  const name = rest.replace(/[,;]$/, '').replace(AFTER_NAME, '');
+  const isShort = name.length > 1 && name.split(' ').length <= MAX_NAME_WORDS;
+  const isSentence = /^\p{Ll}+ |[:?!]|\p{Ll}{3}\.$/u.test(name);
+  return isShort && !isSentence && !NOT_A_NAME.test(name) && findDate(rest)?.index !== 0 && isOwn(element)
+    ? name
+    : undefined;
 }
 
 /** Several authors are joined by semicolons. */

@@ -97,19 +97,22 @@ function textsFrom(start: AnyNode, way: 'next' | 'prev', reach: number, mayEnter
 
 /** `texts` are in reading order. */
 function phrasesOf(texts: Text[]): Phrase[] {
-  const folded = texts.map(({ data }) => (data.length > 10 * MAX_PHRASE ? '' : foldSpace(data)));
-  return texts
-    .map(({ parent }, at) => ({
-      text: folded[at] as string,
-      before: folded[at - 1] ?? '',
-      element: parent as Element,
-    }))
-    .filter(({ text }) => text.length <= MAX_PHRASE);
+  const phrases: Phrase[] = [];
+  let before = '';
+  for (const { data, parent } of texts) {
+    const trimmed = data.trim();
+    const text =
+      trimmed.length > 3 * MAX_PHRASE || !/[^\S ]| {2}/.test(trimmed) ? trimmed : foldSpace(trimmed);
+    if (text.length <= MAX_PHRASE) phrases.push({ text, before, element: parent as Element });
+    before = text;
+  }
+  return phrases;
 }
 
 /** The short texts with which the page ends, where wikis and manuals say when it was last changed. */
 export function closingPhrases({ html }: Statements): Phrase[] {
-  return html ? phrasesOf(textsFrom(html, 'prev', REACH.after, true).reverse()) : [];
+  const texts = html ? textsFrom(html, 'prev', REACH.after, true) : [];
+  return texts.some(({ data }) => /\d{4}/.test(data)) ? phrasesOf(texts.reverse()) : [];
 }
 
 function headlineOf(found: Statements): Element | undefined {
@@ -126,8 +129,8 @@ function headlineOf(found: Statements): Element | undefined {
 
 /** A heading that is a link opens the teaser of another page, whose author and date follow. */
 function opensTeaser({ element }: Phrase): boolean {
-  const tags = [element, ...ancestorsOf(element, 2)].map(({ name }) => name);
-  return tags.includes('a') && tags.some((tag) => tag === 'h2' || tag === 'h3');
+  const around = [element, ...ancestorsOf(element, 2)];
+  return around.some(({ name }) => name === 'h2' || name === 'h3') && around.some(({ name }) => name === 'a');
 }
 
 export function bylineOf(found: Statements): Byline {

@@ -59,8 +59,7 @@ function dateOf(match: RegExpExecArray, language: string | undefined): string | 
   const [day, month] = dayAndMonth(match.groups ?? {}, language);
   const date = new Date(Date.UTC(year, month - 1, day));
   // Publishing systems write year 1 or the Unix epoch for "no date".
-  if (date.getUTCMonth() !== month - 1 || year < 1000 || year > 2200 || date.getTime() === 0)
-    return undefined;
+  if (date.getUTCMonth() !== month - 1 || year < 1000 || date.getTime() === 0) return undefined;
   const isoDay = date.toISOString().slice(0, 10);
   const rest = match.input.slice(match.index + match[0].length);
   const [, time, seconds = ':00', hours, minutes = '00'] = ZONED_TIME.exec(rest) ?? [];

@@ -43,8 +43,10 @@ function isChangeMark(element: Element): boolean {
 }
 
 function shownDate({ text, before, element }: Phrase, language: string | undefined): ShownDate | undefined {
-  const time = [element, element.parent as Element].find((node) => node.name === 'time');
+  const parent = element.parent as Element;
+  const time = element.name === 'time' ? element : parent.name === 'time' ? parent : undefined;
   const found = findDate(text, language);
+  if (!found && !time) return undefined;
   const date = isoDate(time?.attribs.datetime ?? '') ?? found?.date;
   if (!date || text.split(' ').length > MAX_OTHER_WORDS + 3 || !isOwn(element)) return undefined;
   const lead = text.slice(0, found?.index);

@@ -6,8 +6,8 @@ import { coreOf, distancesTo, type Measure, offsetFrom, type Span, Totals } from
 import { groupOf, type Region, type Survey, tally } from './survey.ts';
 
 const CONTEXT_FEATURES = BLOCK_FEATURES + 34;
-/** Most of a page's blocks are menus, which the first stage puts below these log-odds. They are judged no further. */
-const SETTLED = -4.5;
+/** Most blocks are plainly menus or plainly prose. Those with log-odds this far from even are judged no further. */
+const SETTLED = 4.5;
 
 const WINDOW = 4;
 const SURE = { odds: 1, size: 50 };
@@ -33,7 +33,8 @@ function bestFit<Container extends Span>(containers: Container[], mass: Totals, 
 
 export function unsettledBlocks(odds: Float32Array): number[] {
   const open: number[] = [];
-  for (let block = 0; block < odds.length; block++) if ((odds[block] as number) > SETTLED) open.push(block);
+  for (let block = 0; block < odds.length; block++)
+    if (Math.abs(odds[block] as number) < SETTLED) open.push(block);
   return open;
 }
 

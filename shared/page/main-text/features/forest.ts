@@ -10,6 +10,8 @@ export interface StoredForest {
   leaves: number[];
 }
 
+const LANES = 4;
+
 export class ModelMismatchError extends Error {
   override readonly name: string = 'ModelMismatchError';
 }
@@ -25,9 +27,19 @@ export class Forest {
   constructor({ names, depth, features, thresholds, leaves }: StoredForest) {
     this.names = names;
     this.depth = depth;
-    this.features = Uint16Array.from(features);
-    this.thresholds = Float32Array.from(thresholds);
-    this.leaves = Float32Array.from(leaves);
+    // Each tree gets 2^depth places, with its root at 1, and empty trees fill the last four up.
+    const size = 1 << depth;
+    const trees = leaves.length / size;
+    const places = Math.ceil(trees / LANES) * LANES * size;
+    this.features = new Uint16Array(places);
+    this.thresholds = new Float32Array(places);
+    this.leaves = new Float32Array(places);
+    this.leaves.set(leaves);
+    for (let tree = 0; tree < trees; tree++) {
+      const [first, end] = [tree * (size - 1), (tree + 1) * (size - 1)];
+      this.features.set(features.slice(first, end), tree * size + 1);
+      this.thresholds.set(thresholds.slice(first, end), tree * size + 1);
+    }
   }
 
   /** Trees that read other columns than they were trained on would give wrong text with no sign of it. */
@@ -42,40 +54,49 @@ export class Forest {
     this.isChecked = true;
   }
 
-  /** The log-odds of each row. Four rows descend side by side, since each step of one waits for the step before. */
+  /** The log-odds of each row. */
   predict({ names, values, rows, width }: FeatureTable): Float32Array {
     if (rows > 0 && !this.isChecked) this.check(names);
-    const { depth, features, thresholds, leaves } = this;
-    const splits = (1 << depth) - 1;
     const odds = new Float32Array(rows);
-    const step = (root: number, node: number, offset: number): number => {
-      const value = values[offset + (features[root + node] as number)] as number;
-      return (2 * node + 1 + +(value > (thresholds[root + node] as number))) | 0;
-    };
-    const offsetOf = (row: number): number => Math.min(row, rows - 1) * width;
-    const sums = new Float64Array(4);
-    for (let row = 0; row < rows; row += 4) {
-      const [atA, atB, atC, atD] = [offsetOf(row), offsetOf(row + 1), offsetOf(row + 2), offsetOf(row + 3)];
-      sums.fill(0);
-      for (let root = 0, leaf = -splits; root < features.length; root += splits, leaf += splits + 1) {
-        let a = 0;
-        let b = 0;
-        let c = 0;
-        let d = 0;
-        for (let level = 0; level < depth; level++) {
-          a = step(root, a, atA);
-          b = step(root, b, atB);
-          c = step(root, c, atC);
-          d = step(root, d, atD);
-        }
-        (sums[0] as number) += leaves[leaf + a] as number;
-        (sums[1] as number) += leaves[leaf + b] as number;
-        (sums[2] as number) += leaves[leaf + c] as number;
-        (sums[3] as number) += leaves[leaf + d] as number;
-      }
-      for (let at = row; at < Math.min(row + 4, rows); at++) odds[at] = sums[at - row] as number;
-    }
+    for (let row = 0; row < rows; row++) odds[row] = this.oddsAt(values, row * width);
     return odds;
+  }
+
+  /** Four trees are descended side by side, since each step in one waits for the step before. */
+  private oddsAt(values: Float32Array, row: number): number {
+    const { depth, features, thresholds, leaves } = this;
+    const size = 1 << depth;
+    let sum = 0;
+    for (let tree = 0; tree < leaves.length; tree += LANES * size) {
+      const atB = tree + size;
+      const atC = atB + size;
+      const atD = atC + size;
+      let a = 1;
+      let b = 1;
+      let c = 1;
+      let d = 1;
+      for (let level = 0; level < depth; level++) {
+        a =
+          (2 * a +
+            +((values[row + (features[tree + a] as number)] as number) > (thresholds[tree + a] as number))) |
+          0;
+        b =
+          (2 * b +
+            +((values[row + (features[atB + b] as number)] as number) > (thresholds[atB + b] as number))) |
+          0;
+        c =
+          (2 * c +
+            +((values[row + (features[atC + c] as number)] as number) > (thresholds[atC + c] as number))) |
+          0;
+        d =
+          (2 * d +
+            +((values[row + (features[atD + d] as number)] as number) > (thresholds[atD + d] as number))) |
+          0;
+      }
+      sum += (leaves[tree + a - size] as number) + (leaves[tree + b] as number);
+      sum += (leaves[atB + c] as number) + (leaves[atC + d] as number);
+    }
+    return sum;
   }
 }
 

@@ -30,8 +30,15 @@ const PROSE_SIZE = { punctuated: 60, bare: 160 };
 
 const MAX_FACT_LENGTH = 120;
 const MAX_LABEL_LENGTH = 40;
-const PRICE =
-  /(?:\p{Sc}|\b(?:USD|EUR|GBP|CHF|CAD|AUD|kr|Rp|Rs|RM)\.?) ?\d|[\d⁰-⁹¹²³][.,]?[-–]? ?(?:\p{Sc}|[円元원đ]|(?:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč|Ft|lei|TL|руб|грн|лв|บาท|تومان|ريال)(?!\p{L}))/u;
+const SIGN = '[$¢-¥֏؋৲৳૱௹฿៛₠-⃀﷼﹩＄￠￡￥￦]';
+const BEFORE_AMOUNT = 'USD|EUR|GBP|CHF|CAD|AUD|kr|Rp|Rs|RM';
+const AFTER_AMOUNT = 'USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|kr|zł|Kč|Ft|lei|TL|руб|грн|лв|บาท|تومان|ريال';
+/** Far cheaper than `PRICE`, and rules it out for most lines. */
+const CURRENCY = new RegExp(`${SIGN}|[円元원đ]|${BEFORE_AMOUNT}|${AFTER_AMOUNT}`);
+const PRICE = new RegExp(
+  `(?:${SIGN}|\\b(?:${BEFORE_AMOUNT})\\.?) ?\\d|[\\d⁰-⁹¹²³][.,]?[-–]? ?(?:${SIGN}|[円元원đ]|(?:${AFTER_AMOUNT})(?!\\p{L}))`,
+  'u',
+);
 
 function isStop(code: number): boolean {
   return code === 46 || code === 33 || code === 63 || code === 0x3002 || code === 0x964 || code === 0x61f;
@@ -97,7 +104,7 @@ export function measureBlock(text: string, runs: readonly StyledSpan[]): Measure
     capitals: capitals / length,
     stops,
     commas,
-    isPrice: digits > 0 && text.length <= MAX_FACT_LENGTH && PRICE.test(text),
+    isPrice: digits > 0 && text.length <= MAX_FACT_LENGTH && CURRENCY.test(text) && PRICE.test(text),
     isLabelled:
       colon > 1 && colon < MAX_LABEL_LENGTH && colon < text.length - 1 && text.length <= MAX_FACT_LENGTH,
     hash: hashText(text),
