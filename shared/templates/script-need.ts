@@ -5,6 +5,8 @@ import { countCharacters } from '../page/layout/outline.ts';
 
 /** With more text than this a page is worth having as it is. */
 const ENOUGH_CHARACTERS = 400;
+/** Beside this much text, what is loading is a widget, such as reviews or comments. */
+const A_WHOLE_ARTICLE = 3000;
 const A_HEADING_OR_TWO = 150;
 const NEXT_TO_NOTHING = 25;
 /** An inline script with none of these cannot be what writes the page. */
@@ -41,7 +43,7 @@ export function needsScripts(dom: Document): boolean {
   const { characters, hasProgram, hasMountPoint, hasGap, hasPlea, hasOwnContent, ...signs } = survey(dom);
   if (signs.mayLeave && characters < A_HEADING_OR_TWO) return true;
   if (!hasProgram) return false;
-  if (signs.hasPlaceholder) return true;
+  if (signs.hasPlaceholder) return characters <= A_WHOLE_ARTICLE;
   if (hasMountPoint) return characters <= ENOUGH_CHARACTERS;
   if (hasGap) return characters < A_HEADING_OR_TWO;
   return characters < NEXT_TO_NOTHING && (hasPlea || !hasOwnContent);
@@ -68,13 +70,13 @@ function survey(dom: Document): Survey {
   const readText = (node: Text): void => {
     const text = node.data;
     found.hasPlaceholder ||= !aside && isPlaceholder(node);
-    if (found.characters > ENOUGH_CHARACTERS) return;
-    if (text.length < ENOUGH_CHARACTERS && PLEA.test(text)) found.hasPlea = true;
+    if (found.characters <= ENOUGH_CHARACTERS && text.length < ENOUGH_CHARACTERS && PLEA.test(text)) found.hasPlea = true;
     else if (!aside) found.characters += countCharacters(text);
   };
   walk(
     dom,
     (node) => {
+      if (found.characters > A_WHOLE_ARTICLE) return false;
       if (isText(node)) readText(node);
       if (!isTag(node)) return node === dom;
       if (node.name === 'script') found.hasProgram ||= isProgram(node);

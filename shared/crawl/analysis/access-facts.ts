@@ -38,6 +38,9 @@ interface ReadPage {
 }
 
 const MOST_NOTICE_TEXT = 20_000;
+/** With the site's menus. A wall that does not say what it is must have little around it. */
+const MOST_WALL_TEXT = 10_000;
+const MOST_BARE_WALL_TEXT = 1500;
 const MOST_REDIRECT_TEXT = 500;
 
 export function accessFacts(
@@ -47,13 +50,14 @@ export function accessFacts(
   const { url, status, headers } = exchange;
   const missing = looksMissing({ title, text });
   const isShort = text.length <= MOST_NOTICE_TEXT;
+  const wall = text.length <= MOST_WALL_TEXT ? wallOf(dom) : undefined;
   const isScripted = scripted !== undefined;
   return {
     blocked: isBlockPage({ status, headers, html, title, text }),
     missing: missing === 'yes',
     mayBeMissing: missing === 'perhaps',
     noticeDigest: isShort ? hash('sha1', withoutAddress(`${title}\n${text}`, url), 'base64url') : undefined,
-    wall: isShort ? wallOf(dom) : undefined,
+    wall: wall?.isExplicit || text.length <= MOST_BARE_WALL_TEXT ? wall : undefined,
     isScripted,
     isEmptyShell: isScripted && isEmptyShell(dom),
     refreshesTo:

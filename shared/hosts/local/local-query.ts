@@ -24,7 +24,7 @@ import { runSlice } from '../../query/runtime/runner.ts';
 import { networkSettings, validate } from '../../schema/settings.ts';
 import { systemClock } from '../../storage/clock.ts';
 import { FileObjects } from '../../storage/local/file-objects.ts';
-import { type Secrets, secretsSchema } from '../../web/http/secrets.ts';
+import { querySecretsSchema, type Secrets, secretsSchema } from '../../web/http/secrets.ts';
 import { claimRun } from './local-query-runs.ts';
 import { collectionRows, readLocation, sourceStamp } from './local-query-sources.ts';
 
@@ -166,7 +166,7 @@ function keysOf(plan: QueryPlan, options: RunOptions): Pick<QueryHost, 'access' 
   return {
     access: {
       trustedSites: statedSites(plan),
-      secrets: validate(secretsSchema, pick(options, secretsSchema), 'options'),
+      secrets: validate(querySecretsSchema, pick(options, secretsSchema), 'options'),
     },
     secret: (name) => options.secrets?.[name] ?? process.env[name],
   };

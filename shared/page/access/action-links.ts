@@ -27,7 +27,8 @@ const ACCOUNT =
 const ACCOUNT_AFFIXES = new RegExp(`^${ACCOUNT}+|(?:${ACCOUNT}|action|page|now|all)$`, 'g');
 const ACCOUNT_FOLDER = new RegExp(`^(?:${ACCOUNT}+|login|\\p{L}{0,2})$`, 'u');
 const ARTICLE_FOLDER =
-  /^(docs?|documentation|manual|guides?|reference|ref|wiki|help|kb|faq|learn|tutorials?|blog|tags?|category|glossary|commands?|cli|api)$/i;
+  /^(docs?|documentation|man|manual|guides?|reference|ref|wiki|help|kb|faq|learn|tutorials?|blog|tags?|category|glossary|commands?|cli|api)$/i;
+const MANUAL_FOLDER = /^(docs|documentation|man|manual|reference)$/i;
 /** MediaWiki's pages that are programs. */
 const SPECIAL_PAGE = /^(e?sp[eé][cz]i(al|ale|aal)|specjalna|служебная|特別|特殊):/i;
 const COMMAND = /^(action|act|do|op|cmd|command|mode|task|func|function|method|event|route|a|sa)$/i;
@@ -38,6 +39,8 @@ const FORGERY_TOKEN =
 const ID = /^(\d+|[\da-f-]{16,})$/i;
 const DESTROYS =
   /^(delete|destroy|remove|unsubscribe|purge|edit|loeschen|löschen|supprimer|eliminar)(-(all|account|item)|[A-Z_]\w+)?$/;
+/** These name pages too, and as commands they need an account. */
+const ALSO_A_VIEW = /^(watch|block|lock|follow|like|move|mark|publish|reset|clear)$/i;
 const BACK_OFFICE = /^(wp-admin|admincp|modcp)$/;
 
 /** `isLoggedIn`: more is at stake then, so weaker signs count. */
@@ -77,8 +80,8 @@ function targetOf(url: string): Target {
     segments.some((segment) => ID.test(segment)) ||
     parameters.some(([name, value]) => /id$/i.test(name) && ID.test(value));
   const isFiled = segments.slice(0, -1).some((segment) => ARTICLE_FOLDER.test(segment));
-  // In /docs/3/api/delete the number is a version, and in /blog/3/delete it is a post.
-  const followsId = segments.slice(-2).some((segment) => ID.test(segment));
+  // In /docs/3/delete the number is a version, and in /blog/3/delete it is a post.
+  const followsId = segments.slice(-2).some((segment) => ID.test(segment)) && !segments.some((segment) => MANUAL_FOLDER.test(segment));
   const isArticle =
     query === '' &&
     !segments.some((segment) => SPECIAL_PAGE.test(segment)) &&
@@ -166,7 +169,8 @@ function changes(target: Target, isLoggedIn: boolean, labels: string[]): boolean
 
 function isOrder(name: string, value: string, isLoggedIn: boolean): boolean {
   if (FORGERY_TOKEN.test(name)) return value !== '';
-  if (COMMAND.test(name) || name === '_method') return isVerb(value.replace(/^.*[./]/, ''));
+  const command = value.replace(/^.*[./]/, '');
+  if (COMMAND.test(name) || name === '_method') return isVerb(command) && (isLoggedIn || !ALSO_A_VIEW.test(command));
   if (/^(add[-_]?to[-_]?(cart|basket|wishlist|compare)|delete|remove[-_]item|unsubscribe)$/i.test(name))
     return true;
   return isLoggedIn && isVerb(name);

@@ -117,10 +117,11 @@ function textOutside({ lines }: Content, box?: AnyNode): string {
   return lines.flatMap(({ text, block }) => (inside.has(block) ? [] : text)).join('\n');
 }
 
+/** Or hidden, as the form is that forums keep on every page for password managers. */
 function isFrame({ name, attribs }: Element): boolean {
   if (name === 'body' || name === 'html') return false;
   return (
-    FRAME.test(name) || FRAME_NAME.test(attribs.role ?? attribs.id ?? '') || attribs.hidden !== undefined
+    FRAME.test(name) || FRAME_NAME.test(attribs.role ?? attribs.id ?? '') || attribs.hidden !== undefined || /display\s*:\s*none/i.test(attribs.style ?? '')
   );
 }
 
@@ -160,7 +161,7 @@ function noteElement(content: Content, element: Element): boolean {
   else if (name === 'form') content.forms.push(element);
   else if (name === 'button' || name === 'input' || name === 'a') content.buttons.push(element);
   content.hasMedia ||= /^(img|video|audio|canvas|embed|object)$/.test(name);
-  return !/^(title|noscript|svg|select)$/.test(name);
+  return !/^(title|svg|select)$/.test(name);
 }
 
 /** A title's parts, as in "Not found | Example". */

@@ -15,7 +15,7 @@ function vocabulary(list: string): ReadonlySet<string> {
 
 export const LOG_OUT = vocabulary(`
   log out, log off, sign out, sign off, log me out, sign me out, end session
-  abmelden, abmeldung, ausloggen, déconnexion, déconnecter, se déconnecter, me déconnecter, fermer la session
+  abmelden, ausloggen, déconnexion, déconnecter, se déconnecter, me déconnecter, fermer la session
   cerrar sesión, cerrar la sesión, desconectar, desconectarse, terminar sessão, encerrar sessão, finalizar sessão, deslogar
   tanca la sessió, disconnetti, disconnettiti, disconnessione, uitloggen, afmelden, log uit, logga ut, logg ut, logg av
   log ud, log af, kirjaudu ulos, logi välja, wyloguj, wyloguj się, wylogowanie, odhlásit, odhlásit se, odhlášení
@@ -24,9 +24,9 @@ export const LOG_OUT = vocabulary(`
   साइन आउट, تسجيل الخروج, تسجيل خروج, خروج از سامانه, התנתק, התנתקות, ログアウト, サインアウト, ログオフ
   退出登录, 注销, 登出, 註銷, 安全退出, 로그아웃`);
 
-/** Each also means a plain exit, so they count only on a site where the crawl is logged in. */
+/** Each has another meaning too, so they count only on a site where the crawl is logged in. */
 export const LEAVE = vocabulary(`
-  exit, quit, disconnect, salir, sair, esci, quitter, surt, kilépés, ieșire, çıkış, έξοδος, выход, вихід, изход
+  exit, quit, disconnect, abmeldung, salir, sair, esci, quitter, surt, kilépés, ieșire, çıkış, έξοδος, выход, вихід, изход
   keluar, thoát, خروج, יציאה, 退出`);
 
 export const LOG_IN = vocabulary(`
@@ -40,7 +40,7 @@ export const CHANGE = vocabulary(`
   delete, del, remove, destroy, erase, purge, trash, untrash, discard, clear, reset, revert, rollback, undo, restore
   cancel, revoke, ban, unban, block, unblock, lock, unlock, approve, unapprove, reject, publish, unpublish, activate
   deactivate, enable, disable, toggle, subscribe, unsubscribe, watch, unwatch, follow, unfollow, like, unlike, vote
-  upvote, downvote, edit, rename, move, mark read, mark as read, mark all read, mark all as read, add to cart
+  upvote, downvote, edit, rename, move, mark, mark read, mark as read, mark all read, mark all as read, add to cart
   add to basket, add to wishlist, add to compare, empty cart
   löschen, loeschen, entfernen, bearbeiten, stornieren, abbestellen, supprimer, effacer, retirer, modifier, annuler
   se désabonner, eliminar, borrar, quitar, editar, cancelar, excluir, apagar, remover, elimina, cancella, rimuovi

@@ -80,6 +80,12 @@ export const secretsSchema = z.strictObject({
     ),
 });
 
+/** A query logs in by its own actions, and would ignore a form. */
+export const querySecretsSchema = secretsSchema.refine(
+  ({ credentials = {} }) => Object.values(credentials).every(({ form }) => !form),
+  { path: ['credentials'], error: 'form is for crawls; a query logs in with submitForm' },
+);
+
 export type Secrets = z.output<typeof secretsSchema>;
 export type FormLogin = z.output<typeof formLogin>;
 export type Credential = z.output<typeof credential>;

@@ -58,6 +58,7 @@ test.each([
   ['/r/12', 'Remove this item'],
   ['/wp-admin/post-new.php'],
   ['/list?approve=4'],
+  ['/index.php?action=watch&v=4'],
 ])('%s, labelled %s, changes something where there is a login', (path, label) => {
   expect([of(path, true, label), of(path, false, label)]).toEqual(['changes something', undefined]);
 });
@@ -73,6 +74,7 @@ test.each([
   ['/sql-delete.html', 'DELETE'],
   ['/3/language/delete.html', 'delete'],
   ['/docs/3/api/delete', 'delete'],
+  ['/man/3/remove', 'remove'],
   ['/2024/03/delete/', 'Delete'],
   ['/how-to-log-out', 'How to log out'],
   ['/search?q=logout', 'More results'],

@@ -28,6 +28,8 @@ test.each([
   `<h1>Cookie recipes</h1>${PROSE.repeat(2)}${BANNER}`,
   `<h1>Sunset</h1><aside><h1>Login</h1>${FORM}</aside>`,
   `<h1>Bridge</h1>${PROSE.repeat(2)}${FORM}`,
+  `<noscript><h1>Bridge</h1>${PROSE.repeat(2)}</noscript>${FORM}`,
+  `<div id=app></div>${FORM.replace('<form', '<form style="display: none"')}`,
   '<h1>Oak dinghy</h1><p>Log in to see prices.</p>',
   '<h1>Hello</h1><p>You must be logged in to post a comment.</p>',
   `<h1>Bridge</h1>${PROSE.repeat(4)}<p>Log in to continue reading.</p>`,
