@@ -70,7 +70,8 @@ function survey(dom: Document): Survey {
   const readText = (node: Text): void => {
     const text = node.data;
     found.hasPlaceholder ||= !aside && isPlaceholder(node);
-    if (found.characters <= ENOUGH_CHARACTERS && text.length < ENOUGH_CHARACTERS && PLEA.test(text)) found.hasPlea = true;
+    if (found.characters <= ENOUGH_CHARACTERS && text.length < ENOUGH_CHARACTERS && PLEA.test(text))
+      found.hasPlea = true;
     else if (!aside) found.characters += countCharacters(text);
   };
   walk(

@@ -34,20 +34,19 @@ export function readDeclarations(texts: Record<string, string>): Declaration[] {
       // It did not load.
     }
   };
+  const readStyle = ({ selectorText, style }: CSSStyleRule): void => {
+    const isImportant = (property: string): boolean => style.getPropertyPriority(property) !== '';
+    for (const property of ['display', 'visibility', 'text-decoration-line'] as const) {
+      const value = style.getPropertyValue(property);
+      if (value) found.push([selectorText, property, value, isImportant(property)]);
+    }
+    const placing = ['position', 'left', 'top'].find((name) => style.getPropertyValue(name));
+    if (placing) found.push([selectorText, 'position', style.cssText, isImportant(placing)]);
+  };
   const readRules = (rules: CSSRuleList): void => {
     for (const rule of Array.from(rules)) {
       if (rule instanceof CSSStyleRule) {
-        for (const property of ['display', 'visibility', 'text-decoration-line'] as const) {
-          const value = rule.style.getPropertyValue(property);
-          if (!value) continue;
-          const important = rule.style.getPropertyPriority(property) !== '';
-          found.push([rule.selectorText, property, value, important]);
-        }
-        const placing = ['position', 'left', 'top'].find((name) => rule.style.getPropertyValue(name));
-        if (placing) {
-          const important = rule.style.getPropertyPriority(placing) !== '';
-          found.push([rule.selectorText, 'position', rule.style.cssText, important]);
-        }
+        readStyle(rule);
       } else if (rule instanceof CSSImportRule) {
         if (rule.styleSheet && applies(rule.media)) readSheet(rule.styleSheet);
       } else if (

@@ -81,7 +81,9 @@ function targetOf(url: string): Target {
     parameters.some(([name, value]) => /id$/i.test(name) && ID.test(value));
   const isFiled = segments.slice(0, -1).some((segment) => ARTICLE_FOLDER.test(segment));
   // In /docs/3/delete the number is a version, and in /blog/3/delete it is a post.
-  const followsId = segments.slice(-2).some((segment) => ID.test(segment)) && !segments.some((segment) => MANUAL_FOLDER.test(segment));
+  const followsId =
+    segments.slice(-2).some((segment) => ID.test(segment)) &&
+    !segments.some((segment) => MANUAL_FOLDER.test(segment));
   const isArticle =
     query === '' &&
     !segments.some((segment) => SPECIAL_PAGE.test(segment)) &&
@@ -170,7 +172,8 @@ function changes(target: Target, isLoggedIn: boolean, labels: string[]): boolean
 function isOrder(name: string, value: string, isLoggedIn: boolean): boolean {
   if (FORGERY_TOKEN.test(name)) return value !== '';
   const command = value.replace(/^.*[./]/, '');
-  if (COMMAND.test(name) || name === '_method') return isVerb(command) && (isLoggedIn || !ALSO_A_VIEW.test(command));
+  if (COMMAND.test(name) || name === '_method')
+    return isVerb(command) && (isLoggedIn || !ALSO_A_VIEW.test(command));
   if (/^(add[-_]?to[-_]?(cart|basket|wishlist|compare)|delete|remove[-_]item|unsubscribe)$/i.test(name))
     return true;
   return isLoggedIn && isVerb(name);

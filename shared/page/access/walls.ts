@@ -121,7 +121,10 @@ function textOutside({ lines }: Content, box?: AnyNode): string {
 function isFrame({ name, attribs }: Element): boolean {
   if (name === 'body' || name === 'html') return false;
   return (
-    FRAME.test(name) || FRAME_NAME.test(attribs.role ?? attribs.id ?? '') || attribs.hidden !== undefined || /display\s*:\s*none/i.test(attribs.style ?? '')
+    FRAME.test(name) ||
+    FRAME_NAME.test(attribs.role ?? attribs.id ?? '') ||
+    attribs.hidden !== undefined ||
+    /display\s*:\s*none/i.test(attribs.style ?? '')
   );
 }
 

@@ -78,3 +78,14 @@ test('each of 100,000 links in one paragraph gets its own nearby text', () => {
   expect(links[70_000].nearby).toContain('n69999 n70000');
   expect(links[70_000].nearby.length).toBeLessThan(210);
 });
+
+test("a route keeps its query, but not the parameter by which the page's headings link to themselves", () => {
+  const html = `<h2 id=use><a href="#/a?id=use"></a></h2><a href="#/b?id=flags&v=2"></a><a href="#!c?item=3"></a><a href="#use"></a>`;
+  const links = extractLinks(parseHtml(html), 'http://site.test/', 'UTF-8');
+  expect(links.map(({ url }) => url.slice('http://site.test/'.length))).toEqual([
+    '#/a',
+    '#/b?v=2',
+    '#!c?item=3',
+    '',
+  ]);
+});
