@@ -1,10 +1,10 @@
 // Crawlee with Readability: fetches a site, follows its links, and writes each page's main text and links.
 import { createWriteStream } from 'node:fs';
-import { CheerioCrawler, Configuration, LogLevel, log } from '@crawlee/cheerio';
+import { CheerioCrawler, Configuration, LogLevel, log, ProxyConfiguration } from '@crawlee/cheerio';
 import { Readability } from '@mozilla/readability';
 import { parseHTML } from 'linkedom';
 
-const [start, file] = process.argv.slice(2);
+const [start, file, proxy] = process.argv.slice(2);
 const output = createWriteStream(file);
 let pages = 0;
 
@@ -15,6 +15,7 @@ const crawler = new CheerioCrawler(
     minConcurrency: 8,
     maxConcurrency: 8,
     maxRequestRetries: 0,
+    proxyConfiguration: proxy && new ProxyConfiguration({ proxyUrls: [proxy] }),
     async requestHandler({ request, body, $, enqueueLinks }) {
       const links = $('a[href]')
         .map((_, link) => link.attribs.href)

@@ -4,6 +4,7 @@ import { mkdtempDisposableSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { benchApplications } from './applications.ts';
 import { ROOT } from './measure.ts';
 import { benchPeers } from './peers.ts';
 import { benchPolite } from './polite.ts';
@@ -14,6 +15,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     data: { type: 'string' },
+    articles: { type: 'string' },
     sites: { type: 'string', default: 'postgresql,openjdk' },
     contenders: { type: 'string', default: 'sitefold,crawlee,wget' },
     rounds: { type: 'string', default: '1' },
@@ -31,6 +33,12 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
     const data = resolve(process.env.INIT_CWD ?? '.', values.data);
     for (const site of values.sites.split(','))
       await benchPeers(scratch.path, data, site, values.contenders.split(','), Number(values.rounds));
+  },
+  applications: async () => {
+    if (!values.articles)
+      return console.log('Skipped: --articles FILE lists the applications (docs/benchmarks.md).');
+    const file = resolve(process.env.INIT_CWD ?? '.', values.articles);
+    await benchApplications(scratch.path, file, values.contenders.split(','));
   },
   polite: () => benchPolite(scratch.path, undefined, pages),
   scale: () => benchScale(scratch.path, pages),

@@ -75,7 +75,7 @@ export async function benchPeers(
   }
 }
 
-function installPeer(): string {
+export function installPeer(): string {
   if (!existsSync(join(PEERS, 'node_modules/@crawlee/cheerio'))) {
     mkdirSync(PEERS, { recursive: true });
     execFileSync(
