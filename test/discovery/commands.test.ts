@@ -89,7 +89,10 @@ test('reverse search reaches sites through an earlier collection and a search se
     hub(COOKING, viaCook),
   ]);
   const results = [indexed, cook].map(({ origin }) => ({ url: `${origin}/links` }));
-  const service = await serve((_, response) => response.end(JSON.stringify({ results })));
+  const service = await serve(({ headers }, response) => {
+    const passesLimiter = headers.accept.includes('text/html') && headers['accept-language'];
+    response.writeHead(passesLimiter ? 200 : 429).end(JSON.stringify({ results }));
+  });
   const earlier = await crawl([`${listed.origin}/links`, `${seed.origin}/`]);
 
   const discovery = { topic: 'astronomy telescope', backlinks: [earlier.out], searxng: service.origin };

@@ -4,6 +4,8 @@ import type { Fetcher } from '../../web/http/fetcher.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 
 const MAX_ANSWER_BYTES = 8 << 20;
+/** SearXNG's limiter answers 429 to a client that takes no HTML or names no language. `format` chooses JSON. */
+const HEADERS = { accept: 'application/json, text/html;q=0.9', 'accept-language': '*' };
 const answerSchema = z.object({ results: z.array(z.object({ url: z.string().nullish() })) });
 
 export type SearchAnswer = { urls: string[] } | { problem: string };
@@ -19,7 +21,7 @@ export async function askSearxng(fetcher: Fetcher, service: string, query: strin
   url.pathname = url.pathname.replace(/(\/search)?\/?$/, '/search');
   url.searchParams.set('q', query);
   url.searchParams.set('format', 'json');
-  const result = await fetcher.fetch({ url: url.href, headers: { accept: 'application/json' } });
+  const result = await fetcher.fetch({ url: url.href, headers: HEADERS });
   if (result.kind === 'failure') return { problem: result.detail };
   const { status } = result.exchange;
   if (status === 403) return { problem: 'it answered 403; add json to search.formats in its settings.yml' };

@@ -1,10 +1,9 @@
-import { lookup } from 'node:dns/promises';
 import { isIP, Socket } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { LRUCache } from 'lru-cache';
 import { authorityOf, type Endpoint, endpointOf } from '../urls.ts';
+import { type Resolver, systemResolver } from './system-resolver.ts';
 
-export type Resolver = (hostname: string) => Promise<string[]>;
 /** Opens a TCP connection to an IP address. */
 export type Connector = (address: string, port: number, signal: AbortSignal) => Promise<Socket>;
 
@@ -34,7 +33,7 @@ export class ConnectError extends Error {
 
 const LOOKUP_TTL_MS = 60_000;
 /** `EINVAL` is for a name that is too long. */
-const NO_SUCH_NAME = ['ENOTFOUND', 'EINVAL'];
+const NO_SUCH_NAME = ['ENOTFOUND', 'ENODATA', 'EINVAL'];
 /** How long an address may stay silent while there is another to try. */
 const ATTEMPT_MS = 3000;
 const MAX_ATTEMPTS = 4;
@@ -139,10 +138,6 @@ function rangeOf(address: string): string {
       : 'reserved';
   }
   return parsed.range() === 'unicast' && !parsed.match(GLOBAL_UNICAST) ? 'reserved' : parsed.range();
-}
-
-async function systemResolver(hostname: string): Promise<string[]> {
-  return (await lookup(hostname, { all: true })).map(({ address }) => address);
 }
 
 function systemConnector(address: string, port: number, signal: AbortSignal): Promise<Socket> {
