@@ -4,12 +4,13 @@ import type { Job } from '../shared/inputs/job.ts';
 import { type SettingsInput, settingsSchema, validate } from '../shared/schema/settings.ts';
 import type { Run } from './folder-run.ts';
 import { failOnLostLogins } from './lost-logins.ts';
-import { extensionsFlag, proxyFlag, workersFlag } from './run-flags.ts';
+import { extensionsFlag, proxyFlag, reopenFlag, workersFlag } from './run-flags.ts';
 import { addSettingFlags, givenSettings } from './setting-flags.ts';
 
 export interface CrawlFlags extends Record<string, unknown> {
   out?: string;
   stack?: string;
+  reopen?: string;
   since?: string;
   proxy?: string;
   workers?: number;
@@ -22,6 +23,7 @@ export function crawlCommand(name: string): Command {
     .argument('<seed...>', 'A URL or host name, a text or CSV file of them, or a JSON or YAML job file')
     .option('--out <dir>', 'Folder for the collection; the same command resumes')
     .option('--stack <name>', 'Crawl on this deployed stack in place of --out')
+    .addOption(reopenFlag())
     .option('--since <earlier>', 'Refresh an earlier collection: its folder, or with --stack its crawl ID');
   return addSettingFlags(command, settingsSchema)
     .addOption(proxyFlag())
@@ -45,7 +47,7 @@ export async function runCrawl(
     const { shapesIn } = await import('../shared/hosts/local/local-extractors.ts');
     // The stack runs the module that it was deployed with, and refuses a job that expects other tables.
     job.settings.extractors = await shapesIn(extensions);
-    await (await import('./stack-run.ts')).runOnStack(stack, job);
+    await (await import('./stack-run.ts')).runOnStack(stack, ({ submit }) => submit(job, flags.reopen));
     return false;
   }
   const [{ runInFolder }, { crawlLocally }] = await Promise.all([

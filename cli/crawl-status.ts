@@ -1,11 +1,10 @@
-import type { Platform } from '../shared/crawl/protocol/platform.ts';
 import { type CrawlStatus, crawlStatus, listCrawls } from '../shared/crawl/protocol/status.ts';
 import { InputError } from '../shared/errors.ts';
 import { type Cost, estimateCost } from '../shared/hosts/aws/prices.ts';
 import { LOCAL_CRAWL, openCrawlFolder } from '../shared/hosts/local/folder-platform.ts';
 import type { Completeness } from '../shared/schema/completeness.ts';
 import { readManifest } from '../shared/schema/manifest.ts';
-import { MissingObjectError } from '../shared/storage/interfaces.ts';
+import { MissingObjectError, type ObjectStore } from '../shared/storage/interfaces.ts';
 import { completenessLines, counted, labelled, tally } from './summary.ts';
 
 type Report = CrawlStatus & { completeness?: Completeness; crawl: string; cost: Cost; interrupted?: boolean };
@@ -15,11 +14,17 @@ export async function readStatus(crawl: string | undefined, stack: string | unde
     const { platform } = await (await import('./stack/stack.ts')).openStack(stack);
     const id = crawl ?? (await listCrawls(platform)).at(-1);
     if (id === undefined) throw new InputError(`The stack ${stack} has no crawl yet.`);
-    return report(id, platform, id, platform.resources.renderMemoryMb);
+    const { statusOnStack } = await import('../shared/hosts/aws/published.ts');
+    return report(
+      id,
+      await statusOnStack(platform, id),
+      platform.collection(id),
+      platform.resources.renderMemoryMb,
+    );
   }
   if (crawl === undefined) throw new InputError("Name a crawl's folder, or give --stack NAME.");
   using folder = openCrawlFolder(crawl);
-  const status = await report(crawl, folder, LOCAL_CRAWL);
+  const status = await report(crawl, await crawlStatus(folder, LOCAL_CRAWL), folder.collection(LOCAL_CRAWL));
   using lock = status.state === 'crawling' || status.state === 'publishing' ? folder.tryLock() : undefined;
   return { ...status, interrupted: lock !== undefined };
 }
@@ -55,7 +60,7 @@ export function describeStatus({
       ['Crawl', crawl],
       [
         'State',
-        `${state}${interrupted ? ', interrupted: the same command resumes, and sitefold stop publishes what there is' : ''} (${counted(round, 'round')}, ${counted(lanes, 'lane')})`,
+        `${state}${interrupted ? ', interrupted: the same command resumes, and sitefold stop publishes what there is' : ''} (${lanes > 0 ? `${counted(round, 'round')}, ${counted(lanes, 'lane')}` : 'crawled elsewhere'})`,
       ],
       ['Error', error],
       [
@@ -76,20 +81,19 @@ export function describeStatus({
 
 async function report(
   crawl: string,
-  platform: Platform,
-  id: string,
+  status: CrawlStatus | undefined,
+  collection: ObjectStore,
   renderMemoryMb?: number,
 ): Promise<Report> {
-  const status = await crawlStatus(platform, id);
   if (!status) throw new InputError(`There is no crawl named ${crawl}.`);
-  const completeness = status.state === 'published' ? await publishedCompleteness(platform, id) : undefined;
+  const completeness = status.state === 'published' ? await publishedCompleteness(collection) : undefined;
   return { completeness, crawl, ...status, cost: estimateCost(status.usage, renderMemoryMb) };
 }
 
 /** The collection may have been moved away. */
-async function publishedCompleteness(platform: Platform, id: string): Promise<Completeness | undefined> {
+async function publishedCompleteness(collection: ObjectStore): Promise<Completeness | undefined> {
   try {
-    return (await readManifest(platform.collection(id))).completeness;
+    return (await readManifest(collection)).completeness;
   } catch (error) {
     if (error instanceof MissingObjectError) return undefined;
     throw error;

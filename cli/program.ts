@@ -46,6 +46,11 @@ const COMMANDS: Record<string, Listing[]> = {
       description: "Download a stack's collection into a folder; the same command resumes",
       load: () => import('./commands/pull.ts'),
     },
+    {
+      synopsis: 'push [options] <collection>',
+      description: 'Upload a collection to a stack, and show it to Athena; the same command resumes',
+      load: () => import('./commands/push.ts'),
+    },
   ],
   'Use a collection:': [
     {

@@ -14,3 +14,9 @@ export function proxyFlag(): Option {
 export function extensionsFlag(): Option {
   return new Option('--extensions <file>', 'Module with extractors of your own, each of which adds a table');
 }
+
+export function reopenFlag(): Option {
+  const description =
+    'With --stack, go on with this crawl: retry its failures, or take a larger budget or more seeds';
+  return new Option('--reopen <id>', description).conflicts('out');
+}

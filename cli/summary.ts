@@ -34,6 +34,7 @@ export function summarize(manifest: Manifest): string {
           ? `${percent(cached / counts.documents)} cache hits (${layouts}), ${counted(counts.templates, 'template')}${agreement}`
           : layouts,
       ],
+      ['Browser', describeBrowser(manifest)],
       ['Extractors', describeExtractors(manifest)],
       ['Duplicates', tally(counts.duplicates)],
       ['Changes', tally(counts.changes)],
@@ -55,6 +56,11 @@ export function failedExtractions(manifest: Manifest): number {
 
 function rowsIn(manifest: Manifest, table: string): number {
   return filesOf(manifest, table).reduce((sum, { rows = 0 }) => sum + rows, 0);
+}
+
+function describeBrowser({ crawlCounts: { browserFailures } }: Manifest): string | undefined {
+  if (!browserFailures) return undefined;
+  return `Chromium did not start for ${counted(browserFailures, 'render')}, so those pages have the dom layout and no scripts; documents.layout_detail says why`;
 }
 
 function describeExtractors(manifest: Manifest): string {

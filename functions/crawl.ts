@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { AnalysisPool, POOL_V8_FLAGS } from '../shared/crawl/analysis/analysis-pool.ts';
 import { runCrawlMessage } from '../shared/crawl/crawl-task.ts';
+import { readControl } from '../shared/crawl/protocol/crawl-state.ts';
 import type { TaskMessage } from '../shared/crawl/protocol/leased-task.ts';
 import type { CrawlPlatform } from '../shared/crawl/protocol/platform.ts';
 import { discoveryPolicy } from '../shared/discovery/policy.ts';
-import { readSecrets } from '../shared/hosts/aws/job-secrets.ts';
+import { crawlSecretsId, readSecrets } from '../shared/hosts/aws/job-secrets.ts';
 import { LambdaRenderer } from '../shared/hosts/aws/lambda-renderer.ts';
 import { DynamoRecords } from '../shared/storage/aws/dynamo-records.ts';
 import { FOLDERS, TURN_SECONDS } from '../shared/storage/aws/resources.ts';
@@ -32,7 +33,8 @@ const crawlPlatform: CrawlPlatform = {
   policy: discoveryPolicy,
   // No site is trusted here, not even a seed's.
   fetcherOptions: async (crawl, { network, contact, fetchTimeout, maxBodyBytes }) => {
-    const secrets = await readSecrets<Secrets>(platform, 'crawls', crawl);
+    const { generation } = await readControl(platform.records, crawl);
+    const secrets = await readSecrets<Secrets>(platform, 'crawls', crawlSecretsId(crawl, generation));
     return { network, contact, fetchTimeout, maxBodyBytes, maxSockets: MAX_SOCKETS, secrets };
   },
   fetcher: createFetcher,

@@ -3,7 +3,8 @@ import { runPublishMessage } from '../shared/crawl/protocol/publish-step.ts';
 import { AthenaWarehouse } from '../shared/hosts/aws/athena-warehouse.ts';
 import { runPublishTask } from '../shared/publish/publish.ts';
 import type { PublishTask, PublishTaskResult } from '../shared/publish/publish-task.ts';
-import { registerCollection } from '../shared/storage/aws/glue.ts';
+import { tablesOf } from '../shared/schema/tables.ts';
+import { registerPartitions } from '../shared/storage/aws/glue.ts';
 import { type BatchHandler, eachMessage } from './batch.ts';
 import { platform } from './environment.ts';
 import { logger } from './telemetry.ts';
@@ -12,8 +13,8 @@ function publish(task: PublishTask): Promise<PublishTaskResult> {
   return runPublishTask({
     ...task,
     warehouse: new AthenaWarehouse(platform, task.crawl),
-    async onManifest({ stagedIn }): Promise<void> {
-      await registerCollection(platform.resources, task.crawl, stagedIn);
+    async onManifest({ settings, stagedIn }): Promise<void> {
+      await registerPartitions(platform.resources, task.crawl, tablesOf(settings), stagedIn);
       if (!stagedIn) logger.info('Published the collection');
     },
   });

@@ -9,20 +9,20 @@ import { type BatchHandler, eachMessage } from './batch.ts';
 import { eachDrop } from './drop-events.ts';
 import { cores, platform, policy, variable } from './environment.ts';
 import { loadExtensions } from './extensions.ts';
+import { heartbeat } from './heartbeat.ts';
 import { logger } from './telemetry.ts';
 
 const renderer = new LambdaRenderer(platform, variable('SITEFOLD_RENDER_FUNCTION'), 2 * cores);
-const readable: string[] = JSON.parse(variable('SITEFOLD_READABLE'));
 
 export const handler: BatchHandler = eachMessage(async (message: S3Event | QueryMessage) => {
   if (!('kind' in message)) return eachDrop(message, (drop) => startDroppedQuery(platform, policy, drop));
   const signal = AbortSignal.timeout(SLICE_SECONDS * 1000);
   const services: QueryServices = {
     browser: (request) => renderer.chain(request, signal),
-    readLocation: (location) => readGranted(readable, location),
+    readLocation: (location) => readGranted(policy.readable, location),
     extensions: await loadExtensions(),
     notify: (warning) => logger.warn(warning),
     signal,
   };
   return runQuerySlice(platform, services, message);
-});
+}, heartbeat);

@@ -6,10 +6,16 @@ import {
   type RenderReply,
   replyWith,
 } from '../shared/hosts/aws/render-calls.ts';
-import { logger } from './telemetry.ts';
+import { count, logger } from './telemetry.ts';
 
-// Lambda lacks what Chromium's sandbox is built on.
-const chromium = new Chromium({ sandbox: false });
+const chromium = new Chromium({
+  // Lambda lacks what Chromium's sandbox is built on.
+  sandbox: false,
+  onLaunchFailure(error): void {
+    logger.error('Chromium did not start', error as Error);
+    count('BrowserFailures', 1);
+  },
+});
 const renderer = new ChromiumRenderer({ chromium });
 
 export async function handler(call: RenderCall): Promise<RenderReply> {

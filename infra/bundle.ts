@@ -9,6 +9,9 @@ import { shipImported, shipPackage, WHOLE_PACKAGES } from './shipped-packages.ts
 
 export type FunctionName = 'start' | 'crawl' | 'render' | 'publish' | 'query' | 'tick';
 
+/** `adopt` runs only while a stack that adopts its bucket is deployed. */
+export type BundleName = FunctionName | 'adopt';
+
 export const ROOT: string = join(import.meta.dirname, '..');
 
 /** Packages that nothing imports: the launcher unpacks their files. */
@@ -21,13 +24,13 @@ const require = __createRequire(import.meta.url);`;
 const quoted = JSON.stringify;
 
 /** Writes a function's code for Lambda's Linux x64, on any machine. Its handler is `index.handler`. */
-export function bundleFunction(name: FunctionName, folder: string, extensions?: string): void {
+export function bundleFunction(name: BundleName, folder: string, extensions?: string): void {
   bundle(folder, 'index.mjs', { stdin: { contents: entryOf(name, extensions), resolveDir: ROOT } });
   if (name === 'crawl') bundle(folder, 'analysis-worker.mjs', workerEntryOf(extensions));
   if (name === 'render') for (const files of BROWSER_FILES) shipPackage(files, ROOT, folder);
 }
 
-function entryOf(name: FunctionName, extensions: string | undefined): string {
+function entryOf(name: BundleName, extensions: string | undefined): string {
   const handler = `export { handler } from ${quoted(source(`functions/${name}`))};`;
   if (!extensions) return handler;
   return `${handler}

@@ -9,12 +9,12 @@ import {
 } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
-import { bundleFunction, type FunctionName, ROOT } from './bundle.ts';
+import { type BundleName, bundleFunction, ROOT } from './bundle.ts';
 
 /** A function with its log group, and a role that starts with no right but to write there. */
 export function bundledFunction(
   parent: Construct,
-  name: FunctionName,
+  name: BundleName,
   { extensions, ...options }: FunctionOptions & { extensions?: string },
 ): LambdaFunction {
   const scope = new Construct(parent, name);
@@ -31,7 +31,8 @@ export function bundledFunction(
   );
   Validations.of(role).acknowledge({
     id: 'AwsSolutions-IAM5',
-    reason: 'The only wildcards are for the objects under one folder, and the tables of one database.',
+    reason:
+      'The only wildcards are for the objects under one folder, the tables of one database, and whether a queue exists.',
   });
   Validations.of(scope).acknowledge({
     id: 'AwsSolutions-L1',
@@ -56,7 +57,7 @@ export function bundledFunction(
 }
 
 /** As an asset's bundling step, this is skipped by the commands that need no code, such as `cdk destroy`. */
-function codeOf(name: FunctionName, extensions: string | undefined): Code {
+function codeOf(name: BundleName, extensions: string | undefined): Code {
   return Code.fromAsset(ROOT, {
     assetHashType: AssetHashType.OUTPUT,
     bundling: {

@@ -37,6 +37,7 @@ export class Catalog extends Construct {
   /** Holds a table for each finished query. */
   readonly resultDatabase: string;
   readonly workgroup: string;
+  readonly tableNames: string[];
   readonly #bucket: IBucket;
 
   constructor(
@@ -53,6 +54,7 @@ export class Catalog extends Construct {
     this.database = stackName.toLowerCase().replace(/\W/g, '_');
     this.resultDatabase = `${this.database}_results`;
     this.workgroup = stackName;
+    this.tableNames = Object.keys(tables);
     this.#bucket = bucket;
 
     const database = this.#database('Collections', this.database, 'Published collections, by crawl');
@@ -74,9 +76,13 @@ export class Catalog extends Construct {
     }
   }
 
+  grantPartitions(grantee: IFunction): void {
+    this.#grantGlue(grantee, this.database, ['GetTables', 'CreatePartition', 'UpdatePartition']);
+  }
+
   /** To register collections, and to run large statements over files that the grantee can read and write itself. */
   grantPublishing(grantee: IFunction): void {
-    this.#grantGlue(grantee, this.database, ['GetTables', 'CreatePartition', 'UpdatePartition']);
+    this.grantPartitions(grantee);
     const publishing = publishingNames(this);
     this.#grantGlue(grantee, publishing.database, ['GetTables', 'CreateTable', 'BatchDeleteTable']);
     this.#grantQueries(grantee, publishing, FOLDERS.work);
@@ -115,13 +121,17 @@ export class Catalog extends Construct {
         ],
       }),
     );
-    this.#grantGlue(grantee, database, [
-      'GetDatabase',
-      'GetTable',
-      'GetPartition',
-      'GetPartitions',
-      'BatchGetPartition',
-    ]);
+    // Athena's documented policy has these, whichever database a query names.
+    grantee.addToRolePolicy(
+      new PolicyStatement({
+        actions: ['glue:GetDatabase', 'glue:GetDatabases'],
+        resources: [
+          this.#arn('glue', 'catalog'),
+          ...[database, 'default'].map((name) => this.#arn('glue', 'database', name)),
+        ],
+      }),
+    );
+    this.#grantGlue(grantee, database, ['GetTable', 'GetPartition', 'GetPartitions', 'BatchGetPartition']);
   }
 
   #database(id: string, name: string, description: string): CfnDatabase {

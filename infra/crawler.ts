@@ -8,7 +8,7 @@ import { FOLDERS } from '../shared/storage/aws/resources.ts';
 import { bundledFunction } from './bundled-function.ts';
 import type { Foundation } from './foundation.ts';
 
-const { seeds, receipts, errors, work, collections, templates } = FOLDERS;
+const { seeds, receipts, errors, work, collections, archives, templates } = FOLDERS;
 const secrets = secretsFolder('crawls');
 const answers = [receipts + seeds, errors + seeds];
 
@@ -34,7 +34,7 @@ export class Crawler extends Construct {
     foundation.queues.tick.grantSend(this.start, this.tick, this.crawl, this.publish);
   }
 
-  #start({ queues, storage, environment }: Foundation, extensions?: string): LambdaFunction {
+  #start({ policy, queues, storage, environment }: Foundation, extensions?: string): LambdaFunction {
     const start = bundledFunction(this, 'start', {
       description: 'Starts a crawl for each file dropped under seeds/',
       memorySize: 3008,
@@ -45,11 +45,12 @@ export class Crawler extends Construct {
     queues.start.feed(start, 2);
     storage.grantRecords(start, 'state', ['get', 'put']);
     storage.grantObjects(start, {
-      read: [seeds, `${collections}*/manifest.json`],
+      read: [seeds, work, `${collections}*/manifest.json`],
       readVersion: [seeds],
       write: [work, secrets, ...answers],
       delete: answers,
     });
+    storage.grantOthers(start, 'list', policy.readable);
     return start;
   }
 
@@ -73,7 +74,7 @@ export class Crawler extends Construct {
   }
 
   #crawl(
-    { options, queues, storage, renderer, environment }: Foundation,
+    { options, policy, queues, storage, renderer, environment }: Foundation,
     extensions?: string,
   ): LambdaFunction {
     const crawl = bundledFunction(this, 'crawl', {
@@ -89,10 +90,11 @@ export class Crawler extends Construct {
     storage.grantRecords(crawl, 'state', ['get', 'put']);
     storage.grantRecords(crawl, 'templates', ['get', 'list', 'put']);
     storage.grantObjects(crawl, {
-      read: [work, collections, templates, secrets],
+      read: [work, collections, archives, templates, secrets],
       write: [work, `${collections}*/raw/`, templates],
       delete: [work],
     });
+    storage.grantOthers(crawl, 'read', policy.readable);
     return crawl;
   }
 

@@ -1,3 +1,4 @@
+import type { JobPolicy } from '../shared/hosts/aws/job-policy.ts';
 import type { Catalog } from './catalog.ts';
 import type { Options } from './options.ts';
 import type { Queues } from './queues.ts';
@@ -7,6 +8,7 @@ import type { Storage } from './storage.ts';
 /** What crawls and queries both stand on. */
 export interface Foundation {
   options: Options;
+  policy: JobPolicy;
   queues: Queues;
   storage: Storage;
   catalog: Catalog;

@@ -7,6 +7,7 @@ import {
   GraphWidget,
   type IMetric,
   LogQueryWidget,
+  MathExpression,
   Metric,
   TreatMissingData,
 } from 'aws-cdk-lib/aws-cloudwatch';
@@ -25,6 +26,17 @@ interface MonitoringProps {
   queues: WorkQueue[];
   alarmEmail?: string;
 }
+
+interface AlarmSpec {
+  says: string;
+  /** In the runbook. */
+  entry: string;
+  periods?: number;
+  threshold?: number;
+}
+
+/** The functions that queues feed. */
+const WORKERS: FunctionName[] = ['start', 'crawl', 'publish', 'query', 'tick'];
 
 /** The dashboard and the alarms. Each alarm names its entry in the runbook. */
 export class Monitoring extends Construct {
@@ -51,19 +63,38 @@ export class Monitoring extends Construct {
         entry: 'failing-tick',
         periods: 3,
       }),
+      this.#alarm('TaskErrors', this.#taskErrors(), {
+        says: 'Tasks or dropped files have failed three times in five minutes',
+        entry: 'task-errors',
+        threshold: 2,
+      }),
+      this.#alarm('BrowserFailures', this.#metric('BrowserFailures', 'render'), {
+        says: 'Chromium did not start, so pages get the dom layout and their scripts do not run',
+        entry: 'chromium-does-not-start',
+      }),
     ];
     if (alarmEmail) this.#notify(alarmEmail);
     this.#dashboard(props);
   }
 
-  #alarm(id: string, metric: Metric, about: { says: string; entry: string; periods?: number }): Alarm {
+  #alarm(id: string, metric: Metric | MathExpression, about: AlarmSpec): Alarm {
     return metric.createAlarm(this, id, {
       alarmName: this.#alarmName(id),
       alarmDescription: `${about.says}. See docs/runbook.md#${about.entry} in Sitefold.`,
-      threshold: 0,
+      threshold: about.threshold ?? 0,
       comparisonOperator: ComparisonOperator.GREATER_THAN_THRESHOLD,
       evaluationPeriods: about.periods ?? 1,
       treatMissingData: TreatMissingData.NOT_BREACHING,
+    });
+  }
+
+  #taskErrors(): MathExpression {
+    return new MathExpression({
+      expression: WORKERS.map((name) => `FILL(${name}_errors, 0)`).join(' + '),
+      usingMetrics: Object.fromEntries(
+        WORKERS.map((name) => [`${name}_errors`, this.#metric('TaskErrors', name)]),
+      ),
+      period: Duration.minutes(5),
     });
   }
 
@@ -89,7 +120,6 @@ export class Monitoring extends Construct {
   #dashboard({ functions, queues }: MonitoringProps): void {
     const graph = (title: string, left: IMetric[]): GraphWidget => new GraphWidget({ title, left, width: 8 });
     const all = Object.entries(functions) as [FunctionName, LambdaFunction][];
-    const workers = all.map(([name]) => name).filter((name) => name !== 'render');
     const waiting = queues.map(({ node, queue }) =>
       queue.metricApproximateNumberOfMessagesVisible({ label: node.id }),
     );
@@ -123,7 +153,7 @@ export class Monitoring extends Construct {
         [
           graph(
             'Failed tasks',
-            workers.map((name) => this.#metric('TaskErrors', name)),
+            WORKERS.map((name) => this.#metric('TaskErrors', name)),
           ),
           graph(
             'Throttles',

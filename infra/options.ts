@@ -15,7 +15,7 @@ export const optionsSchema = z.strictObject({
     .int()
     .min(2)
     .max(1000)
-    .default(4)
+    .default(3)
     .describe('Most turns, or publishing tasks, that run at once'),
   crawlMemoryMb: memoryMb(1024)
     .default(MB_PER_CORE)
@@ -25,6 +25,11 @@ export const optionsSchema = z.strictObject({
   network: networkSettings.shape.network,
   contact: networkSettings.shape.contact,
   ...settingsSchema.pick(budgets).shape,
+  bucket: z
+    .string()
+    .regex(/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/, "expected a bucket's name, with no s3://")
+    .optional()
+    .describe("An earlier stack's bucket, to use with its collections in place of a new one"),
   scanLimitGb: z.number().min(0.01).default(100).describe('Most data that one Athena query may scan'),
   alarmEmail: z.email().optional().describe('Where alarms are sent'),
   readableBuckets: z
@@ -32,7 +37,7 @@ export const optionsSchema = z.strictObject({
       z.string().regex(/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/[^*?$]*)?$/, 'expected BUCKET or BUCKET/PREFIX'),
     )
     .default([])
-    .describe('Buckets, or folders of buckets, that queries may read'),
+    .describe('Buckets, or folders of buckets, that queries and builds may read'),
   extensions: z
     .string()
     .optional()

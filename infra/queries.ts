@@ -1,5 +1,3 @@
-import { Stack } from 'aws-cdk-lib';
-import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { type Function as LambdaFunction, RecursiveLoop } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
 import { secretsFolder } from '../shared/hosts/aws/job-secrets.ts';
@@ -13,8 +11,7 @@ export class Queries extends Construct {
 
   constructor(scope: Construct, id: string, foundation: Foundation) {
     super(scope, id);
-    const { options, queues, storage, catalog, renderer, environment } = foundation;
-    const folders = options.readableBuckets.map((folder) => folder.replace(/\/?$/, '/'));
+    const { options, queues, storage, catalog, renderer, environment, policy } = foundation;
     this.function = bundledFunction(this, 'query', {
       description: "Runs a query's plan, and makes its rows a table in Athena",
       memorySize: options.crawlMemoryMb,
@@ -22,15 +19,17 @@ export class Queries extends Construct {
       // A long query sends itself the message that continues it.
       recursiveLoop: RecursiveLoop.ALLOW,
       extensions: options.extensions,
-      environment: { ...environment, SITEFOLD_READABLE: JSON.stringify(folders) },
+      environment,
     });
     queues.query.feed(this.function, 2);
     queues.query.grantSend(this.function);
     renderer.serve(this.function, storage);
     catalog.grantSql(this.function);
+    // For a collection that was copied into the bucket, and is first met here.
+    catalog.grantPartitions(this.function);
     catalog.grantResultTables(this.function);
     this.#grantStorage(foundation);
-    if (folders.length > 0) this.#grantReading(folders);
+    storage.grantOthers(this.function, 'read', policy.readable);
   }
 
   #grantStorage({ storage }: Foundation): void {
@@ -44,11 +43,5 @@ export class Queries extends Construct {
       write: [...own, ...answers, pageCache, athena],
       delete: [...own, ...answers],
     });
-  }
-
-  #grantReading(folders: string[]): void {
-    const arn = (path: string): string => `arn:${Stack.of(this).partition}:s3:::${path}`;
-    const resources = folders.map((folder) => arn(`${folder}*`));
-    this.function.addToRolePolicy(new PolicyStatement({ actions: ['s3:GetObject'], resources }));
   }
 }

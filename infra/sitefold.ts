@@ -1,7 +1,7 @@
 import { CfnOutput, Stack } from 'aws-cdk-lib';
 import type { Alarm } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
-import type { Bucket } from 'aws-cdk-lib/aws-s3';
+import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
 import type { JobPolicy } from '../shared/hosts/aws/job-policy.ts';
 import { BUDGETS, type Budgets, validate } from '../shared/schema/settings.ts';
@@ -12,6 +12,7 @@ import {
   RESOURCES_VERSION,
   type Resources,
 } from '../shared/storage/aws/resources.ts';
+import { Adoption } from './adoption.ts';
 import { extractorShapesIn, type FunctionName } from './bundle.ts';
 import { Catalog } from './catalog.ts';
 import { Crawler } from './crawler.ts';
@@ -27,7 +28,7 @@ export type { SitefoldProps };
 
 /** All of Sitefold. A stack holds one, and the command line's `--stack` takes that stack's name. */
 export class Sitefold extends Construct {
-  readonly bucket: Bucket;
+  readonly bucket: IBucket;
   readonly functions: Record<FunctionName, LambdaFunction>;
   readonly alarms: Alarm[];
 
@@ -35,10 +36,15 @@ export class Sitefold extends Construct {
     super(scope, id);
     const options = validate(optionsSchema, props, id);
     const queues = new Queues(this, 'Queues');
-    const storage = new Storage(this, 'Storage', {
-      [FOLDERS.seeds]: queues.start.queue,
-      [FOLDERS.queries]: queues.query.queue,
-    });
+    const storage = new Storage(
+      this,
+      'Storage',
+      {
+        [FOLDERS.seeds]: queues.start.queue,
+        [FOLDERS.queries]: queues.query.queue,
+      },
+      options.bucket,
+    );
     const extractors = options.extensions ? extractorShapesIn(options.extensions) : [];
     const catalog = new Catalog(
       this,
@@ -50,8 +56,9 @@ export class Sitefold extends Construct {
     const renderer = new Renderer(this, 'Renderer', options);
 
     const resources = Stack.of(this).toJsonString(resourcesOf({ options, queues, storage, catalog }));
-    const environment = { SITEFOLD_RESOURCES: resources, SITEFOLD_POLICY: JSON.stringify(policyOf(options)) };
-    const foundation: Foundation = { options, queues, storage, catalog, renderer, environment };
+    const policy = policyOf(options);
+    const environment = { SITEFOLD_RESOURCES: resources, SITEFOLD_POLICY: JSON.stringify(policy) };
+    const foundation: Foundation = { options, policy, queues, storage, catalog, renderer, environment };
     const { start, crawl, publish, tick } = new Crawler(
       this,
       'Crawler',
@@ -59,6 +66,7 @@ export class Sitefold extends Construct {
       extractors.length > 0 ? options.extensions : undefined,
     );
     const query = new Queries(this, 'Queries', foundation).function;
+    if (options.bucket) new Adoption(this, 'Adoption', foundation);
 
     this.bucket = storage.bucket;
     this.functions = { start, crawl, render: renderer.function, publish, query, tick };
@@ -89,7 +97,7 @@ function resourcesOf({
   queues,
   storage,
   catalog,
-}: Omit<Foundation, 'renderer' | 'environment'>): Resources {
+}: Omit<Foundation, 'policy' | 'renderer' | 'environment'>): Resources {
   return {
     version: RESOURCES_VERSION,
     bucket: storage.bucket.bucketName,
@@ -110,5 +118,7 @@ function resourcesOf({
 
 function policyOf(options: Options): JobPolicy {
   const budgets = Object.fromEntries(BUDGETS.map((name) => [name, options[name]])) as Budgets;
-  return { network: options.network, defaults: { ...budgets, contact: options.contact } };
+  const { network, concurrency } = options;
+  const readable = options.readableBuckets.map((folder) => folder.replace(/\/?$/, '/'));
+  return { network, concurrency, readable, defaults: { ...budgets, contact: options.contact } };
 }

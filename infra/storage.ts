@@ -7,10 +7,11 @@ import {
   Bucket,
   BucketEncryption,
   type CfnBucket,
+  type IBucket,
   type LifecycleRule,
 } from 'aws-cdk-lib/aws-s3';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
-import { Construct } from 'constructs';
+import { Construct, type IDependable } from 'constructs';
 import { FOLDERS, SUBMITTED } from '../shared/storage/aws/resources.ts';
 
 const OBJECT_ACTIONS = {
@@ -34,27 +35,31 @@ const EXPIRY_DAYS: [prefix: string, days: number][] = [
 
 /** The bucket and the two tables. */
 export class Storage extends Construct {
-  readonly bucket: Bucket;
+  readonly bucket: IBucket;
+  /** By folder, the ARN of the queue that hears of new files in it. */
+  readonly dropQueues: Record<string, string>;
+  /** S3 tests them when it is told of the queues. */
+  readonly queuePolicies: IDependable[];
   readonly state: Table = this.#table('State');
   readonly templates: Table = this.#table('Templates');
 
-  /** `drops` gives the queue that hears of new files in each folder. */
-  constructor(scope: Construct, id: string, drops: Record<string, Queue>) {
+  /** `adopted` names a bucket that is already there. It stays outside the stack, so no rollback can touch it. */
+  constructor(scope: Construct, id: string, drops: Record<string, Queue>, adopted?: string) {
     super(scope, id);
-    this.bucket = new Bucket(this, 'Bucket', {
-      blockPublicAccess: BlockPublicAccess.BLOCK_ALL,
-      encryption: BucketEncryption.S3_MANAGED,
-      enforceSSL: true,
-      // So that a file is read as it was dropped, even when the next one has already replaced it.
-      versioned: true,
-      removalPolicy: RemovalPolicy.RETAIN,
-      lifecycleRules: lifecycleRules(),
-    });
-    Validations.of(this.bucket).acknowledge({
-      id: 'AwsSolutions-S1',
-      reason: 'Access logs would need a second bucket, and add a line for every request of a crawl.',
-    });
-    this.#announce(drops);
+    this.dropQueues = Object.fromEntries(
+      Object.entries(drops).map(([folder, queue]) => [folder, queue.queueArn]),
+    );
+    this.queuePolicies = Object.values(drops).map((queue) => this.#letS3Send(queue));
+    this.bucket = adopted ? Bucket.fromBucketName(this, 'Bucket', adopted) : this.#newBucket();
+  }
+
+  /** Rights to read, or to list, the folders of other buckets. Each is `BUCKET/` or `BUCKET/FOLDER/`. */
+  grantOthers(grantee: IFunction, right: 'read' | 'list', folders: string[]): void {
+    if (folders.length === 0) return;
+    const paths = folders.map((folder) => (right === 'read' ? `${folder}*` : folder.replace(/\/.*/s, '')));
+    const resources = paths.map((path) => `arn:${Stack.of(this).partition}:s3:::${path}`);
+    const actions = right === 'read' ? OBJECT_ACTIONS.read : ['s3:ListBucket'];
+    grantee.addToRolePolicy(new PolicyStatement({ actions, resources }));
   }
 
   /** Rights on the objects under the given prefixes. */
@@ -93,26 +98,45 @@ export class Storage extends Construct {
     return table;
   }
 
-  /** `addEventNotification` would bring a custom resource, with a function and a role of its own. */
-  #announce(drops: Record<string, Queue>): void {
-    const resource = this.bucket.node.defaultChild as CfnBucket;
+  #newBucket(): Bucket {
+    // A first deployment that fails removes the bucket, which is still empty. Nothing else does.
+    const removalPolicy = RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
+    const bucket = new Bucket(this, 'Bucket', {
+      blockPublicAccess: BlockPublicAccess.BLOCK_ALL,
+      encryption: BucketEncryption.S3_MANAGED,
+      enforceSSL: true,
+      // So that a file is read as it was dropped, even when the next one has already replaced it.
+      versioned: true,
+      removalPolicy,
+      lifecycleRules: lifecycleRules(),
+    });
+    bucket.policy?.applyRemovalPolicy(removalPolicy);
+    Validations.of(bucket).acknowledge({
+      id: 'AwsSolutions-S1',
+      reason: 'Access logs would need a second bucket, and add a line for every request of a crawl.',
+    });
+    // `addEventNotification` would bring a custom resource, with a function and a role of its own.
+    const resource = bucket.node.defaultChild as CfnBucket;
     resource.notificationConfiguration = {
-      queueConfigurations: Object.entries(drops).map(([folder, queue]) => ({
+      queueConfigurations: Object.entries(this.dropQueues).map(([folder, queue]) => ({
         event: 's3:ObjectCreated:*',
-        queue: queue.queueArn,
+        queue,
         filter: { s3Key: { rules: [{ name: 'prefix', value: folder }] } },
       })),
     };
-    for (const queue of Object.values(drops)) {
-      // S3 tests the policy as it creates the bucket, so the policy cannot wait for the bucket's name.
-      const statement = new PolicyStatement({
-        principals: [new ServicePrincipal('s3.amazonaws.com')],
-        actions: ['sqs:SendMessage'],
-        resources: [queue.queueArn],
-        conditions: { StringEquals: { 'aws:SourceAccount': Stack.of(this).account } },
-      });
-      resource.node.addDependency(queue.addToResourcePolicy(statement).policyDependable ?? queue);
-    }
+    resource.node.addDependency(...this.queuePolicies);
+    return bucket;
+  }
+
+  /** S3 tests the policy as it creates the bucket, so the policy cannot wait for the bucket's name. */
+  #letS3Send(queue: Queue): IDependable {
+    const statement = new PolicyStatement({
+      principals: [new ServicePrincipal('s3.amazonaws.com')],
+      actions: ['sqs:SendMessage'],
+      resources: [queue.queueArn],
+      conditions: { StringEquals: { 'aws:SourceAccount': Stack.of(this).account } },
+    });
+    return queue.addToResourcePolicy(statement).policyDependable ?? queue;
   }
 }
 

@@ -1,6 +1,6 @@
 import { Duration } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
-import type { IFunction } from 'aws-cdk-lib/aws-lambda';
+import type { IFunction, Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
@@ -25,7 +25,8 @@ export class WorkQueue extends Construct {
   }
 
   /** The limit is on the event source, since reserved concurrency would turn throttles into dead letters. */
-  feed(consumer: IFunction, maxConcurrency: number, batchSize = 1): void {
+  feed(consumer: LambdaFunction, maxConcurrency: number, batchSize = 1): void {
+    consumer.addEnvironment('SITEFOLD_QUEUE', this.queue.queueUrl);
     consumer.addEventSource(
       new SqsEventSource(this.queue, { batchSize, maxConcurrency, reportBatchItemFailures: true }),
     );

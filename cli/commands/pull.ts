@@ -1,6 +1,5 @@
 import { Command } from 'commander';
-
-const PROGRESS_MS = 2000;
+import { fileProgress } from '../stack/file-progress.ts';
 
 export const command: Command = new Command('pull')
   .argument('<crawl>', 'ID of a published crawl; `status --stack NAME` shows the latest')
@@ -9,16 +8,11 @@ export const command: Command = new Command('pull')
   .action(async (crawl: string, { stack, out }: { stack: string; out: string }) => {
     const { openStack } = await import('../stack/stack.ts');
     const { downloadCollection } = await import('../stack/download.ts');
-    let shownAt = Date.now();
     const { counts, files } = await downloadCollection(
       (await openStack(stack)).platform,
       crawl,
       out,
-      (done, all) => {
-        if (Date.now() - shownAt < PROGRESS_MS) return;
-        shownAt = Date.now();
-        console.error(`${done} of ${all} files`);
-      },
+      fileProgress(),
     );
     console.log(`Pulled ${counts.documents} documents, in ${files.length} files, into ${out}`);
   });

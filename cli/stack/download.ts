@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, readdirSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pMap from 'p-map';
+import { describeFile } from '../../shared/collection/digests.ts';
 import { InputError } from '../../shared/errors.ts';
 import type { AwsPlatform } from '../../shared/hosts/aws/aws-platform.ts';
 import { requirePublished } from '../../shared/hosts/aws/published.ts';
@@ -33,9 +33,9 @@ export async function downloadCollection(
   let done = 0;
   const fetchFile = async (file: CollectionFile): Promise<void> => {
     const path = join(folder, file.path);
-    if (!(await matches(path, file))) {
+    if (!(await isIntact(path, file))) {
       await collection.download(storedPath({ stagedIn }, file.path), path);
-      if (!(await matches(path, file)))
+      if (!(await isIntact(path, file)))
         throw new Error(`${file.path} in the bucket is not the file that was published.`);
     }
     onProgress(++done, manifest.files.length);
@@ -58,9 +58,9 @@ async function claimFolder(folder: string, manifest: Buffer): Promise<void> {
   await rm(join(folder, MANIFEST_KEY), { force: true });
 }
 
-async function matches(path: string, { sha256 }: CollectionFile): Promise<boolean> {
-  if (!existsSync(path)) return false;
-  const digest = createHash('sha256');
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) digest.update(chunk);
-  return digest.digest('hex') === sha256;
+export async function isIntact(path: string, { sha256 }: CollectionFile): Promise<boolean> {
+  return (
+    existsSync(path) &&
+    (await describeFile(path, createReadStream(path, { highWaterMark: 1 << 20 }))).sha256 === sha256
+  );
 }

@@ -1,27 +1,33 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
-import { stopCrawl } from '../../shared/crawl/protocol/status.ts';
+import { readControl, readCrawl } from '../../shared/crawl/protocol/crawl-state.ts';
+import { type CrawlStatus, crawlStatus, stopCrawl } from '../../shared/crawl/protocol/status.ts';
 import { InputError, messageOf } from '../../shared/errors.ts';
-import { type AwsPlatform, awsPlatform } from '../../shared/hosts/aws/aws-platform.ts';
-import { scopeToCrawl } from '../../shared/hosts/aws/crawl-scope.ts';
-import { requirePublished } from '../../shared/hosts/aws/published.ts';
+import { type AwsPlatform, awsPlatform, checkedId } from '../../shared/hosts/aws/aws-platform.ts';
+import { sqlOnCollection } from '../../shared/hosts/aws/published.ts';
 import { stopQuery } from '../../shared/hosts/aws/query-record.ts';
 import type { Job } from '../../shared/inputs/job.ts';
-import { JOB_MIB } from '../../shared/inputs/seed-limits.ts';
-import { tablesOf } from '../../shared/schema/tables.ts';
 import { type AthenaResult, queryAthena } from '../../shared/storage/aws/athena.ts';
 import {
+  BUILD_SUFFIX,
   FOLDERS,
   parseResources,
+  REOPEN,
   RESOURCES_OUTPUT,
   type Resources,
 } from '../../shared/storage/aws/resources.ts';
 import type { QuerySubmission, SubmittedQuery } from './stack-query.ts';
 import { submitFile } from './submission.ts';
 
+const POLL_MS = 2000;
+
 export interface Stack {
   platform: AwsPlatform;
-  /** Starts a crawl and gives its ID. `settings` holds only what the user gave, so the stack's defaults apply. */
-  submit(job: Omit<Job, 'problems'>): Promise<string>;
+  /** Starts or reopens a crawl, and gives its ID. `settings` holds only what the user gave, so the stack's defaults apply. */
+  submit(job: Omit<Job, 'problems'>, reopened?: string): Promise<string>;
+  /** Like `submit`. Each archive is an `s3://` file or folder, or a crawl's ID. */
+  submitBuild(archives: string[], settings: Job['settings'], reopened?: string): Promise<string>;
+  /** Resolves when the crawl is published. */
+  follow(crawl: string, onStatus: (status: CrawlStatus) => void): Promise<void>;
   /** Stops a crawl or a query. */
   stop(id: string): Promise<void>;
   /** With a crawl, the tables are as in a folder. Without, they hold every crawl and have a `crawl` column. */
@@ -38,27 +44,53 @@ export async function openStack(name: string): Promise<Stack> {
   const platform = awsPlatform(resources);
   return {
     platform,
-    submit: ({ seeds, settings, secrets, since }) => {
-      const host = new URL(seeds[0] ?? 'http://crawl').hostname;
-      const job = { seeds, since, ...settings, ...secrets };
-      const json = JSON.stringify(job);
-      // JSON where it fits: an older stack takes a job in JSON Lines for a bad seed, and crawls without its settings.
-      if (Buffer.byteLength(json) <= JOB_MIB << 20)
-        return submitFile(platform, FOLDERS.seeds, `${host}.json`, json);
-      const lines = [{ ...job, seeds: [] }, ...seeds].map((line) => JSON.stringify(line));
-      return submitFile(platform, FOLDERS.seeds, `${host}.jsonl`, lines.join('\n'));
+    submit: ({ seeds, settings, secrets, since }, reopened) => {
+      const name = `${new URL(seeds[0] ?? 'http://crawl').hostname}.jsonl`;
+      const lines = [{ seeds: [], since, ...settings, ...secrets }, ...seeds].map((line) =>
+        JSON.stringify(line),
+      );
+      return submitFile(platform, FOLDERS.seeds, folderFor(reopened) + name, lines.join('\n'));
     },
+    submitBuild: (archives, settings, reopened) =>
+      submitFile(
+        platform,
+        FOLDERS.seeds,
+        `${folderFor(reopened)}archives${BUILD_SUFFIX}`,
+        JSON.stringify({ archives, ...settings }),
+      ),
+    follow: (crawl, onStatus) => followCrawl(platform, crawl, onStatus),
     stop: async (id) => {
       if (!(await stopQuery(platform.records, id))) await stopCrawl(platform, id);
     },
-    sql: async (crawl, query, signal) => {
-      if (crawl === undefined) return queryAthena(resources, query, signal);
-      const tables = tablesOf((await requirePublished(platform, crawl)).settings);
-      return queryAthena(resources, scopeToCrawl(query, resources.database, crawl, tables), signal);
-    },
+    sql: async (crawl, query, signal) =>
+      queryAthena(
+        resources,
+        crawl === undefined ? query : await sqlOnCollection(platform, crawl, query),
+        signal,
+      ),
     submitQuery: async (submission) => (await import('./stack-query.ts')).submitQuery(platform, submission),
     locationOf: (crawl) => `s3://${resources.bucket}/${FOLDERS.collections}${crawl}/`,
   };
+}
+
+function folderFor(reopened: string | undefined): string {
+  return reopened === undefined ? '' : `${REOPEN}${checkedId(reopened)}/`;
+}
+
+async function followCrawl(
+  platform: AwsPlatform,
+  crawl: string,
+  onStatus: (status: CrawlStatus) => void,
+): Promise<void> {
+  const { generation } = await readControl(platform.records, crawl);
+  for (; ; await platform.clock.sleep(POLL_MS)) {
+    // Until the tick has taken a reopening up, the status is that of the run before.
+    if (((await readCrawl(platform.records, crawl))?.value.generation ?? 0) < generation) continue;
+    const status = await crawlStatus(platform, crawl);
+    if (status?.state === 'published') return;
+    if (status?.state === 'failed') throw new Error(`${crawl} failed: ${status.error}`);
+    if (status) onStatus(status);
+  }
 }
 
 async function resourcesOf(name: string): Promise<Resources> {

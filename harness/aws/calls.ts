@@ -56,7 +56,7 @@ export function readCall(request: IncomingMessage, body: Buffer): Call {
 
 function resourcesOf(service: string, input: Json): string[] {
   if (service === 'dynamodb') return [`table/${input.TableName}`];
-  if (service === 'sqs') return [input.QueueUrl.split('/').at(-1)];
+  if (service === 'sqs') return [input.QueueName ?? input.QueueUrl.split('/').at(-1)];
   // The fake Athena starts each execution's ID with its workgroup.
   if (service === 'athena') return [`workgroup/${input.WorkGroup ?? input.QueryExecutionId.split(':')[0]}`];
   if (service !== 'glue') return ['*'];
@@ -76,6 +76,7 @@ function s3Call(method: string, url: URL, body: Buffer): Pick<Call, 'operation' 
     const keys = [...body.toString().matchAll(/<Key>(.*?)<\/Key>/g)];
     return call('DeleteObject', ...keys.map(([, deleted]) => `${bucket}/${deleted}`));
   }
+  if (has('notification')) return call(`${method === 'PUT' ? 'Put' : 'Get'}BucketNotification`, bucket);
   if (!key) return call(has('list-type') ? 'ListBucket' : `${method}Bucket`, bucket);
   if (method === 'DELETE') return call(has('uploadId') ? 'AbortMultipartUpload' : 'DeleteObject', path);
   if (method === 'PUT' || method === 'POST') return call('PutObject', path);

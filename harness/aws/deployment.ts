@@ -2,12 +2,12 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { SendMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { type Emulators, startEmulators, urlOf } from './emulators.ts';
 import { EventSource, type MessageFault } from './event-sources.ts';
-import { HostedFunction, type LambdaHost } from './functions.ts';
+import { HostedFunction, type LambdaHost, type Launcher, launchStandIn } from './functions.ts';
 import { startGateway } from './gateway.ts';
 import { rightsOf } from './iam.ts';
 import { goOffline } from './offline.ts';
@@ -27,20 +27,24 @@ export class Deployment {
   readonly sources: EventSource[] = [];
   messageFault?: (body: Json) => MessageFault | undefined;
   readonly #emulators: Emulators;
-  readonly #host: LambdaHost = { endpoint: '', scratch: mkdtempSync(join(tmpdir(), 'sitefold-')), skewMs: 0 };
+  readonly #host: LambdaHost;
   readonly #handling = new Set<Promise<unknown>>();
   #timers: { at: number; action: () => Promise<unknown> }[] = [];
   #gateway?: Server;
 
-  private constructor(template: Json, emulators: Emulators) {
+  private constructor(template: Json, emulators: Emulators, launcher: Launcher) {
+    this.#host = { endpoint: '', scratch: mkdtempSync(join(tmpdir(), 'sitefold-')), skewMs: 0, launcher };
     this.template = new ResolvedTemplate(template);
     this.#emulators = emulators;
     this.services = new Services(this.template, emulators, this.functions);
   }
 
   /** From here on, this process's AWS clients act as the stack's owner. */
-  static async start({ folder, template }: Assembly): Promise<Deployment> {
-    const deployment = new Deployment(template, await startEmulators());
+  static async start(
+    { folder, template }: Assembly,
+    launcher: Launcher = launchStandIn,
+  ): Promise<Deployment> {
+    const deployment = new Deployment(template, await startEmulators(), launcher);
     await deployment.#open(folder);
     return deployment;
   }
@@ -69,14 +73,29 @@ export class Deployment {
     throw new Error(`The stack is stuck.\n${logs.join('\n')}`);
   }
 
+  /** Minutes that the harness has skipped. */
+  get minutes(): number {
+    return this.#host.skewMs / MINUTE_MS;
+  }
+
   async passMinute(): Promise<void> {
     this.#host.skewMs += MINUTE_MS;
     const due = this.#timers.filter(({ at }) => at <= this.#host.skewMs);
     this.#timers = this.#timers.filter((timer) => !due.includes(timer));
     for (const { action } of due) await action();
+    await this.tick();
+  }
+
+  /** Runs what is on a schedule. */
+  async tick(): Promise<void> {
     for (const { properties } of this.template.resources('AWS::Events::Rule')) {
       for (const { Arn } of properties.Targets) await this.#functionAt(Arn).invoke({ source: 'aws.events' });
     }
+  }
+
+  /** As AWS does to connections that have been idle. */
+  closeConnections(): void {
+    this.#gateway?.closeAllConnections();
   }
 
   async close(): Promise<void> {
@@ -92,10 +111,10 @@ export class Deployment {
     this.#gateway = await startGateway(services.route, (error) => services.violations.push(String(error)));
     this.#host.endpoint = urlOf(this.#gateway);
     goOffline(this.#host.endpoint, 'owner');
-    await provision(template, this.#emulators);
+    await provision(template, this.#emulators, services.versions);
 
     for (const { name, arn, properties, metadata } of template.resources('AWS::Lambda::Function')) {
-      const bundle = join(folder, metadata['aws:asset:path']);
+      const bundle = resolve(folder, metadata['aws:asset:path']);
       const spec = { name, arn, properties, folder: bundle, allows: rightsOf(template, properties.Role) };
       const hosted = new HostedFunction(spec, this.#host);
       this.functions[hosted.service] = hosted;
@@ -111,7 +130,14 @@ export class Deployment {
       if (!services.callFault)
         services.violations.push(`${service} failed with no fault: ${log.slice(-3000)}`);
     };
-    const around = { sqs, after, onFailure, messageFault: (body: Json) => this.messageFault?.(body) };
+    const around = {
+      sqs,
+      after,
+      onFailure,
+      visibilities: services.visibilities,
+      completed: (body: string) => services.versions.inEvent(body),
+      messageFault: (body: Json) => this.messageFault?.(body),
+    };
     const queues = template.resources('AWS::SQS::Queue');
     for (const { properties } of template.resources('AWS::Lambda::EventSourceMapping')) {
       const queue = queues.find(({ arn }) => arn === properties.EventSourceArn);

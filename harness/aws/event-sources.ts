@@ -17,6 +17,10 @@ export interface Surroundings {
   after(ms: number, action: () => Promise<unknown>): void;
   messageFault(body: Json): MessageFault | undefined;
   onFailure(consumer: HostedFunction): void;
+  /** By receipt handle: the visibility timeouts that functions have set, in milliseconds. */
+  visibilities: Map<string, number>;
+  /** A message's body as the function is to get it. */
+  completed(body: string): string;
 }
 
 const LATE_MS = 120_000;
@@ -68,9 +72,10 @@ export class EventSource {
   }
 
   async #deliver(batch: Message[]): Promise<void> {
-    const Records = batch.map(({ MessageId, Body }) => ({
+    const Records = batch.map(({ MessageId, ReceiptHandle, Body = '' }) => ({
       messageId: MessageId,
-      body: Body,
+      receiptHandle: ReceiptHandle,
+      body: this.#around.completed(Body),
       eventSource: 'aws:sqs',
     }));
     const outcome: Json = await this.consumer.invoke({ Records });
@@ -84,9 +89,9 @@ export class EventSource {
           ReceiptHandle: message.ReceiptHandle,
           VisibilityTimeout: 0,
         };
-        this.#around.after(this.#queue.visibilityMs, () =>
-          this.#around.sqs.send(new ChangeMessageVisibilityCommand(input)),
-        );
+        const hiddenMs =
+          this.#around.visibilities.get(message.ReceiptHandle ?? '') ?? this.#queue.visibilityMs;
+        this.#around.after(hiddenMs, () => this.#around.sqs.send(new ChangeMessageVisibilityCommand(input)));
       } else {
         await this.#delete(message);
       }

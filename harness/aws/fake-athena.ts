@@ -28,6 +28,11 @@ const TYPES: Record<string, string> = {
 export class FakeAthena {
   /** While it is set, queries stay running, and it is called whenever one is asked about. */
   whileRunning?: () => Promise<unknown>;
+  /** Called before each page of a result is given. */
+  onPage?: () => Promise<unknown>;
+  /** While it is set, every query ends as one that has reached the workgroup's limit does. */
+  isOverScanLimit = false;
+  starts = 0;
   cancellations = 0;
   unloadFault?: (sql: string) => UnloadFault | undefined;
   readonly #template: ResolvedTemplate;
@@ -41,6 +46,7 @@ export class FakeAthena {
 
   async answer({ operation, input }: Call, may: (rights: Right[]) => boolean): Promise<Reply> {
     if (operation === 'StartQueryExecution') {
+      this.starts++;
       const QueryExecutionId = `${input.WorkGroup}:${randomUUID()}`;
       this.#executions.set(
         QueryExecutionId,
@@ -55,6 +61,10 @@ export class FakeAthena {
     if (this.whileRunning) {
       await this.whileRunning();
       return jsonReply({ QueryExecution: { Status: { State: 'RUNNING' } } });
+    }
+    if (this.isOverScanLimit) {
+      const Status = { State: 'CANCELLED', StateChangeReason: 'Bytes scanned limit was exceeded' };
+      return jsonReply({ QueryExecution: { Status } });
     }
     const execution: Execution = this.#executions.get(input.QueryExecutionId) ?? { error: 'No such query.' };
     const { Statistics } = execution;
@@ -71,6 +81,7 @@ export class FakeAthena {
         QueryExecution: { StatementType: 'DML', Status: { State: 'SUCCEEDED' }, Statistics },
       });
     }
+    await this.onPage?.();
     const rows = [execution.columns.map(({ Name }) => Name), ...execution.rows];
     const start = Number(input.NextToken ?? 0);
     const end = start + ROWS_PER_PAGE;
@@ -90,6 +101,8 @@ export class FakeAthena {
       .find(({ properties }) => properties.Name === WorkGroup);
     const { OutputLocation } = workgroup?.properties.WorkGroupConfiguration.ResultConfiguration ?? {};
     may(['s3:PutObject', 's3:GetObject'].map((action) => [action, s3Arn(`${OutputLocation}result.csv`)]));
+    for (const resource of ['catalog', 'database/default', `database/${QueryExecutionContext.Database}`])
+      may(['glue:GetDatabase', 'glue:GetDatabases'].map((action) => [action, arnOf('glue', resource)]));
 
     const { DuckDBInstance } = await import('@duckdb/node-api');
     const instance = await DuckDBInstance.create(':memory:', {
@@ -105,7 +118,7 @@ export class FakeAthena {
         if (!new RegExp(`\\b${qualifier}${table.definition.Name}\\b`).test(QueryString)) continue;
         const arn = arnOf('glue', `table/${table.database}/${table.definition.Name}`);
         may(['glue:GetTable', 'glue:GetPartitions'].map((action) => [action, arn]));
-        await connection.run(await loadingSql(table, folder, may));
+        await connection.run(await loadingSql(pruned(table, QueryString), folder, may));
       }
       await connection.run(`USE ${QueryExecutionContext.Database}`);
       await connection.run(TRINO_DIALECT);
@@ -131,6 +144,14 @@ export class FakeAthena {
   }
 }
 
+/** Leaves out the partitions that a query on one crawl cannot see, since each costs downloads. */
+function pruned(table: GlueTable, sql: string): GlueTable {
+  const crawl = new RegExp(`"${table.definition.Name}" WHERE crawl = '([\\w-]+)'`).exec(sql)?.[1];
+  return crawl
+    ? { ...table, partitions: table.partitions.filter(({ Values }) => Values[0] === crawl) }
+    : table;
+}
+
 async function loadingSql(
   table: GlueTable,
   folder: string,
@@ -146,9 +167,11 @@ async function loadingSql(
     for (const url of await filesAt(part.StorageDescriptor, may)) {
       const path = join(folder, `${randomUUID()}${url.slice(url.lastIndexOf('/')).replace('/', '-')}`);
       await objectsAt(url).download('', path);
-      const values = part.Values.map((value: string) => `, '${value}'`).join('');
+      const values = part.Values.map(
+        (value: string, at: number) => `, '${value}' AS ${PartitionKeys[at].Name}`,
+      ).join('');
       statements.push(
-        `INSERT INTO ${name} SELECT *${values} FROM (${readingSql(part.StorageDescriptor, path)})`,
+        `INSERT INTO ${name} BY NAME SELECT *${values} FROM (${readingSql(part.StorageDescriptor, path)})`,
       );
     }
   }
@@ -157,12 +180,14 @@ async function loadingSql(
 
 function readingSql({ Columns, SerdeInfo }: Json, path: string): string {
   const { SerializationLibrary: library, Parameters = {} } = SerdeInfo;
+  // Parquet is read by name, and a column that an older file lacks is null.
   if (library.includes('Parquet'))
-    return `SELECT ${Columns.map(({ Name }: Json) => `"${Name}"`)} FROM read_parquet('${path}')`;
+    return `SELECT COLUMNS('^(${Columns.map(({ Name }: Json) => Name).join('|')})$') FROM read_parquet('${path}', hive_partitioning = false)`;
+  const fields = Columns.map(({ Name }: Json) => `"${Parameters[`mapping.${Name}`] ?? Name}" AS "${Name}"`);
   const types = Columns.map(
     ({ Name, Type }: Json) => `'${Parameters[`mapping.${Name}`] ?? Name}': '${TYPES[Type]}'`,
   );
-  if (library.includes('Json')) return `FROM read_json('${path}', columns = {${types}})`;
+  if (library.includes('Json')) return `SELECT ${fields} FROM read_json('${path}', columns = {${types}})`;
   const dialect = `delim = '${Parameters['field.delim']}', quote = '', escape = '', header = false, auto_detect = false`;
   return `FROM read_csv('${path}', columns = {${types}}, ${dialect})`;
 }

@@ -3,9 +3,14 @@ import { CreateBucketCommand, PutBucketNotificationConfigurationCommand, S3Clien
 import { CreateQueueCommand, SQSClient } from '@aws-sdk/client-sqs';
 import type { Emulators } from './emulators.ts';
 import type { Json, ResolvedTemplate } from './template.ts';
+import type { Versions } from './versions.ts';
 
 /** Creates the template's queues, tables and bucket, with the bucket's notifications. */
-export async function provision(template: ResolvedTemplate, { endpoints }: Emulators): Promise<void> {
+export async function provision(
+  template: ResolvedTemplate,
+  { endpoints }: Emulators,
+  versions: Versions,
+): Promise<void> {
   const sqs = new SQSClient({ endpoint: endpoints.sqs, useQueueUrlAsEndpoint: false });
   const dynamo = new DynamoDBClient({ endpoint: endpoints.dynamodb });
   const s3 = new S3Client({ endpoint: endpoints.s3 });
@@ -34,6 +39,10 @@ export async function provision(template: ResolvedTemplate, { endpoints }: Emula
         Filter: { Key: { FilterRules: Filter.S3Key.Rules } },
       }),
     );
+    if (properties.VersioningConfiguration?.Status === 'Enabled')
+      versions.folders.push(
+        ...QueueConfigurations.map(({ Filter }: Json) => `${name}/${Filter.Key.FilterRules[0].Value}`),
+      );
     await s3.send(new CreateBucketCommand({ Bucket: name }));
     await s3.send(
       new PutBucketNotificationConfigurationCommand({

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { type Call, errorReply, jsonReply, type Reply, type Right } from './calls.ts';
 import type { Emulators } from './emulators.ts';
 import { FakeAthena } from './fake-athena.ts';
@@ -5,9 +6,10 @@ import { FakeGlue } from './fake-glue.ts';
 import type { HostedFunction, Instance } from './functions.ts';
 import type { Route } from './gateway.ts';
 import { arnOf, type ResolvedTemplate, STACK_NAME } from './template.ts';
+import { Versions } from './versions.ts';
 
 /** A promise freezes the caller until it settles. */
-export type CallFault = 'throttle' | 'killBefore' | 'killAfter' | 'loseReply' | Promise<void>;
+export type CallFault = 'throttle' | 'deny' | 'killBefore' | 'killAfter' | 'loseReply' | Promise<void>;
 
 export interface LoggedCall {
   /** The function that made it. */
@@ -28,9 +30,14 @@ const THROTTLES: Record<string, [status: number, code: string]> = {
 export class Services {
   readonly glue: FakeGlue;
   readonly athena: FakeAthena;
+  readonly versions: Versions;
+  /** By receipt handle, in milliseconds. The emulator's would follow the real clock. */
+  readonly visibilities: Map<string, number> = new Map();
   readonly calls: LoggedCall[] = [];
   /** Calls that a role does not allow, and the harness's own errors. Any of them fails the run. */
   readonly violations: string[] = [];
+  /** Added to each request that a function makes to S3, SQS or DynamoDB. */
+  latencyMs = 0;
   callFault?: (call: Call, caller: string) => CallFault | undefined;
   /** For a function's code that a test runs itself: the function whose role must allow the owner's calls. */
   ownerActsAs?: string;
@@ -43,6 +50,7 @@ export class Services {
     this.#template = template;
     this.#emulators = emulators;
     this.#functions = functions;
+    this.versions = new Versions(emulators.endpoints.s3);
     this.glue = new FakeGlue(template);
     this.athena = new FakeAthena(template, this.glue);
   }
@@ -62,6 +70,7 @@ export class Services {
     };
     if (!may(call.needs)) return errorReply(call, 403, 'AccessDenied', 'The role does not allow this.');
 
+    if (this.latencyMs > 0 && call.service in this.#emulators.endpoints) await setTimeout(this.latencyMs);
     const reply = await this.#withFault(call, caller.service, instance, () =>
       this.#answer(call, forward, may),
     );
@@ -99,6 +108,7 @@ export class Services {
       await fault;
       instance.frozen = undefined;
     }
+    if (fault === 'deny') return errorReply(call, 403, 'AccessDenied', 'Access Denied');
     if (fault === 'throttle')
       return errorReply(call, ...(THROTTLES[call.service] ?? [400, 'ThrottlingException']), 'Slow down.');
     const reply = fault === 'killBefore' ? undefined : await answer();
@@ -116,6 +126,11 @@ export class Services {
     if (call.service === 'glue') return this.glue.answer(call);
     if (call.service === 'athena') return this.athena.answer(call, may);
     if (call.service === 'cloudformation') return this.#describeStack(call);
+    if (call.service === 's3') return this.versions.answer(call, () => forward(this.#emulators.endpoints.s3));
+    if (call.operation === 'ChangeMessageVisibility') {
+      this.visibilities.set(call.input.ReceiptHandle, call.input.VisibilityTimeout * 1000);
+      return jsonReply({});
+    }
     for (const { MessageBody, DelaySeconds } of call.input?.Entries ?? []) {
       if (DelaySeconds > 0) this.onDelayed(call.input.QueueUrl, MessageBody, DelaySeconds * 1000);
     }

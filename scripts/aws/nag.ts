@@ -8,5 +8,6 @@ new Sitefold(new Stack(app, 'Sitefold'), 'Sitefold', {
   alarmEmail: 'ops@example.org',
   readableBuckets: ['inputs'],
 });
+new Sitefold(new Stack(app, 'Adopting'), 'Sitefold', { bucket: 'earlier-bucket' });
 Validations.of(app).addPlugins(new AwsSolutionsChecks(app));
 app.synth();

@@ -18,6 +18,8 @@ type Line = [item: string, quantity: number, price: number];
 
 /** Makes pages of 16 KB. */
 const PARAGRAPHS = 35;
+/** What a small request to S3 takes from Lambda. The wait is billed. */
+const STORE_LATENCY_MS = 20;
 
 const { values } = parseArgs({
   options: {
@@ -33,6 +35,7 @@ using hosts = await serveHosts(Number(values.sites), (host) =>
 const aws = await Deployment.start(
   synthesize({ network: 'loopback', concurrency: 2, maxPages: 1e7 }, scratch.path),
 );
+aws.services.latencyMs = STORE_LATENCY_MS;
 try {
   await measure();
 } finally {

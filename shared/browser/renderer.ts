@@ -3,6 +3,9 @@ import type { BoxTree } from '../page/layout/box-tree.ts';
 import type { FetcherOptions } from '../web/http/fetcher.ts';
 import type { Robots } from '../web/robots/robots.ts';
 
+/** How the reason of a failure begins when no page is to blame. */
+export const BROWSER_DID_NOT_START = 'the browser did not start';
+
 export interface RenderRequest {
   url: string;
   html: string;

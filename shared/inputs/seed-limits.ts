@@ -3,7 +3,7 @@ import { Lexer } from 'yaml';
 import { InputError } from '../errors.ts';
 
 const LIST_MIB = 192;
-export const JOB_MIB = 16;
+const JOB_MIB = 16;
 /** YAML is parsed whole, into as much as 1.5 KB a token. A seed takes up to six. */
 const JOB_TOKENS = 600_000;
 const USE_A_LIST = 'put the seeds in a text, CSV or .jsonl file';

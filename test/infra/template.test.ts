@@ -4,6 +4,7 @@ import { rightsOf } from '../../harness/aws/iam.ts';
 import { arnOf, ResolvedTemplate, synthesize } from '../../harness/aws/template.ts';
 import { readContext } from '../../infra/context.ts';
 import { TABLES } from '../../shared/schema/tables.ts';
+import { CONNECT_MS, SILENCE_MS } from '../../shared/storage/aws/clients.ts';
 import { LEASE_SECONDS } from '../../shared/storage/aws/resources.ts';
 
 const { template: raw } = synthesize({ readableBuckets: ['inputs/shop'] });
@@ -42,8 +43,8 @@ test('the defaults fit a new account, and need no custom resource', () => {
   }
   const limit = (name) =>
     sources.find(({ consumer }) => consumer === functions[name]).mapping.ScalingConfig.MaximumConcurrency;
-  // Each turn has one render under way at most.
-  expect(2 * limit('crawl') + limit('tick')).toBeLessThanOrEqual(10);
+  // Each turn has one render under way at most. Beside a crawl run the scheduled tick and one drop.
+  expect(2 * limit('crawl') + limit('tick') + 2).toBeLessThanOrEqual(10);
 });
 
 test('a message stays hidden for six timeouts, a lease outlasts one, and five failures make a dead letter', () => {
@@ -54,6 +55,11 @@ test('a message stays hidden for six timeouts, a lease outlasts one, and five fa
     expect(queue.properties.RedrivePolicy.maxReceiveCount).toBe(5);
     expect(mapping.FunctionResponseTypes).toEqual(['ReportBatchItemFailures']);
   }
+});
+
+test('a call that hangs can be tried three times within the shortest invocation', () => {
+  const shortest = Math.min(...Object.values(functions).map(({ Timeout }) => Timeout));
+  expect(3 * (CONNECT_MS + SILENCE_MS)).toBeLessThan(shortest * 1000);
 });
 
 test("every function that can feed its own queue is let off Lambda's stop after 16 hops", () => {
@@ -67,7 +73,8 @@ test('the bucket is private, encrypted and retained, and nothing in a collection
   const { PublicAccessBlockConfiguration, BucketEncryption, LifecycleConfiguration } = bucket.properties;
   expect(Object.values(PublicAccessBlockConfiguration)).toEqual([true, true, true, true]);
   expect(BucketEncryption.ServerSideEncryptionConfiguration).toHaveLength(1);
-  expect(raw.Resources[bucket.id].DeletionPolicy).toBe('Retain');
+  expect(raw.Resources[bucket.id].DeletionPolicy).toBe('RetainExceptOnCreate');
+  expect(raw.Resources[bucket.id].UpdateReplacePolicy).toBe('Retain');
   const expiring = LifecycleConfiguration.Rules.filter((rule) => rule.ExpirationInDays).map(
     (rule) => rule.Prefix,
   );
@@ -108,8 +115,8 @@ describe('rights', () => {
     expect(whoMay(`s3:${action}`, `${bucket.arn}/${key}`)).toEqual(names);
   });
 
-  test('a granted folder can be read by queries, and nothing beside it', () => {
-    expect(whoMay('s3:GetObject', arnOf('s3', 'inputs/shop/a.csv'))).toEqual(['query']);
+  test('a granted folder can be read by queries and builds, and nothing beside it', () => {
+    expect(whoMay('s3:GetObject', arnOf('s3', 'inputs/shop/a.csv'))).toEqual(['crawl', 'query']);
     expect(whoMay('s3:GetObject', arnOf('s3', 'inputs/shopping.csv'))).toEqual([]);
     expect(whoMay('s3:PutObject', arnOf('s3', 'inputs/shop/a.csv'))).toEqual([]);
   });
@@ -138,11 +145,51 @@ test('every dead-letter queue has an alarm, and every alarm an entry in the runb
     title.toLowerCase().replaceAll(' ', '-'),
   );
   const alarms = propertiesOf('CloudWatch::Alarm');
-  const watched = alarms.flatMap(({ Dimensions }) => Dimensions.map(({ Value }) => arnOf('sqs', Value)));
+  const watched = alarms.flatMap(({ Dimensions = [] }) => Dimensions.map(({ Value }) => arnOf('sqs', Value)));
   for (const { queue } of sources)
     expect(watched).toContain(queue.properties.RedrivePolicy.deadLetterTargetArn);
   for (const { AlarmDescription } of alarms)
     expect(entries).toContain(/runbook\.md#([\w-]+)/.exec(AlarmDescription)[1]);
+});
+
+test("failing tasks of every queue's function, and a browser that does not start, raise alarms", () => {
+  const watched = propertiesOf('CloudWatch::Alarm')
+    .flatMap((alarm) => alarm.Metrics?.flatMap(({ MetricStat }) => MetricStat?.Metric ?? []) ?? alarm)
+    .map(
+      ({ MetricName, Dimensions }) =>
+        `${MetricName} ${Dimensions.find(({ Name }) => Name === 'service')?.Value}`,
+    );
+  const workers = sources.map(({ consumer }) => consumer.Environment.Variables.POWERTOOLS_SERVICE_NAME);
+  expect(watched).toEqual(
+    expect.arrayContaining(['BrowserFailures render', ...workers.map((name) => `TaskErrors ${name}`)]),
+  );
+});
+
+/** The fixture has each resource that holds data or has a fixed name, with the properties whose change replaces it. */
+describe("an update of the last release's stack", () => {
+  const released = Object.entries(
+    JSON.parse(readFileSync(new URL('../fixtures/stack-1.json', import.meta.url))),
+  );
+
+  test('replaces nothing that holds data or has a name', () => {
+    for (const [id, { Type, Properties }] of released) {
+      expect(raw.Resources[id], id).toMatchObject({ Type, Properties });
+      for (const name of ['BucketName', 'TableName', 'QueueName', 'FifoQueue', 'LocalSecondaryIndexes'])
+        expect(raw.Resources[id].Properties[name], id).toBeUndefined();
+    }
+  });
+
+  test('keeps every column, and its place too in the lists, which Athena reads by position', () => {
+    const tables = released.filter(([, { columns }]) => columns);
+    expect(tables).toHaveLength(18);
+    for (const [id, { columns }] of tables) {
+      const { Columns, SerdeInfo } = raw.Resources[id].Properties.TableInput.StorageDescriptor;
+      const now = Columns.map(({ Name, Type }) => `${Name} ${Type}`);
+      if (SerdeInfo.SerializationLibrary.includes('Parquet'))
+        expect(now, id).toEqual(expect.arrayContaining(columns));
+      else expect(now.slice(0, columns.length), id).toEqual(columns);
+    }
+  });
 });
 
 describe('context', () => {

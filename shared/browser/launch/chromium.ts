@@ -1,6 +1,7 @@
 import type { Browser, BrowserContext, Page } from 'puppeteer-core';
 import { messageOf } from '../../errors.ts';
 import { awakeTimeout } from '../../storage/clock.ts';
+import { BROWSER_DID_NOT_START } from '../renderer.ts';
 import { launchBrowser, type RunningBrowser } from './launch.ts';
 
 export class BrowserError extends Error {
@@ -17,6 +18,7 @@ export class BrowserError extends Error {
 export interface ChromiumOptions {
   /** On by default, except for root, who cannot have it. Lambda has none either. */
   sandbox?: boolean;
+  onLaunchFailure?(error: unknown): void;
 }
 
 const DISPOSE_MS = 5000;
@@ -28,11 +30,13 @@ const RELAUNCH_MS = 30_000;
  */
 export class Chromium {
   readonly #sandbox: boolean;
+  readonly #onLaunchFailure: ChromiumOptions['onLaunchFailure'];
   #running: Promise<RunningBrowser> | undefined;
   #stopped: Promise<unknown> = Promise.resolve();
 
-  constructor({ sandbox = process.getuid?.() !== 0 }: ChromiumOptions = {}) {
+  constructor({ sandbox = process.getuid?.() !== 0, onLaunchFailure }: ChromiumOptions = {}) {
     this.#sandbox = sandbox;
+    this.#onLaunchFailure = onLaunchFailure;
   }
 
   /** Gives `use` a page that shares nothing with any other. Rejects with a `BrowserError` on a crash or a hang. */
@@ -96,7 +100,8 @@ export class Chromium {
       },
       (error) => {
         setTimeout(forget, RELAUNCH_MS).unref();
-        throw new BrowserError('launch', `the browser did not start: ${messageOf(error).split('\n', 1)[0]}`);
+        this.#onLaunchFailure?.(error);
+        throw new BrowserError('launch', `${BROWSER_DID_NOT_START}: ${messageOf(error).split('\n', 1)[0]}`);
       },
     );
     this.#running = starting;

@@ -3,7 +3,7 @@ import type { FetchRow } from '../../schema/pack.ts';
 import { GrowingObject } from '../../storage/growing-object.ts';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import { packText } from '../../storage/stored-json.ts';
-import { type Exchange, isSuccess } from '../../web/http/exchange.ts';
+import { type Exchange, header, isSuccess } from '../../web/http/exchange.ts';
 import { normalizeUrl, siteOf } from '../../web/urls.ts';
 import { exchangeOf, readRecords, type WarcRecord } from '../../web/warc/warc.ts';
 import { FIELDS, ownFields, packCapture, RESPONSES, type Use } from '../analysis/capture.ts';
@@ -12,6 +12,7 @@ import type { ArchiveFile, StepPlan, TaskResult } from '../protocol/crawl-state.
 import type { Task } from '../protocol/leased-task.ts';
 import type { CrawlPlatform } from '../protocol/platform.ts';
 import { captureKey, payloadKey, scriptedDomKey, templatesKey } from '../sources/imported.ts';
+import { IMPORT_PART_BYTES } from './build-settings.ts';
 
 /** Responses are apart from the rest, since they are swept once the crawl is complete. */
 interface Staging {
@@ -19,7 +20,6 @@ interface Staging {
   rest: GrowingObject;
 }
 
-const STAGED_BYTES = 32 << 20;
 const MOST_NOTES_A_FILE = 10;
 
 /**
@@ -49,7 +49,7 @@ export async function importArchives(task: Task<CrawlPlatform>, files: ArchiveFi
     const records = wholeRecords(platform.openCollection(location), key, damagedArchives);
     for await (const [record, request] of withRequests(records)) {
       messages.push(messagesFor(plan, record, request, staged));
-      if (staged.responses.size + staged.rest.size > STAGED_BYTES) await flush();
+      if (staged.responses.size + staged.rest.size > IMPORT_PART_BYTES) await flush();
     }
   }
   await flush();
@@ -153,9 +153,13 @@ function captureMessages(
   const stored = staged.responses.append(packCapture({ exchange, fields }));
   // Of several captures of a URL the last holds, unless it is an error or only points to an earlier one.
   const mode = isSuccess(exchange) && record.type !== 'revisit' ? 'replace' : 'fill';
-  const messages: LaneMessage[] = [{ url, key: captureKey(url), stored, mode }];
+  // A page in any lane may need a stylesheet, and a build cannot fetch it.
+  const everyLane = replay && (use === 'stylesheet' || looksLikeStylesheet(exchange));
+  const messages: LaneMessage[] = [
+    { url, key: captureKey(url), stored, mode, ...(everyLane && { everyLane }) },
+  ];
   if (!use && digest && record.type !== 'revisit')
-    messages.push({ url, key: payloadKey(digest), stored, mode: 'fill' });
+    messages.push({ url, key: payloadKey(digest), stored, mode: 'fill', ...(everyLane && { everyLane }) });
   if (use === 'stylesheet' || url === `${siteOf(url)}/robots.txt`) return messages;
   return [
     ...messages,
@@ -163,6 +167,11 @@ function captureMessages(
       ? { url, depth: 0, via: 'archive' }
       : { url, depth: Number(fields[FIELDS.depth] ?? 1), via: 'link' },
   ];
+}
+
+/** By its name too, since that may be all that a redirect to one shows. */
+function looksLikeStylesheet(exchange: Exchange): boolean {
+  return /^\s*text\/css/i.test(header(exchange, 'content-type') ?? '') || /\.css(\?|$)/i.test(exchange.url);
 }
 
 /** Answers that hold no page of their own: to a HEAD or a conditional request, or with a part of the body. */

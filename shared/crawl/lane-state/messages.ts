@@ -58,7 +58,7 @@ export function unfetched({ tries, failures, outages, failure, refusal, ...entry
 }
 
 /** Something that an import stored for the lane, and the key of its table that is to point to it. */
-export type ImportedItem = { url: string; stored: Locator } & (
+export type ImportedItem = { url: string; stored: Locator; everyLane?: true } & (
   | { key: Key<Locator>; mode: 'replace' | 'fill' }
   | { key: Key<Locator[]>; mode: 'append' }
 );
@@ -81,10 +81,12 @@ export function bundleMessages(
   object: GrowingObject,
 ): Outbox {
   const outbox: Outbox = [];
-  for (const [lane, all] of Map.groupBy(messages, ({ url }) => laneOf(url, lanes))) {
+  const addressOf = (message: LaneMessage): number | undefined =>
+    lanes > 1 && 'everyLane' in message ? undefined : laneOf(message.url, lanes);
+  for (const [address, all] of Map.groupBy(messages, addressOf)) {
     for (let start = 0; start < all.length; start += MESSAGES_PER_BUNDLE) {
-      const bundle = all.slice(start, start + MESSAGES_PER_BUNDLE);
-      outbox.push([lane, object.append(packText(JSON.stringify(bundle)))]);
+      const bundle = object.append(packText(JSON.stringify(all.slice(start, start + MESSAGES_PER_BUNDLE))));
+      for (const lane of address === undefined ? Array(lanes).keys() : [address]) outbox.push([lane, bundle]);
     }
   }
   return outbox;

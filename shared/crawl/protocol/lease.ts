@@ -6,6 +6,8 @@ import type { Platform } from './platform.ts';
 export { LostLeaseError } from '../../storage/lease.ts';
 
 export const TASK_PREFIX = 'task/';
+/** The tick gives a task up after so many. */
+export const MOST_ERRORS = 60;
 
 export function taskId(index: number): string {
   return `${TASK_PREFIX}${String(index).padStart(6, '0')}`;
@@ -50,13 +52,13 @@ export class TaskLease extends Lease<TaskRecord> {
     return this.update({ done: true, result, working: undefined });
   }
 
-  /** Gives the task back after an error that was caught, and so is no page's fault. */
-  async release(error: unknown): Promise<void> {
+  /** Gives the task back after an error that was caught, and so is no page's fault. A final one is not tried again. */
+  async release(error: unknown, isFinal = false): Promise<void> {
     const { attempts, errors } = this.record;
     await this.tryUpdate({
       leasedUntil: 0,
       attempts: attempts - 1,
-      errors: errors + 1,
+      errors: isFinal ? MOST_ERRORS : errors + 1,
       lastError: messageOf(error).slice(0, 1000),
       working: undefined,
     });

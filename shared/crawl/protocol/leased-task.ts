@@ -1,3 +1,4 @@
+import { InputError } from '../../errors.ts';
 import type { Message } from '../../storage/interfaces.ts';
 import { LostLeaseError } from '../../storage/lease.ts';
 import { writeJson } from '../../storage/stored-json.ts';
@@ -59,8 +60,9 @@ export async function runLeasedTask<P extends Platform>(
     await lease.commit(`${prefix}result`);
   } catch (error) {
     if (error instanceof LostLeaseError) return;
+    const isBadArchive = record.kind === 'import' && error instanceof InputError;
     // If this fails too, the lease runs out by itself.
-    await lease.release(error).catch(() => undefined);
+    await lease.release(error, isBadArchive).catch(() => undefined);
     throw error;
   }
   try {

@@ -24,6 +24,13 @@ import type { CrawlStart } from './start.ts';
 /** The command again: all of the settings and, unless they are to stay as they are, all of the seeds. */
 export type CrawlRepeat = Omit<CrawlStart, 'seeds'> & { seeds?: string[] };
 
+export interface ReopeningHost {
+  /** What a user does to start another crawl, for the message that refuses a change. */
+  forNewCrawl?: string;
+  /** Called when the crawl will go on, before any of its tasks can. */
+  prepare?(generation: number): Promise<void>;
+}
+
 /** Version 1 of the state did not count the URLs that are worth another try, so these outcomes stand in. */
 const FAILURES = ['network_error', 'timeout', 'rate_limited', 'robots_unreachable', 'http_error'];
 
@@ -31,7 +38,12 @@ const FAILURES = ['network_error', 'timeout', 'rate_limited', 'robots_unreachabl
  * Lets a crawl go on, whether it is running, interrupted or finished, and says whether there was anything to do.
  * A finished one publishes again. Rejects with an `InputError` that names each change that is not allowed.
  */
-export async function reopenCrawl(platform: Platform, crawl: string, repeat: CrawlRepeat): Promise<boolean> {
+export async function reopenCrawl(
+  platform: Platform,
+  crawl: string,
+  repeat: CrawlRepeat,
+  host: ReopeningHost = {},
+): Promise<boolean> {
   const record = (await readCrawl(platform.records, crawl))?.value;
   if (!record) return false;
   const work = platform.work(crawl);
@@ -45,7 +57,7 @@ export async function reopenCrawl(platform: Platform, crawl: string, repeat: Cra
     (name) => !isDeepStrictEqual(given[name], stored[name]),
   );
   const { added, problem } = await compareSeeds(work, plan, control, repeat);
-  refuse(problem, changed, stored, given);
+  refuse(problem, changed, stored, given, host);
 
   const mayFindMore = (name: keyof Settings): boolean =>
     name === 'include' ||
@@ -58,6 +70,7 @@ export async function reopenCrawl(platform: Platform, crawl: string, repeat: Cra
   const generation = control.generation + 1;
   const settings = Object.fromEntries(CHANGEABLE.map((name) => [name, given[name]])) as ChangeableSettings;
   const seeds = [...(control.seeds ?? []), ...(await storeSeeds(work, 'added', added, plan.lanes.length))];
+  await host.prepare?.(generation);
   await markRunning(platform.records, crawl, generation);
   await changeControl(platform.records, crawl, () => ({ stop: false, generation, settings, seeds }));
   await platform.queue.send([{ kind: 'tick', crawl }]);
@@ -96,6 +109,7 @@ function refuse(
   changed: (keyof Settings)[],
   stored: Settings,
   given: Settings,
+  { forNewCrawl = 'choose another --out' }: ReopeningHost,
 ): void {
   const shown = (value: unknown): string => JSON.stringify(value) ?? 'not set';
   const problems = changed
@@ -106,6 +120,6 @@ function refuse(
   throw new InputError(
     `A different crawl is already here: ${problems.join('; ')}. To go on with it, repeat its command. ` +
       'You may add seeds, and change the budgets, --include, --exclude, --delay, --contact and --fetch-timeout. ' +
-      'For a new crawl, choose another --out.',
+      `For a new crawl, ${forNewCrawl}.`,
   );
 }

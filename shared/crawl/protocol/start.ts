@@ -1,5 +1,4 @@
-import { MOST_LANES, type Settings } from '../../schema/settings.ts';
-import { domainOf } from '../../web/urls.ts';
+import type { Settings } from '../../schema/settings.ts';
 import { ALL_CRAWLS, type ArchiveFile, markRunning, readCrawl, type StepPlan } from './crawl-state.ts';
 import { deliver, planCrawling } from './planning.ts';
 import type { Platform } from './platform.ts';
@@ -10,7 +9,7 @@ import { noUsage } from './usage.ts';
 export interface CrawlStart {
   seeds: string[];
   settings: Settings;
-  /** When the settings name no number of lanes, and it is not to follow from the seeds. */
+  /** When the settings name no number of lanes. Without it, there is one. */
   defaultLanes?: number;
   /** An earlier collection to refresh, with its WARC files in `archives`. */
   since?: string;
@@ -18,14 +17,13 @@ export interface CrawlStart {
   archives?: (ArchiveFile & { size: number })[];
 }
 
-const DOMAINS_PER_LANE = 50;
 const IMPORT_BYTES = 64 << 20;
 
 /** Starts a crawl, unless it has been started. */
 export async function startCrawl(platform: Platform, crawl: string, start: CrawlStart): Promise<void> {
   if (await readCrawl(platform.records, crawl)) return;
   const { seeds, since, archives = [] } = start;
-  const lanes = start.settings.lanes ?? start.defaultLanes ?? lanesForSeeds(start);
+  const lanes = start.settings.lanes ?? start.defaultLanes ?? 1;
   const now = platform.clock.now();
   const plan: StepPlan = {
     step: { kind: 'import', tasks: groupArchives(archives) },
@@ -47,15 +45,6 @@ export async function startCrawl(platform: Platform, crawl: string, start: Crawl
   await platform.records.put(ALL_CRAWLS, crawl, { startedAt: now }, 0);
   await markRunning(platform.records, crawl, 0);
   await openStep(platform, crawl, plan, undefined);
-}
-
-function lanesForSeeds({ seeds, settings }: CrawlStart): number {
-  const domains = new Set<string>();
-  for (const seed of seeds) {
-    if (domains.add(domainOf(new URL(seed).hostname)).size === MOST_LANES * DOMAINS_PER_LANE) break;
-  }
-  const spreads = settings.scope === 'any' || settings.rules.length > 0 || settings.discovery;
-  return Math.max(spreads ? 4 : 1, Math.ceil(domains.size / DOMAINS_PER_LANE));
 }
 
 function groupArchives(archives: NonNullable<CrawlStart['archives']>): ArchiveFile[][] {

@@ -17,14 +17,13 @@ import {
   unmarkRunning,
   wantsPublishing,
 } from './crawl-state.ts';
-import { TASK_PREFIX, taskId } from './lease.ts';
+import { MOST_ERRORS, TASK_PREFIX, taskId } from './lease.ts';
 import { dueTime, type Finished, nextPlan, taskCount } from './planning.ts';
 import type { Platform } from './platform.ts';
 
 /** How long a message may be under way before it counts as lost. */
 const RESEND_MS = 50_000;
 const MOST_ATTEMPTS = 15;
-const MOST_ERRORS = 60;
 
 /** For a schedule: ticks every crawl that is not finished. */
 export async function tickAll(platform: Platform): Promise<void> {

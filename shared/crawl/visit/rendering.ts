@@ -1,5 +1,10 @@
 /** Calls to the renderer, within the crawl's budgets. */
-import type { Renderer, RenderResult, ScriptResult } from '../../browser/renderer.ts';
+import {
+  BROWSER_DID_NOT_START,
+  type Renderer,
+  type RenderResult,
+  type ScriptResult,
+} from '../../browser/renderer.ts';
 import { Postponed } from '../../web/politeness/pacer.ts';
 import type { Analysis } from '../analysis/analysis-task.ts';
 import { jarOf } from '../logins/sessions.ts';
@@ -57,7 +62,7 @@ export function noteScripts({ site }: OpenSite, skeleton: string, helped: boolea
   }
 }
 
-function withRenderer<T>(
+function withRenderer<T extends RenderResult | ScriptResult>(
   open: OpenSite,
   call: (renderer: Renderer) => Promise<T>,
 ): Promise<T | { kind: 'failed'; reason: string }> {
@@ -80,6 +85,8 @@ function withRenderer<T>(
     });
     site.renders++;
     turn.output.count('renders');
+    if (result.kind === 'failed' && result.reason.startsWith(BROWSER_DID_NOT_START))
+      turn.output.count('browserFailures');
     usage.renders++;
     usage.renderSeconds += (platform.clock.now() - began) / 1000;
     return result;

@@ -1,9 +1,8 @@
 import { hash, randomUUID } from 'node:crypto';
-import { AthenaClient, StartQueryExecutionCommand } from '@aws-sdk/client-athena';
+import { StartQueryExecutionCommand } from '@aws-sdk/client-athena';
 import pMap from 'p-map';
 import type { Unload, UnloadState, Warehouse } from '../../publish/engine/warehouse.ts';
-import { hasEnded, pollQuery } from '../../storage/aws/athena.ts';
-import { clientOptions } from '../../storage/aws/clients.ts';
+import { athena, hasEnded, pollQuery } from '../../storage/aws/athena.ts';
 import { createListedTable, deleteTables } from '../../storage/aws/glue.ts';
 import { FOLDERS, publishingNames } from '../../storage/aws/resources.ts';
 import type { StoredObject } from '../../storage/interfaces.ts';
@@ -14,7 +13,6 @@ const WAIT_MS = 60_000;
 /** Runs a crawl's large statements of publishing, one at a time, in a workgroup that has no scan limit. */
 export class AthenaWarehouse implements Warehouse {
   readonly #platform: AwsPlatform;
-  readonly #client = new AthenaClient(clientOptions(60_000));
   readonly #names: { database: string; workgroup: string };
   readonly #bucketUrl: string;
   readonly #workFolder: string;
@@ -41,7 +39,7 @@ export class AthenaWarehouse implements Warehouse {
       return `${name} AS (SELECT * FROM ${table})`;
     });
     const partitions = isPartitioned ? ", partitioned_by = ARRAY['part']" : '';
-    const { QueryExecutionId = '' } = await this.#client.send(
+    const { QueryExecutionId = '' } = await athena().send(
       new StartQueryExecutionCommand({
         QueryString: `UNLOAD (WITH ${definitions.join(', ')} ${select})
           TO '${workUrl}${prefix}rows/' WITH (format = 'PARQUET', compression = 'SNAPPY'${partitions})`,
@@ -53,7 +51,7 @@ export class AthenaWarehouse implements Warehouse {
   }
 
   async wait(id: string, prefix: string): Promise<UnloadState> {
-    const execution = await pollQuery(this.#client, id, { mostMs: WAIT_MS });
+    const execution = await pollQuery(id, { mostMs: WAIT_MS });
     if (!hasEnded(execution)) return { state: 'running' };
     await deleteTables(this.#names.database, this.#tablePrefix);
     const { Status = {}, Statistics = {} } = execution;

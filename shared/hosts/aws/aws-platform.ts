@@ -7,6 +7,7 @@ import { S3Objects } from '../../storage/aws/s3-objects.ts';
 import { SqsQueue } from '../../storage/aws/sqs-queue.ts';
 import { systemClock } from '../../storage/clock.ts';
 import type { Message, ObjectStore } from '../../storage/interfaces.ts';
+import { openBucket, parseS3Url } from './readable-buckets.ts';
 
 export interface AwsPlatform extends Platform {
   resources: Resources;
@@ -29,8 +30,11 @@ export function awsPlatform(resources: Resources, memoryMb = 0): AwsPlatform {
     queue: new SqsQueue<Message>(clients.sqs, resources.queues),
     work: (crawl) => objects(`${FOLDERS.work}${checkedId(crawl)}/`),
     collection,
-    // Locations come from dropped files, so they can name only this stack's own crawls.
-    openCollection: collection,
+    // `start` has checked the buckets. Any other location can name only one of this stack's own crawls.
+    openCollection: (location) => {
+      const bucket = parseS3Url(location)?.bucket;
+      return bucket ? openBucket(bucket) : collection(location);
+    },
     leaseMs: LEASE_SECONDS * 1000,
     memoryMb,
   };

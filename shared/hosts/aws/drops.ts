@@ -41,8 +41,7 @@ export function dropsOf(event: Partial<S3Event>): Drop[] {
   return (event.Records ?? []).flatMap(({ s3: { object } }) => {
     const key = decodeURIComponent(object.key.replaceAll('+', ' '));
     if (key.endsWith('/') || posix.basename(key).startsWith('.')) return [];
-    const upload = hash('sha256', `${key}\n${object.versionId ?? object.sequencer}`).slice(0, 12);
-    const id = [slugOf(key), upload].filter(Boolean).join('-');
+    const id = idOf(posix.parse(key).name, hash('sha256', `${key}\n${object.versionId ?? object.sequencer}`));
     return { id, key, versionId: object.versionId ?? undefined, size: object.size };
   });
 }
@@ -89,9 +88,10 @@ async function readDrop({ clients, resources }: AwsPlatform, drop: Drop): Promis
   return bytes.subarray(0, length);
 }
 
-function slugOf(key: string): string {
-  const words = posix.parse(key).name.normalize('NFKD').replace(/\p{M}/gu, '').slice(0, 40);
-  return (words.toLowerCase().match(/[a-z0-9]+/g) ?? []).join('-');
+/** The ID of a crawl or a query: the words of a name, for people, and the start of a digest in hex. */
+export function idOf(name: string, digest: string): string {
+  const plain = name.normalize('NFKD').replace(/\p{M}/gu, '').slice(0, 40);
+  return [...(plain.toLowerCase().match(/[a-z0-9]+/g) ?? []), digest.slice(0, 12)].join('-');
 }
 
 function answerKey(folder: string, key: string, suffix: string): string {

@@ -4,6 +4,10 @@ import type { Budgets, NetworkSettings } from '../../schema/settings.ts';
 /** What the stack's owner decided for every dropped file. */
 export interface JobPolicy {
   network: NetworkSettings['network'];
+  /** Most turns that run at once. */
+  concurrency: number;
+  /** What jobs may read in S3, each as `BUCKET/` or `BUCKET/FOLDER/`. */
+  readable: string[];
   defaults: Budgets & Pick<NetworkSettings, 'contact'>;
 }
 

@@ -18,7 +18,7 @@ import {
   RESULT_KEY,
   readQuery,
 } from './query-record.ts';
-import { sqlRows } from './query-sources.ts';
+import { type SqlChecks, sqlRows } from './query-sources.ts';
 
 /** The parts of a host that do not depend on the query. */
 export type QueryServices = Pick<QueryHost, 'browser' | 'readLocation' | 'extensions' | 'notify' | 'signal'>;
@@ -103,11 +103,19 @@ function overdue(deadline: number): string {
   return deadline ? "The query outlasted the stack's maxMinutes." : 'The query was stopped.';
 }
 
-/** A source is read within one slice, so another try at SQL that outlasts it would only pay for the scan again. */
-async function checkSqlWanted(platform: AwsPlatform, query: string, slice?: AbortSignal): Promise<void> {
-  if (slice?.aborted) throw new InputError(`The SQL of fromSql took over ${SLICE_SECONDS / 60} minutes.`);
-  const deadline = (await readQuery(platform.records, query))?.value.deadline ?? 0;
-  if (platform.clock.now() > deadline) throw new InputError(overdue(deadline));
+function sqlChecks(platform: AwsPlatform, query: string, slice?: AbortSignal): SqlChecks {
+  const checkDeadline = async (): Promise<void> => {
+    const deadline = (await readQuery(platform.records, query))?.value.deadline ?? 0;
+    if (platform.clock.now() > deadline) throw new InputError(overdue(deadline));
+  };
+  return {
+    betweenPages: checkDeadline,
+    async whileRunning(): Promise<void> {
+      // Another try at SQL that outlasts a slice would only pay for the scan again.
+      if (slice?.aborted) throw new InputError(`The SQL of fromSql took over ${SLICE_SECONDS / 60} minutes.`);
+      await checkDeadline();
+    },
+  };
 }
 
 async function ownHost(
@@ -125,7 +133,7 @@ async function ownHost(
     output,
     save: (key, bytes) =>
       output.put(key, bytes).then(() => `s3://${platform.resources.bucket}/${folder}${key}`),
-    sql: (crawl, sql) => sqlRows(platform, crawl, sql, () => checkSqlWanted(platform, query, slice)),
+    sql: (crawl, sql, from) => sqlRows(platform, { crawl, sql, from }, sqlChecks(platform, query, slice)),
     access: { secrets },
     secret: (name) => (Object.hasOwn(namedSecrets, name) ? namedSecrets[name] : undefined),
   };

@@ -1,30 +1,25 @@
 /** What a query on AWS may read besides the web. */
-import { unescape as percentDecode } from 'node:querystring';
-import { S3Client } from '@aws-sdk/client-s3';
 import { InputError } from '../../errors.ts';
-import { queryAthena } from '../../storage/aws/athena.ts';
-import { clientOptions } from '../../storage/aws/clients.ts';
-import { S3Objects } from '../../storage/aws/s3-objects.ts';
+import type { Bookmark } from '../../query/actions/host.ts';
+import { type ResultPlace, readResultPage, runAthena } from '../../storage/aws/athena.ts';
 import { MissingObjectError } from '../../storage/interfaces.ts';
 import type { AwsPlatform } from './aws-platform.ts';
-import { scopeToCrawl } from './crawl-scope.ts';
-import { requirePublished } from './published.ts';
+import { sqlOnCollection } from './published.ts';
+import { openBucket, parseS3Url, requireReadable } from './readable-buckets.ts';
 
-const anyRegion = new S3Client({ ...clientOptions(120_000), followRegionRedirects: true });
+/** Each throws when the query is not to go on. */
+export interface SqlChecks {
+  whileRunning(): Promise<void>;
+  betweenPages(): Promise<void>;
+}
 
-/** IAM alone would not do, since the role can also read the stack's own bucket, with other queries' secrets. */
 export async function* readGranted(readable: string[], location: string): AsyncIterable<Uint8Array> {
-  const [, bucket, path] = /^s3:\/\/([^/]+)\/(.+)$/is.exec(location) ?? [];
-  if (!bucket || !path)
+  const { bucket, key } = parseS3Url(location) ?? {};
+  if (!bucket || !key)
     throw new InputError(`A query on AWS reads no local files, and ${location} is not in S3.`);
-  const key = percentDecode(path);
-  if (key.split('/').includes('..') || !readable.some((folder) => `${bucket}/${key}`.startsWith(folder))) {
-    throw new InputError(
-      `The stack may not read ${location}. Deploy it with -c readableBuckets=${bucket} to allow that.`,
-    );
-  }
+  requireReadable(readable, bucket, key);
   try {
-    yield* new S3Objects(anyRegion, bucket, '').stream(key);
+    yield* openBucket(bucket).stream(key);
   } catch (error) {
     // S3 tells those who may not list a bucket the same about a missing key as about a forbidden one.
     const absent = error instanceof MissingObjectError || (error as Error).name === 'AccessDenied';
@@ -32,14 +27,22 @@ export async function* readGranted(readable: string[], location: string): AsyncI
   }
 }
 
+/** A bookmark stands before each page of the result, so that a later slice reads on and pays for no second scan. */
 export async function* sqlRows(
   platform: AwsPlatform,
-  crawl: string,
-  sql: string,
-  checkWanted: () => Promise<void>,
-): AsyncIterable<Record<string, unknown>> {
-  await requirePublished(platform, crawl);
-  const { resources } = platform;
-  const scoped = scopeToCrawl(sql, resources.database, crawl);
-  yield* (await queryAthena(resources, scoped, undefined, checkWanted)).rows;
+  { crawl, sql, from }: { crawl: string; sql: string; from?: Bookmark },
+  checks: SqlChecks,
+): AsyncIterable<Record<string, unknown> | Bookmark> {
+  let place: ResultPlace | undefined = from
+    ? JSON.parse(from)
+    : await runAthena(platform.resources, await sqlOnCollection(platform, crawl, sql), {
+        checkWanted: checks.whileRunning,
+      });
+  while (place) {
+    yield JSON.stringify(place);
+    await checks.betweenPages();
+    const { rows, next } = await readResultPage(place);
+    yield* rows;
+    place = next;
+  }
 }

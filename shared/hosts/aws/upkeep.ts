@@ -1,15 +1,21 @@
 /** What the tick does on AWS alone. */
-import { partitionOf, RUNNING, readCrawl, type TaskRecord } from '../../crawl/protocol/crawl-state.ts';
+import {
+  partitionOf,
+  RUNNING,
+  type RunningEntry,
+  readCrawl,
+  type TaskRecord,
+} from '../../crawl/protocol/crawl-state.ts';
 import { TASK_PREFIX } from '../../crawl/protocol/lease.ts';
 import type { Platform } from '../../crawl/protocol/platform.ts';
 import type { AwsPlatform } from './aws-platform.ts';
-import { forgetSecrets } from './job-secrets.ts';
+import { crawlSecretsId, forgetSecrets } from './job-secrets.ts';
 
 const STALL_MS = 30 * 60_000;
 const MOST_DEATHS = 3;
 
 export async function runningCrawls({ records }: Platform): Promise<string[]> {
-  return (await records.list(RUNNING)).map(({ id }) => id);
+  return [...new Set((await records.list<RunningEntry>(RUNNING)).map(({ value }) => value.crawl))];
 }
 
 /** Whether the crawl has had work due, and no task under lease, for half an hour, or a task keeps dying. */
@@ -27,5 +33,9 @@ export async function isStalled({ records, clock }: Platform, crawl: string): Pr
 
 export async function forgetSecretsIfEnded(platform: AwsPlatform, crawl: string): Promise<void> {
   const record = (await readCrawl(platform.records, crawl))?.value;
-  if (record?.kind === 'end') await forgetSecrets(platform, 'crawls', crawl);
+  if (record?.kind !== 'end') return;
+  const ids = Array.from({ length: record.generation + 1 }, (_, generation) =>
+    crawlSecretsId(crawl, generation),
+  );
+  await forgetSecrets(platform, 'crawls', ...ids);
 }

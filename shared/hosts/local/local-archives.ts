@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isWarcName } from '../../crawl/import/build-settings.ts';
 import type { CrawlStart } from '../../crawl/protocol/start.ts';
 import { InputError } from '../../errors.ts';
 import { readManifest } from '../../schema/manifest.ts';
@@ -7,8 +8,6 @@ import type { Settings } from '../../schema/settings.ts';
 import { FileObjects } from '../../storage/local/file-objects.ts';
 
 export type Archives = NonNullable<CrawlStart['archives']>;
-
-const WARC_NAME = /\.warc(\.gz)?$/i;
 
 /** The WARC files of a published collection, in the order in which they were written, and its settings. */
 export async function archivesOfCollection(
@@ -34,9 +33,7 @@ export async function findArchives(
       archives.push(...collection.archives);
       settings ??= collection.settings;
     } else if (statSync(source).isDirectory()) {
-      const names = readdirSync(source, { recursive: true, encoding: 'utf8' }).filter((name) =>
-        WARC_NAME.test(name),
-      );
+      const names = readdirSync(source, { recursive: true, encoding: 'utf8' }).filter(isWarcName);
       if (names.length === 0) throw new InputError(`${source} holds no .warc or .warc.gz file.`);
       archives.push(...names.sort().map((name) => describe(resolve(source), name)));
     } else {

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { extname, resolve } from 'node:path';
 import { AnalysisPool } from '../../crawl/analysis/analysis-pool.ts';
+import { buildSettings } from '../../crawl/import/build-settings.ts';
 import { readCrawl } from '../../crawl/protocol/crawl-state.ts';
 import { reopenCrawl } from '../../crawl/protocol/reopen.ts';
 import { type CrawlStart, startCrawl } from '../../crawl/protocol/start.ts';
@@ -23,9 +24,6 @@ export interface CrawlSummary {
 
 const EXTENDED_WORKER = new URL(`extended-worker${extname(import.meta.url)}`, import.meta.url).href;
 
-/** An archive is read whole unless the user says otherwise. */
-const BUILD_BUDGETS = { maxPages: Number.MAX_SAFE_INTEGER, maxPagesPerSite: 9_999_999 };
-
 export async function crawlLocally(options: LocalCrawlOptions): Promise<CrawlSummary> {
   const { seeds, out } = options;
   if (seeds.length === 0) throw new InputError('There is no seed to crawl.');
@@ -39,20 +37,20 @@ export async function crawlLocally(options: LocalCrawlOptions): Promise<CrawlSum
     throw new InputError('--since names the earlier collection, and --out a new folder.');
   const archives = since ? (await archivesOfCollection(since)).archives : undefined;
   // One lane keeps hundreds of hosts busy, and here all lanes would share the same cores.
-  return run({ seeds, settings, since, archives, defaultLanes: 1 }, options);
+  return run({ seeds, settings, since, archives }, options);
 }
 
 /** `sources` are WARC files, folders of them, or collections. */
 export async function buildLocally(options: RunOptions & { sources: string[] }): Promise<CrawlSummary> {
   const { archives, settings: earlier } = await findArchives(options.sources);
   if (archives.length === 0) throw new InputError('There is no archive to build from.');
-  const given = { ...earlier, ...BUILD_BUDGETS, rules: [], discovery: undefined, ...options.settings };
+  const given = buildSettings(earlier, options.settings);
   const settings = validate(
     settingsSchema,
     { ...given, extractors: await shapesIn(options.extensions) },
     'settings',
   );
-  // With no host to be polite to, lanes would only keep pages from their stylesheets.
+  // With no host to wait for, lanes would only share the same cores.
   return run({ seeds: [], settings: { ...settings, lanes: 1 }, archives }, options);
 }
 

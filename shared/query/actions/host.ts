@@ -5,6 +5,13 @@ import type { Extensions } from '../plan/extensions.ts';
 import type { Profile } from '../plan/profile.ts';
 import type { ChainReply, ChainRequest } from './browser-call.ts';
 
+/** A place between two rows of a source. */
+export type Bookmark = string;
+
+export function isBookmark(item: unknown): item is Bookmark {
+  return typeof item === 'string';
+}
+
 /** What a query needs from the place where it runs. */
 export interface QueryHost {
   clock: Clock;
@@ -22,7 +29,8 @@ export interface QueryHost {
   browser(request: ChainRequest): Promise<ChainReply>;
   /** Reads an s3:// or file: URL, or a path. It throws `InputError` for one that the query may not read. */
   readLocation(location: string): AsyncIterable<Uint8Array>;
-  sql(collection: string, query: string): AsyncIterable<Record<string, unknown>>;
+  /** A host whose slices end puts bookmarks between the rows, and goes on `from` one. */
+  sql(collection: string, query: string, from?: Bookmark): AsyncIterable<Record<string, unknown> | Bookmark>;
   extensions: Extensions;
   secret(name: string): string | undefined;
   /** Of the file that the rows are going to replace, if there is one. */

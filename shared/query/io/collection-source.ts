@@ -1,11 +1,11 @@
-import type { QueryHost } from '../actions/host.ts';
+import { type Bookmark, isBookmark, type QueryHost } from '../actions/host.ts';
 import type { Row, Source } from '../plan/plan.ts';
 import { digestOf, type Page } from '../values/documents.ts';
 import type { PageField, PageRef } from '../values/values.ts';
 import { putWithRun } from './page-store.ts';
 import type { Redaction } from './redaction.ts';
 
-/** Pages are stored many to an object, since a source is read within one slice. */
+/** Pages are stored many to an object, since each write takes time. */
 const BATCH_BYTES = 1 << 19;
 
 /** A JSON list of each document's fields, in words that both DuckDB and Athena take. No name or value holds a tab. */
@@ -34,13 +34,18 @@ export async function* collectionPages(
   host: QueryHost,
   redaction: Redaction,
   withFields: boolean,
-): AsyncIterable<SourceRow> {
+  from?: Bookmark,
+): AsyncIterable<SourceRow | Bookmark> {
   const sql = `SELECT d.doc_id, d.url, d.status, d.fetched_at, n.html ${withFields ? ', f.lines AS fields' : ''}
     FROM (SELECT * FROM documents WHERE (${where}\n)) d JOIN normalized n ON n.doc_id = d.doc_id
     ${withFields ? `LEFT JOIN (${FIELDS}) f ON f.doc_id = d.doc_id` : ''} ORDER BY d.url`;
   for await (const batch of batchesOf(
-    host.sql(collection, sql) as AsyncIterable<unknown> as AsyncIterable<StoredDocument>,
+    host.sql(collection, sql, from) as AsyncIterable<StoredDocument | Bookmark>,
   )) {
+    if (isBookmark(batch)) {
+      yield batch;
+      continue;
+    }
     const key = await putWithRun(host.work, batch.map(pageOf), redaction);
     yield* batch.map(({ doc_id, url }, index) => {
       const id = digestOf(url);
@@ -49,13 +54,19 @@ export async function* collectionPages(
   }
 }
 
-async function* batchesOf(documents: AsyncIterable<StoredDocument>): AsyncIterable<StoredDocument[]> {
+/** A bookmark ends a batch, since it stands for all that came before it. */
+async function* batchesOf(
+  items: AsyncIterable<StoredDocument | Bookmark>,
+): AsyncIterable<StoredDocument[] | Bookmark> {
   let [batch, size] = [[] as StoredDocument[], 0];
-  for await (const document of documents) {
-    batch.push(document);
-    size += document.html?.length ?? 0;
-    if (size < BATCH_BYTES) continue;
-    yield batch;
+  for await (const item of items) {
+    if (!isBookmark(item)) {
+      batch.push(item);
+      size += item.html?.length ?? 0;
+      if (size < BATCH_BYTES) continue;
+    }
+    if (batch.length > 0) yield batch;
+    if (isBookmark(item)) yield item;
     [batch, size] = [[], 0];
   }
   if (batch.length > 0) yield batch;

@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../../errors.ts';
 import { csvRows } from '../../inputs/csv-table.ts';
 import { userLines } from '../../inputs/user-lines.ts';
-import type { QueryHost } from '../actions/host.ts';
+import { type Bookmark, isBookmark, type QueryHost } from '../actions/host.ts';
 import { assumedColumns } from '../language/plan-check.ts';
 import { rowOf } from '../language/query.ts';
 import type { Json, QueryPlan, Row } from '../plan/plan.ts';
@@ -16,23 +16,30 @@ export async function* sourceRows(
   host: QueryHost,
   columns: Set<string>,
   redaction: Redaction,
-): AsyncIterable<SourceRow> {
+  from?: Bookmark,
+): AsyncIterable<SourceRow | Bookmark> {
   const source = plan.from;
   if (source.source === 'collection') {
     columns.add('doc_id').add('url');
-    return yield* collectionPages(source, host, redaction, callsAny(plan, ['field', 'fields', 'items']));
+    return yield* collectionPages(
+      source,
+      host,
+      redaction,
+      callsAny(plan, ['field', 'fields', 'items']),
+      from,
+    );
   }
   const read = (location: string, encoding?: string): AsyncIterable<string> =>
     userLines(host.readLocation(location.replace(/^s3n:/i, 's3:')), location, encoding);
-  let rows: Iterable<Row> | AsyncIterable<Row>;
+  let rows: Iterable<Row> | AsyncIterable<Row | Bookmark>;
   if (source.source === 'rows') rows = source.rows;
   else if (source.source === 'csv')
     rows = csvRows(read(source.location, source.encoding), source, columns, assumedColumns(plan, host));
   else if (source.source === 'jsonl') rows = jsonlRows(read(source.location), source.location);
-  else rows = sqlRows(host.sql(source.collection, source.query));
+  else rows = sqlRows(host.sql(source.collection, source.query, from));
   for await (const row of rows) {
-    for (const name of Object.keys(row)) columns.add(name);
-    yield { values: row, pages: [] };
+    if (!isBookmark(row)) for (const name of Object.keys(row)) columns.add(name);
+    yield isBookmark(row) ? row : { values: row, pages: [] };
   }
 }
 
@@ -56,7 +63,7 @@ async function* jsonlRows(lines: AsyncIterable<string>, location: string): Async
   }
 }
 
-async function* sqlRows(rows: AsyncIterable<Record<string, unknown>>): AsyncIterable<Row> {
+async function* sqlRows(rows: ReturnType<QueryHost['sql']>): AsyncIterable<Row | Bookmark> {
   const plain = (_key: string, value: unknown): unknown =>
     typeof value !== 'bigint' ? value : Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   for await (const row of rows) yield JSON.parse(JSON.stringify(row, plain));

@@ -10,10 +10,8 @@ import { columnOf } from '../functions/evaluation.ts';
 import { PageStore } from '../io/page-store.ts';
 import { Redaction } from '../io/redaction.ts';
 import { type PartsState, PartWriter } from '../io/row-parts.ts';
-import { sourceRows } from '../io/sources.ts';
-import { Spill, SpillMap, SpillQueue } from '../io/spill.ts';
+import { Spill, SpillMap, type SpillQueue } from '../io/spill.ts';
 import { assumedColumns, checkPlan } from '../language/plan-check.ts';
-import { rowChecker } from '../language/source-check.ts';
 import type { Column } from '../plan/column-types.ts';
 import { QueryError } from '../plan/errors.ts';
 import { parsePlan, type QueryPlan, type Row } from '../plan/plan.ts';
@@ -22,11 +20,11 @@ import { noteRows } from '../plan/profile.ts';
 import { ChainService } from './chain-service.ts';
 import { Pipeline, type PipelineState } from './pipeline.ts';
 import { BATCH } from './row-stages.ts';
+import { CHECKPOINT_MS, readSource } from './source-reading.ts';
 import type { WorkRow } from './stage.ts';
 
 const CHECKPOINT = 'checkpoint';
 const CHECKPOINT_VERSION = 1;
-const CHECKPOINT_MS = 5000;
 const HOUR_MS = 3_600_000;
 
 export interface QueryResult {
@@ -78,6 +76,7 @@ export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenera
   const state =
     (await resumable(await lastCheckpoint(spill), plan, place)) ??
     (await firstCheckpoint(plan, place, spill, redaction));
+  if (!state) return yield { kind: 'paused', progressed: true };
   const { findings } = state;
   const host: QueryHost = {
     ...place,
@@ -229,22 +228,17 @@ async function firstCheckpoint(
   host: QueryHost,
   spill: Spill,
   redaction: Redaction,
-): Promise<Checkpoint> {
-  const queue = new SpillQueue<WorkRow>(spill);
-  const columns = new Set<string>();
-  const mistakeIn = rowChecker(plan, host.extensions);
-  let mistake: string | undefined;
-  for await (const row of sourceRows(plan, host, columns, redaction)) {
-    await queue.push(row);
-    mistake ??= mistakeIn(row.values, queue.length);
-  }
+): Promise<Checkpoint | undefined> {
+  const source = await readSource(plan, host, spill, redaction);
+  if (!source) return undefined;
+  const { queue, columns, mistake } = source;
   const state: Checkpoint = {
     version: CHECKPOINT_VERSION,
     id: randomUUID().slice(0, 8),
     startedAt: host.clock.now(),
     // A source with no rows may not say what columns it has, and then has whichever the plan reads.
-    sourceColumns: columns.size === 0 && queue.length === 0 ? assumedColumns(plan, host) : [...columns],
-    pipeline: { queues: [queue.save()], stages: [] },
+    sourceColumns: columns.length === 0 && queue.length === 0 ? assumedColumns(plan, host) : columns,
+    pipeline: { queues: [queue], stages: [] },
     journal: [],
     paces: [],
     output: { parts: 0, types: [] },

@@ -1,5 +1,6 @@
 import {
   BatchDeleteTableCommand,
+  type Column,
   CreatePartitionCommand,
   CreateTableCommand,
   GlueClient,
@@ -13,18 +14,27 @@ const TABLES_PER_DELETE = 100;
 
 const ifExists = ifNamed(['AlreadyExistsException'], undefined);
 
-/** Shows a published collection to Athena. Until then no table points at any of its files. `stagedIn` is the manifest's. */
-export async function registerCollection(
+/** A collection's table, as far as Glue cares. */
+type Shape = { columns: { name: string; type: string }[] };
+
+/**
+ * Shows a published collection to Athena. Until then no table points at any of its files. Gives the names of those of
+ * its tables that the stack lacks, or has with other types: their partitions would fail every query over all crawls.
+ */
+export async function registerPartitions(
   { bucket, database }: Resources,
   crawl: string,
+  tables: Record<string, Shape>,
   stagedIn = '',
-): Promise<void> {
-  const client = new GlueClient(clientOptions(30_000));
+): Promise<string[]> {
+  const client = new GlueClient(clientOptions());
+  const leftOut = new Set(Object.keys(tables));
   for await (const { TableList = [] } of paginateGetTables({ client }, { DatabaseName: database })) {
-    for (const { Name, Parameters, StorageDescriptor } of TableList) {
+    for (const { Name = '', Parameters, StorageDescriptor } of TableList) {
       // Users may keep views and tables of their own in the database.
       const folder = Parameters?.[FOLDER_PARAMETER];
-      if (!folder) continue;
+      if (!folder || !hasSameTypes(tables[Name], StorageDescriptor?.Columns)) continue;
+      leftOut.delete(Name);
       const Location = `s3://${bucket}/${FOLDERS.collections}${crawl}/${stagedIn}${folder}/`;
       const PartitionInput = { Values: [crawl], StorageDescriptor: { ...StorageDescriptor, Location } };
       const partition = { DatabaseName: database, TableName: Name, PartitionInput };
@@ -33,6 +43,14 @@ export async function registerCollection(
         await client.send(new UpdatePartitionCommand({ ...partition, PartitionValueList: [crawl] }));
     }
   }
+  client.destroy();
+  return [...leftOut];
+}
+
+/** Athena reads Parquet columns by name, so either side may have more of them. */
+function hasSameTypes(table: Shape | undefined, columns: Column[] = []): boolean {
+  const types = new Map(columns.map(({ Name, Type }) => [Name, Type]));
+  return table?.columns.every(({ name, type }) => (types.get(name) ?? type) === type) ?? false;
 }
 
 /** Makes a finished query's rows a table, and gives its full name. */
@@ -63,7 +81,7 @@ export async function registerResult(
     Parameters: { classification: 'json' },
     StorageDescriptor,
   };
-  await new GlueClient(clientOptions(30_000))
+  await new GlueClient(clientOptions())
     .send(new CreateTableCommand({ DatabaseName: resultDatabase, TableInput }))
     .catch(ifExists);
   return `${resultDatabase}.${Name}`;
@@ -84,13 +102,13 @@ export async function createListedTable(
     SerdeInfo: { SerializationLibrary: PARQUET_SERDE },
   };
   const TableInput = { Name, TableType: 'EXTERNAL_TABLE', StorageDescriptor };
-  await new GlueClient(clientOptions(30_000))
+  await new GlueClient(clientOptions())
     .send(new CreateTableCommand({ DatabaseName, TableInput }))
     .catch(ifExists);
 }
 
 export async function deleteTables(DatabaseName: string, prefix: string): Promise<void> {
-  const client = new GlueClient(clientOptions(30_000));
+  const client = new GlueClient(clientOptions());
   const names: string[] = [];
   for await (const { TableList = [] } of paginateGetTables({ client }, { DatabaseName })) {
     names.push(...TableList.map(({ Name = '' }) => Name).filter((name) => name.startsWith(prefix)));

@@ -9,6 +9,7 @@ export const FOLDERS = {
   receipts: 'receipts/',
   errors: 'errors/',
   collections: 'collections/',
+  archives: 'archives/',
   results: 'results/',
   work: 'work/',
   secrets: 'secrets/',
@@ -22,12 +23,18 @@ export const FOLDERS = {
 /** Where, under `seeds/` and `queries/`, the command line drops its files. */
 export const SUBMITTED = 'submitted/';
 
+/** A job in a folder `reopen/ID/` under `seeds/` goes on with that crawl. */
+export const REOPEN = 'reopen/';
+/** A file under `seeds/` whose name ends so asks for a build. */
+export const BUILD_SUFFIX = '.build.json';
+
 /** The stack output that holds `Resources` as JSON. */
 export const RESOURCES_OUTPUT = 'SitefoldResources';
 export const RESOURCES_VERSION = 1;
 
 export const METRIC_NAMESPACE = 'Sitefold';
-export type MetricName = 'TaskErrors' | 'Urls' | 'Documents' | 'RefusedDrops' | 'StalledCrawls';
+export type MetricName =
+  'TaskErrors' | 'Urls' | 'Documents' | 'RefusedDrops' | 'StalledCrawls' | 'BrowserFailures';
 
 export const MB_PER_CORE = 1769;
 export const WORKER_TIMEOUT_SECONDS = 900;

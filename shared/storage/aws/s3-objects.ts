@@ -17,6 +17,7 @@ import { ifNamed } from './clients.ts';
 
 const KEYS_PER_DELETE = 1000;
 const PART_BYTES = 8 << 20;
+const MOST_FRUITLESS_READS = 3;
 
 /** Objects under one prefix of a bucket. */
 export class S3Objects implements ObjectStore {
@@ -35,17 +36,17 @@ export class S3Objects implements ObjectStore {
   }
 
   async get(key: string, range?: ByteRange): Promise<Uint8Array> {
-    if (!range) return buffer(await this.#open(key));
+    if (!range) return buffer(this.stream(key));
     // HTTP has no empty range, and refuses one that starts past the end.
     const last = range.offset + Math.max(range.length, 1) - 1;
-    const body = await this.#open(key, `bytes=${range.offset}-${last}`).catch(
-      ifNamed(['InvalidRange'], null),
+    const bytes = await buffer(this.#read(key, range.offset, last)).catch(
+      ifNamed(['InvalidRange'], Buffer.alloc(0)),
     );
-    return body ? (await buffer(body)).subarray(0, range.length) : Buffer.alloc(0);
+    return bytes.subarray(0, range.length);
   }
 
-  async *stream(key: string): AsyncIterable<Uint8Array> {
-    yield* await this.#open(key);
+  stream(key: string): AsyncIterable<Uint8Array> {
+    return this.#read(key, 0);
   }
 
   upload(key: string, path: string): Promise<void> {
@@ -56,7 +57,7 @@ export class S3Objects implements ObjectStore {
     const draft = `${path}.${randomUUID()}.draft`;
     await mkdir(dirname(path), { recursive: true });
     try {
-      await pipeline(await this.#open(key), createWriteStream(draft));
+      await pipeline(this.stream(key), createWriteStream(draft));
       await rename(draft, path);
     } finally {
       await rm(draft, { force: true });
@@ -88,12 +89,29 @@ export class S3Objects implements ObjectStore {
     await new Upload({ client: this.#client, params, partSize: PART_BYTES }).done();
   }
 
-  async #open(key: string, range?: string): Promise<Readable> {
-    const reply = await this.#client
-      .send(new GetObjectCommand({ ...this.#address(key), Range: range }))
-      .catch(ifNamed(['NoSuchKey'], null));
-    if (!reply) throw new MissingObjectError(key);
-    return reply.Body as Readable;
+  /** The SDK retries a request, but not a body that breaks off or falls silent. This asks for the rest of it. */
+  async *#read(key: string, first: number, last?: number): AsyncIterable<Uint8Array> {
+    let [next, fruitless] = [first, 0];
+    for (let IfMatch: string | undefined; ; ) {
+      const Range = next > 0 || last !== undefined ? `bytes=${next}-${last ?? ''}` : undefined;
+      const reply = await this.#client
+        .send(new GetObjectCommand({ ...this.#address(key), Range, IfMatch }))
+        .catch(ifNamed(['NoSuchKey'], null));
+      if (!reply) throw new MissingObjectError(key);
+      IfMatch = reply.ETag;
+      const [from, end] = [next, next + Number(reply.ContentLength)];
+      try {
+        for await (const chunk of reply.Body as Readable) {
+          next += chunk.length;
+          yield chunk;
+        }
+        return;
+      } catch (error) {
+        fruitless = next > from ? 0 : fruitless + 1;
+        // With every byte read, the fault is a checksum's.
+        if (next === end || fruitless === MOST_FRUITLESS_READS) throw error;
+      }
+    }
   }
 
   #address(key: string): { Bucket: string; Key: string } {

@@ -13,7 +13,20 @@ const RECORD = Buffer.from('c00c000100010000003c0004c0000207', 'hex');
 async function resolveWith(code, responseCode, records = []) {
   const server = createSocket('udp4').on('message', (query, { port, address }) => {
     const question = query.subarray(12, query.indexOf(0, 12) + 5);
-    const head = Buffer.from([query[0], query[1], 0x81, 0x80 | responseCode, 0, 1, 0, records.length, 0, 0, 0, 0]);
+    const head = Buffer.from([
+      query[0],
+      query[1],
+      0x81,
+      0x80 | responseCode,
+      0,
+      1,
+      0,
+      records.length,
+      0,
+      0,
+      0,
+      0,
+    ]);
     server.send(Buffer.concat([head, question, ...records]), port, address);
   });
   await once(server.bind(0, '127.0.0.1'), 'listening');

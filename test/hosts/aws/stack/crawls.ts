@@ -70,43 +70,48 @@ describe('a crawl', () => {
     expect(error).toContain('The stack has no extractor for the table prices');
   });
 
-  test('uses its secrets, and leaves them nowhere but in the dropped file', async () => {
-    const secret = 'swordfish-token';
-    const { origin } = await servePages({
-      '/': (request, response) =>
-        respond(request.headers['x-token'] === secret ? 200 : 403, {}, page('private'))(request, response),
-    });
-    const key = 'seeds/private.json';
-    const { id } = await drop(key, {
-      seeds: [origin],
-      ...QUICK,
-      credentials: { [origin]: { headers: { 'X-Token': secret } } },
-    });
-    expect((await collect(id)).manifest.counts.documents).toBe(1);
-
-    const holders = [];
-    for (const found of (await keysUnder('')).filter((found) => found.includes(id) || found.includes(key))) {
-      const bytes = Buffer.from(await bucket.get(found));
-      const text = bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes;
-      if (text.includes(secret)) holders.push(found);
-    }
-    expect(holders).toEqual([key]);
-    expect(allLogs()).not.toContain(secret);
-  });
-
-  test('refreshes an earlier crawl of the stack', async () => {
-    const pages = {
+  test('is reopened with a larger budget and a new secret, keeps neither secret, and is then refreshed', async () => {
+    let secret = 'swordfish-1';
+    const texts = {
       '/': page('home', ['/kept', '/edited']),
       '/kept': page('kept'),
       '/edited': page('edited'),
     };
-    const { origin } = await servePages(pages);
-    const earlier = await drop('seeds/earlier.json', { seeds: [origin], ...QUICK });
-    await collect(earlier.id);
-    pages['/edited'] = page('rewritten');
-    const { out } = await collect(
-      (await drop('seeds/later.json', { seeds: [origin], ...QUICK, since: earlier.id })).id,
-    );
+    const guarded = (request, response) =>
+      respond(request.headers['x-token'] === secret ? 200 : 403, {}, texts[request.url])(request, response);
+    const server = await servePages({ '/': guarded, '/kept': guarded, '/edited': guarded });
+    const job = (more) => ({
+      seeds: [server.origin],
+      ...QUICK,
+      credentials: { [server.origin]: { headers: { 'X-Token': secret } } },
+      ...more,
+    });
+    const { id } = await drop('seeds/private.json', job({ maxPages: 1 }));
+    expect((await collect(id)).manifest.counts.documents).toBe(1);
+
+    const { error } = await drop(`seeds/reopen/${id}/wider.json`, job({ scope: 'any' }));
+    expect(error).toMatch(/scope was .* leave out --reopen/);
+    secret = 'swordfish-2';
+    expect(await drop(`seeds/reopen/${id}/larger.json`, job())).toMatchObject({ id });
+    expect((await collect(id)).manifest.counts.documents).toBe(3);
+    expect(server.requests.filter((path) => path === '/')).toHaveLength(1);
+    expect(await Array.fromAsync((await stack.sql(id, 'SELECT count(*) AS n FROM documents')).rows)).toEqual([
+      { n: 3 },
+    ]);
+
+    const holders = [];
+    for (const found of (await keysUnder('')).filter(
+      (found) => found.includes(id) || found.includes('private'),
+    )) {
+      const bytes = Buffer.from(await bucket.get(found));
+      const text = bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes;
+      if (text.includes('swordfish')) holders.push(found.split('/').at(-1));
+    }
+    expect(holders).toEqual(['private.json', 'larger.json', 'wider.json']);
+    expect(allLogs()).not.toContain('swordfish');
+
+    texts['/edited'] = page('rewritten');
+    const { out } = await collect((await drop('seeds/later.json', job({ since: id }))).id);
     expect(await query(out, 'SELECT change FROM changes ORDER BY url')).toEqual(
       ['unchanged', 'changed', 'unchanged'].map((change) => ({ change })),
     );
@@ -122,9 +127,10 @@ describe('a crawl', () => {
     });
     const other = `http://books.localhost:${found.port}/`;
     const { origin } = await servePages({ '/': `${page('hub')}${about}<a href="${other}">Books</a>` });
-    const { out } = await collect(
+    const { out, status } = await collect(
       (await drop('seeds/topic.json', { seeds: [origin], ...QUICK, discovery: { topic: 'books' } })).id,
     );
+    expect(status.lanes).toBe(3);
     expect(await query(out, 'SELECT kind, action FROM forms')).toEqual([
       { kind: 'search', action: `${other}find` },
     ]);
@@ -144,10 +150,15 @@ describe('a crawl', () => {
     expect(documents).toBeLessThan(24);
   });
 
-  test('is started, watched, queried and pulled from the command line', async () => {
-    const { origin } = await servePages({ '/': page('home', ['/a']), '/a': page('a') });
-    const crawled = await cli('crawl', origin, '--delay', '0', '--render', 'never');
+  test('is started, reopened to retry a failure, watched, queried and pulled from the command line', async () => {
+    const pages = { '/': page('home', ['/a']), '/a': respond(500) };
+    const { origin } = await servePages(pages);
+    const { id } = await drop('seeds/flaky.json', { seeds: [origin], ...QUICK });
+    expect((await collect(id)).manifest.completeness.complete).toBe(false);
+    pages['/a'] = page('a');
+    const crawled = await cli('crawl', origin, '--delay', '0', '--render', 'never', '--reopen', id);
     expect(crawled.code, crawled.stderr).toBe(0);
+    expect(crawled.stdout).toMatch(/^Pages +2 /m);
     const status = JSON.parse((await cli('status', '--format', 'json')).stdout);
     expect(status.state).toBe('published');
     expect(status.cost.total).toBeGreaterThan(0);
@@ -173,18 +184,12 @@ describe('a crawl', () => {
     await expect(pull(tempFolder())).rejects.toThrow(/report.html in the bucket is not/);
   });
 
-  test.each([
-    ['json', 1],
-    ['jsonl', 2500],
-  ])('is sent with its settings as %s when it has %i long seeds', async (format, length) => {
-    const seeds = Array.from({ length }, (_, at) => `http://127.0.0.1:9/${'a'.repeat(7000)}${at}`);
-    const submitted = stack.submit({ seeds, settings: { maxPages: -1 }, secrets: {} });
-    await expect(aws.during(submitted)).rejects.toThrow(`127.0.0.1.${format}: maxPages`);
-  });
-
   test("that the stack refuses is the user's error", async () => {
     const job = { seeds: ['http://127.0.0.1:9/'], settings: { network: 'any' }, secrets: {} };
-    await expect(aws.during(stack.submit(job))).rejects.toMatchObject({ name: 'InputError' });
+    await expect(aws.during(stack.submit(job))).rejects.toMatchObject({
+      name: 'InputError',
+      message: expect.stringContaining('allows only'),
+    });
     await expect(stack.sql(undefined, 'SELECT nothing')).rejects.toMatchObject({ name: 'InputError' });
   });
 });

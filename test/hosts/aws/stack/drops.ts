@@ -59,6 +59,31 @@ describe('a dropped file', () => {
     expect(aws.functions.start.log).not.toContain('"ERROR"');
   });
 
+  test('is read as it was dropped, though the next upload has replaced it', async () => {
+    const job = (key) => Buffer.from(JSON.stringify({ seeds: ['http://127.0.0.1:9/'], [key]: 1 }));
+    const errors = [];
+    aws.services.callFault = ({ operation, url, body }) =>
+      void (
+        operation === 'PutObject' &&
+        url.pathname.endsWith('.error.txt') &&
+        errors.push(/first|second/.exec(body)[0])
+      );
+    for (const key of ['first', 'second']) await bucket.put('seeds/replaced.json', job(key));
+    await aws.until(() => true);
+    expect(errors.sort()).toEqual(['first', 'second']);
+  });
+
+  test.each([
+    ['seeds', 'fails', 'deny'],
+    ['seeds', 'dies', 'killBefore'],
+    ['queries', 'dies', 'killBefore'],
+  ])('under %s/ whose function %s is taken again within a minute', async (folder, name, fault) => {
+    const began = aws.minutes;
+    aws.services.callFault = ({ service }) => (service === 's3' && aws.minutes === began ? fault : undefined);
+    expect((await drop(`${folder}/${name}.txt`, '')).error).toBeDefined();
+    expect(aws.minutes - began).toBe(1);
+  });
+
   test('is told from the next upload of its key by its version', () => {
     const idOf = (versionId, sequencer) =>
       dropsOf({ Records: [{ s3: { object: { key: 'seeds/a', versionId, sequencer } } }] })[0].id;

@@ -1,5 +1,8 @@
-import { describe, expect, test } from 'vitest';
-import { crawl, page } from '../../../support/crawls.ts';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { summarize } from '../../../../cli/summary.ts';
+import { crawl, page, pageRequests } from '../../../support/crawls.ts';
+import { tempFolder } from '../../../support/folders.ts';
 import { servePages } from '../../../support/servers.ts';
 import { aws, collect, drop, keysUnder, stack } from './running-stack.ts';
 import { rowsOf, smallWeb } from './small-web.ts';
@@ -79,6 +82,31 @@ describe('under faults', () => {
     aws.messageFault = undefined;
     await collect(id);
     expect(await crawlsInAthena()).toContainEqual({ crawl: id });
+  });
+
+  test('a page waits while `render` is throttled, and a browser that cannot start is reported', async () => {
+    const { render, crawl: crawler } = aws.functions;
+    const { Variables } = render.spec.properties.Environment;
+    await render.close();
+    Variables.SITEFOLD_CHROME = join(tempFolder(), 'no-chrome');
+    onTestFinished(() => {
+      delete Variables.SITEFOLD_CHROME;
+      return render.close();
+    });
+    const server = await servePages({ '/': page('home') });
+    const [began, logged] = [aws.minutes, crawler.log.length];
+    aws.services.callFault = ({ service }) =>
+      service === 'lambda' && aws.minutes === began ? 'throttle' : undefined;
+
+    const { manifest } = await collect(
+      (await drop('seeds/blind.json', { seeds: [server.origin], delay: 0, sitemaps: 'never' })).id,
+    );
+    expect(aws.minutes).toBeGreaterThan(began);
+    expect(pageRequests(server)).toEqual(['/']);
+    expect(crawler.log.slice(logged)).not.toContain('TaskErrors');
+    expect(manifest.crawlCounts.renders).toBe(1);
+    expect(render.log).toContain('"BrowserFailures":1');
+    expect(summarize(manifest)).toMatch(/^Browser +Chromium did not start for 1 render/m);
   });
 
   test('the harness fails a run in which a function does what its role does not allow', async () => {

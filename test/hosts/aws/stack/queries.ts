@@ -1,5 +1,6 @@
 import { CreateBucketCommand } from '@aws-sdk/client-s3';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { uploadCollection } from '../../../../cli/stack/upload.ts';
 import {
   A,
   click,
@@ -15,12 +16,15 @@ import {
   visit,
   wget,
 } from '../../../../query.ts';
+import { runQuerySlice } from '../../../../shared/hosts/aws/query-slice.ts';
+import { readRows } from '../../../../shared/query/io/row-parts.ts';
+import { extensionsOf } from '../../../../shared/query/plan/extensions.ts';
 import { S3Objects } from '../../../../shared/storage/aws/s3-objects.ts';
 import { page, respond } from '../../../support/crawls.ts';
 import { tempFolder } from '../../../support/folders.ts';
 import { servePages } from '../../../support/servers.ts';
 import { shout } from './extensions.ts';
-import { allLogs, aws, bucket, collect, drop, keysUnder, stack, textAt } from './running-stack.ts';
+import { allLogs, aws, bucket, collect, drop, keysUnder, RELEASED, stack, textAt } from './running-stack.ts';
 
 const network = { delay: 0 };
 
@@ -132,21 +136,51 @@ describe('a query', () => {
     await expect(rowsOnStack(query)).rejects.toThrow('the column sent is empty');
   });
 
-  test('that is stopped while it waits for Athena cancels its SQL', async () => {
-    const { origin } = await servePages({ '/': page('home') });
-    const crawl = await drop('seeds/slow.json', { seeds: [origin], delay: 0, render: 'never' });
-    await collect(crawl.id);
+  describe('on Athena', () => {
     const { athena } = aws.services;
-    aws.messageFault = ({ query }) => {
-      if (query) athena.whileRunning = () => stack.stop(query);
-      return undefined;
-    };
-    onTestFinished(() => {
-      athena.whileRunning = undefined;
+    // Five pages of the stand-in's results.
+    const NUMBERS = 'SELECT * FROM range(30) AS t (n)';
+    const numbers = Array.from({ length: 30 }, (_, n) => ({ n }));
+    let crawl;
+
+    beforeAll(async () => {
+      ({ crawl } = await uploadCollection(stack.platform, RELEASED, () => {}));
     });
 
-    const error = await errorOf('slow', fromSql(crawl.id, 'SELECT url FROM documents'));
-    expect([error, athena.cancellations]).toEqual(['The query was stopped.\n', 1]);
+    test.each([
+      ['while the SQL runs', 'whileRunning', 1],
+      ['between two pages of its result', 'onPage', 0],
+    ])('ends when it is stopped %s', async (_when, hook, cancellations) => {
+      aws.messageFault = ({ query }) => {
+        if (query) athena[hook] = () => stack.stop(query);
+        return undefined;
+      };
+      expect(await errorOf(hook, fromSql(crawl, NUMBERS))).toBe('The query was stopped.\n');
+      expect(athena.cancellations).toBe(cancellations);
+    });
+
+    test('is not run again after it has reached the scan limit', async () => {
+      athena.isOverScanLimit = true;
+      expect(await errorOf('limit', fromSql(crawl, NUMBERS))).toMatch(
+        /^Athena cancelled the query: Bytes scanned/,
+      );
+      expect(athena.starts).toBe(1);
+    });
+
+    test('pauses between two pages when its slice ends, and the next slice reads on with no second scan', async () => {
+      aws.messageFault = ({ epoch }) => (epoch === 0 ? 'lose' : undefined);
+      const { id } = await drop('queries/paged.json', fromSql(crawl, NUMBERS).plan);
+      const slice = new AbortController();
+      let pages = 0;
+      athena.onPage = async () => ++pages === 2 && slice.abort();
+      const services = { extensions: extensionsOf({}), signal: slice.signal };
+      await runQuerySlice(stack.platform, services, { kind: 'query', query: id, epoch: 0 });
+      expect(pages).toBe(2);
+
+      await aws.until(() => textAt(`results/${id}/result.json`));
+      expect(await Array.fromAsync(readRows(stack.platform.objects(`results/${id}/`)))).toEqual(numbers);
+      expect([athena.starts, pages]).toEqual([1, 5]);
+    });
   });
 
   test('reads the buckets that it was granted, and no others, nor a local file', async () => {

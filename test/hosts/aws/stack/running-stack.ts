@@ -6,8 +6,8 @@ import { downloadCollection } from '../../../../cli/stack/download.ts';
 import { openStack } from '../../../../cli/stack/stack.ts';
 import { Deployment } from '../../../../harness/aws/deployment.ts';
 import { STACK_NAME, synthesize } from '../../../../harness/aws/template.ts';
-import { crawlStatus } from '../../../../shared/crawl/protocol/status.ts';
 import { errorKey, receiptKey } from '../../../../shared/hosts/aws/drops.ts';
+import { statusOnStack } from '../../../../shared/hosts/aws/published.ts';
 import { sitefold } from '../../../support/cli.ts';
 import { tempFolder } from '../../../support/folders.ts';
 
@@ -15,13 +15,15 @@ import { tempFolder } from '../../../support/folders.ts';
 vi.setConfig({ testTimeout: 600_000 });
 
 export const CONTACT = 'ops@example.org';
+/** A collection of the last release. */
+export const RELEASED = join(import.meta.dirname, '../../../fixtures/format-1/collection');
 
 const folder = mkdtempSync(join(tmpdir(), 'sitefold-test-'));
 const options = {
   network: 'loopback',
   contact: CONTACT,
   maxPages: 500,
-  readableBuckets: ['inputs/open'],
+  readableBuckets: ['inputs/open', 'archives'],
   extensions: join(import.meta.dirname, 'extensions.ts'),
 };
 export const aws = await Deployment.start(synthesize(options, folder));
@@ -31,6 +33,13 @@ export const bucket = stack.platform.objects('');
 afterEach(() => {
   aws.messageFault = undefined;
   aws.services.callFault = undefined;
+  Object.assign(aws.services.athena, {
+    whileRunning: undefined,
+    onPage: undefined,
+    isOverScanLimit: false,
+    starts: 0,
+    cancellations: 0,
+  });
   expect(aws.services.violations.splice(0)).toEqual([]);
 });
 
@@ -59,7 +68,7 @@ export async function drop(key, body) {
 /** Waits for a crawl's manifest, and pulls the collection. */
 export async function collect(crawl) {
   const status = await aws.until(async () => {
-    const status = await crawlStatus(stack.platform, crawl);
+    const status = await statusOnStack(stack.platform, crawl);
     return ['published', 'failed'].includes(status.state) && status;
   });
   expect(status.error).toBeUndefined();
