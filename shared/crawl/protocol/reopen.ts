@@ -53,6 +53,8 @@ export async function reopenCrawl(
   const given: Settings = JSON.parse(
     JSON.stringify({ ...repeat.settings, lanes: repeat.settings.lanes ?? stored.lanes }),
   );
+  // The default was once `listed`, so the very command that began such a crawl now says `guess`.
+  if (stored.sitemaps === 'listed' && given.sitemaps === 'guess') given.sitemaps = 'listed';
   const changed = (Object.keys({ ...stored, ...given }) as (keyof Settings)[]).filter(
     (name) => !isDeepStrictEqual(given[name], stored[name]),
   );

@@ -25,13 +25,16 @@ test('a long list reaches its lane in small bundles and in order, with the diges
   expect(inputs).toBe(hash('sha256', JSON.stringify([seeds.toSorted(), [['a.warc', 7]]])));
 });
 
-test('a crawl from before a setting existed has that setting at its default', async () => {
+test('a crawl from before a setting existed has that setting at its default, and keeps an earlier default', async () => {
   const out = tempFolder();
   prepareFolder(out);
   using folder = openFolder(out);
   const settings = settingsSchema.parse({});
   const withOffice = (office) => ({ seeds: ['http://site.localhost/'], settings: { ...settings, office } });
-  await startCrawl(folder, LOCAL_CRAWL, withOffice(undefined));
+  await startCrawl(folder, LOCAL_CRAWL, {
+    ...withOffice(),
+    settings: { ...settings, office: undefined, sitemaps: 'listed' },
+  });
 
   await expect(reopenCrawl(folder, LOCAL_CRAWL, withOffice(false))).resolves.toBe(false);
   await expect(reopenCrawl(folder, LOCAL_CRAWL, withOffice(true))).rejects.toThrow('office was false');

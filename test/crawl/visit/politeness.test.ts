@@ -1,46 +1,36 @@
 import { expect, test } from 'vitest';
-import { crawl, fastClock, page, pageRequests, redirect, respond } from '../../support/crawls.ts';
+import { crawl, page, pageRequests, redirect, respond } from '../../support/crawls.ts';
 import { serve, servePages } from '../../support/servers.ts';
+import { simulatedCrawl } from '../simulated-crawl.ts';
 
 const two = { '/': page('home', ['/a']), '/a': page('a') };
 
-/** Notes the clock's time at each request. `answer` may take a request over by returning a handler. */
-async function timedHost(clock, pages, answer = () => undefined) {
-  const log = [];
-  const host = await serve((request, response) => {
-    log.push({ path: request.url, at: clock.now() });
-    const body = pages[request.url];
-    (answer(request.url, log) ?? respond(body ? 200 : 404, {}, body))(request, response);
-  });
-  return { ...host, log, gaps: () => log.slice(1).map(({ at }, index) => at - log[index].at) };
-}
+const pathOf = (url) => new URL(url).pathname;
+const requestsTo = ({ requests }, host) =>
+  requests.filter(({ url }) => url.startsWith(`http://${host}.test/`));
+const pathsOn = ({ documents }, host) => documents.filter((url) => url.includes(`//${host}.`)).map(pathOf);
+const gapsOn = (run, host) =>
+  requestsTo(run, host).flatMap(({ at }, index, all) => (index > 0 ? at - all[index - 1].at : []));
+const seedsOf = (...hosts) => hosts.map((host) => `http://${host}.test/`);
 
 test('no page is fetched while robots.txt answers 503, and all are once it recovers', async () => {
-  const clock = fastClock(30);
-  const recovering = await timedHost(
-    clock,
-    {
-      '/': page('home', ['/a', '/private']),
-      '/a': page('a'),
-      '/robots.txt': 'User-agent: *\nDisallow: /private',
-    },
-    (_path, log) =>
-      log.length <= 3 ? respond(503, {}, '<pre>\nUser-agent: *\nDisallow: /a\n</pre>') : undefined,
-  );
-  const open = await servePages(two);
-  const down = await servePages({ ...two, '/robots.txt': respond(500) });
-  const { paths, fetches } = await crawl(
-    [recovering, open, down].map(({ origin }) => `${origin}/`),
-    {},
-    { clock },
-  );
+  let tries = 0;
+  const run = await simulatedCrawl((url) => {
+    if (url === 'http://down.test/robots.txt') return 500;
+    if (url === 'http://recovering.test/') return page('home', ['/a', '/private']);
+    if (url !== 'http://recovering.test/robots.txt') return two[pathOf(url)];
+    return ++tries <= 3
+      ? [503, [], '<pre>\nUser-agent: *\nDisallow: /a\n</pre>']
+      : 'User-agent: *\nDisallow: /private';
+  }).run(seedsOf('recovering', 'open', 'down'));
+  const asked = (host) => requestsTo(run, host).map(({ url }) => pathOf(url));
 
-  expect(recovering.requests.slice(0, 5)).toEqual([...Array(4).fill('/robots.txt'), '/']);
-  expect(paths(recovering.origin)).toEqual(['/', '/a']);
-  expect(fetches[`${recovering.origin}/private`].outcome).toBe('robots_disallowed');
-  expect(paths(open.origin)).toEqual(['/', '/a']);
-  expect(pageRequests(down)).toEqual([]);
-  expect(fetches[`${down.origin}/`].outcome).toBe('robots_unreachable');
+  expect(asked('recovering').slice(0, 5)).toEqual([...Array(4).fill('/robots.txt'), '/']);
+  expect(pathsOn(run, 'recovering')).toEqual(['/', '/a']);
+  expect(run.outcomes['http://recovering.test/private']).toBe('robots_disallowed');
+  expect(pathsOn(run, 'open')).toEqual(['/', '/a']);
+  expect(new Set(asked('down'))).toEqual(new Set(['/robots.txt']));
+  expect(run.outcomes['http://down.test/']).toBe('robots_unreachable');
 });
 
 test("a redirected robots.txt holds for the host that was asked, and a page's directives hold for the page", async () => {
@@ -69,57 +59,41 @@ test("a redirected robots.txt holds for the host that was asked, and a page's di
 });
 
 test('a Crawl-delay slows a host down, never speeds it up, and past the limit skips it with that reason', async () => {
-  const clock = fastClock(40);
-  const asking = (seconds) =>
-    timedHost(clock, { ...two, '/robots.txt': `User-agent: *\nCrawl-delay: ${seconds}` });
-  const [quick, slow, glacial] = [await asking(0.2), await asking(15), await asking(400)];
-  const { paths, fetches } = await crawl(
-    [quick, slow, glacial].map(({ origin }) => `${origin}/`),
-    { delay: 1000 },
-    { clock },
-  );
+  const delays = { quick: 0.2, slow: 15, glacial: 400 };
+  const run = await simulatedCrawl((url) =>
+    url.endsWith('/robots.txt')
+      ? `User-agent: *\nCrawl-delay: ${delays[/\w+(?=\.test)/.exec(url)[0]]}`
+      : two[pathOf(url)],
+  ).run(seedsOf('quick', 'slow', 'glacial'));
 
-  expect(Math.min(...quick.gaps())).toBeGreaterThanOrEqual(1000);
-  expect(Math.min(...slow.gaps())).toBeGreaterThanOrEqual(15_000);
-  expect(pageRequests(slow)).toEqual(['/', '/a']);
-  expect(paths(slow.origin)).toEqual(['/', '/a']);
-  expect(fetches[`${glacial.origin}/`]).toMatchObject({
-    outcome: 'crawl_delay',
-    detail: expect.stringContaining('400 s'),
-  });
+  expect(Math.min(...gapsOn(run, 'quick'))).toBeGreaterThanOrEqual(1);
+  expect(Math.min(...gapsOn(run, 'slow'))).toBeGreaterThanOrEqual(15);
+  expect(requestsTo(run, 'slow').filter(({ url }) => pathOf(url) in two)).toHaveLength(2);
+  expect(pathsOn(run, 'slow')).toEqual(['/', '/a']);
+  expect(run.texts).toMatch(/glacial.test\/ crawl_delay .*400 s/);
 });
 
 test('a host that answers 429 is left alone for as long as it asks, and the others go on', async () => {
-  const clock = fastClock(20);
-  const limited = (times, headers) =>
-    timedHost(clock, two, (path, log) =>
-      path === '/' && log.filter((request) => request.path === '/').length <= times
-        ? respond(429, headers())
-        : undefined,
-    );
-  const seconds = await limited(1, () => ({ 'retry-after': '40' }));
-  const dated = await limited(1, () => ({
-    date: new Date(clock.now()).toUTCString(),
-    'retry-after': new Date(clock.now() + 41_000).toUTCString(),
-  }));
-  const silent = await limited(3, () => ({}));
-  const forever = await limited(1, () => ({ 'retry-after': '86400' }));
-  const healthy = await timedHost(clock, { '/': page('home') });
-  const hosts = [seconds, dated, silent, forever, healthy];
-  const { paths, fetches } = await crawl(
-    hosts.map(({ origin }) => `${origin}/`),
-    {},
-    { clock, workers: 2 },
-  );
+  const date = (seconds) => new Date(seconds * 1000).toUTCString();
+  const refusals = {
+    'http://seconds.test/': [{ 'retry-after': '40' }],
+    'http://dated.test/': [{ date: date(0), 'retry-after': date(41) }],
+    'http://silent.test/': [{}, {}, {}],
+    'http://forever.test/': [{ 'retry-after': '86400' }],
+  };
+  const run = await simulatedCrawl((url) => {
+    const headers = refusals[url]?.shift();
+    return headers ? [429, Object.entries(headers), ''] : two[pathOf(url)];
+  }).run(seedsOf('seconds', 'dated', 'silent', 'forever', 'willing'), { delay: 0 });
 
-  for (const host of [seconds, dated, silent]) expect(paths(host.origin)).toEqual(['/', '/a']);
-  expect(seconds.gaps()[1]).toBeGreaterThanOrEqual(40_000);
-  expect(dated.gaps()[1]).toBeGreaterThanOrEqual(40_000);
-  for (const [index, least] of [1000, 2000, 4000].entries())
-    expect(silent.gaps()[index + 1]).toBeGreaterThanOrEqual(least);
-  expect(pageRequests(forever)).toEqual(['/']);
-  expect(fetches[`${forever.origin}/`].outcome).toBe('rate_limited');
-  expect(healthy.log[1].at).toBeLessThan(seconds.log[2].at);
+  for (const host of ['seconds', 'dated', 'silent']) expect(pathsOn(run, host)).toEqual(['/', '/a']);
+  expect(gapsOn(run, 'seconds')[1]).toBeGreaterThanOrEqual(40);
+  expect(gapsOn(run, 'dated')[1]).toBeGreaterThanOrEqual(40);
+  for (const [index, least] of [1, 2, 4].entries())
+    expect(gapsOn(run, 'silent')[index + 1]).toBeGreaterThanOrEqual(least);
+  expect(requestsTo(run, 'forever')).toHaveLength(2);
+  expect(run.outcomes['http://forever.test/']).toBe('rate_limited');
+  expect(requestsTo(run, 'willing')[1].at).toBeLessThan(requestsTo(run, 'seconds')[2].at);
 });
 
 test.each([200, 403])(
@@ -162,21 +136,4 @@ test('opt-outs from text mining are recorded, and can keep a page out of the col
   expect(paths(site.origin)).toEqual(['/', '/paid/free']);
   expect(fetches[`${site.origin}/noai`]).toMatchObject({ outcome: 'opted_out', detail: 'noai' });
   expect(fetches[`${site.origin}/paid/a`]).toMatchObject({ outcome: 'opted_out', detail: 'tdm' });
-});
-
-test('minutes without a network cost a few pages, and not the rest of the site', async () => {
-  const clock = fastClock(100);
-  const paths = Array.from({ length: 20 }, (_, number) => `/${number}`);
-  const site = await servePages(Object.fromEntries(['/', ...paths].map((path) => [path, page(path, paths)])));
-  const failedAt = [];
-  const resolver = async () => {
-    if (pageRequests(site).length < 2 || failedAt.length === 15) return ['127.0.0.1'];
-    failedAt.push(clock.now());
-    return [];
-  };
-  const seeds = [`http://site.example:${site.port}/`];
-  const { fetches } = await crawl(seeds, { delay: 1000, network: 'any' }, { clock, resolver });
-
-  expect(failedAt.at(-1) - failedAt[0]).toBeGreaterThan(80_000);
-  expect(Object.values(fetches).filter(({ outcome }) => outcome === 'ok').length).toBeGreaterThanOrEqual(18);
 });

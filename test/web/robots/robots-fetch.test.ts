@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { exchangeOf } from '../../../harness/simulation/small-web.ts';
 import { GatewayMemory, ScriptGateway } from '../../../shared/browser/scripts/script-gateway.ts';
 import { PoliteClient } from '../../../shared/query/actions/polite-client.ts';
 import { systemClock } from '../../../shared/storage/clock.ts';
@@ -44,6 +45,32 @@ test.each([
     memory: new GatewayMemory(),
   });
 
-  expect(await client.permit(url).then(Boolean, () => false)).toBe(isOpen);
-  expect((await gateway.fetch({ url })).kind === 'response').toBe(isOpen);
+  const [permitted, { kind }] = await Promise.all([
+    client.permit(url).then(Boolean, () => false),
+    gateway.fetch({ url }),
+  ]);
+  expect([permitted, kind === 'response']).toEqual([isOpen, isOpen]);
+});
+
+test("a page's scripts keep to the cap for one address, and say when their own site fails", async () => {
+  const times = [];
+  const fetch = async ({ url }) => {
+    if (!url.endsWith('/robots.txt')) times.push(Date.now());
+    const exchange = exchangeOf(url, 0, [url.includes('page.test') ? 502 : 404, [], '']);
+    return { kind: 'response', exchange: { ...exchange, address: '192.0.2.1' } };
+  };
+  const gateway = new ScriptGateway({
+    fetcher: { fetch },
+    url: 'http://page.test/',
+    delay: 160,
+    memory: new GatewayMemory(),
+  });
+
+  await Promise.all(
+    Array.from({ length: 11 }, (_, host) => gateway.fetch({ url: `http://cdn${host}.test/a.js` })),
+  );
+  expect(times.at(-1) - times[0]).toBeGreaterThanOrEqual(190);
+  expect(gateway.siteFailed).toBeUndefined();
+  await gateway.fetch({ url: 'http://page.test/a.js' });
+  expect(gateway.siteFailed).toBe(true);
 });
