@@ -1,4 +1,4 @@
-import { normalizeUrl } from '../../web/urls.ts';
+import { normalizeUrl, withoutRoute } from '../../web/urls.ts';
 import { ActionError } from '../plan/errors.ts';
 import type { Extensions } from '../plan/extensions.ts';
 import type { Action, Expression } from '../plan/plan.ts';
@@ -127,7 +127,7 @@ function canonical(url: string, { action }: Action): string {
   const parsed = URL.parse(url);
   if (parsed?.username) return url;
   const normal = normalizeUrl(url);
-  return normal ? normal + (action === 'visit' ? (parsed?.hash ?? '') : '') : url;
+  return normal ? withoutRoute(normal) + (action === 'visit' ? (parsed?.hash ?? '') : '') : url;
 }
 
 /** The URL of a chain that only gets one page, which is then the same page however it is asked for. */
