@@ -17,7 +17,8 @@ async function reasonsIn(folder: string): Promise<string[]> {
   await using collection = await openCollection(folder);
   const rows = await collection.rows<{ line: string }>(
     `SELECT site || ' was stopped, since ' || regexp_replace(max_by(detail, fetched_at), '[[:cntrl:]]', ' ', 'g') AS line
-     FROM fetches WHERE outcome = 'login_lost' GROUP BY site ORDER BY site LIMIT 10`,
+     FROM (SELECT *, regexp_extract(url, '^[^/]*//[^/]*') AS site FROM fetches)
+     WHERE outcome = 'login_lost' GROUP BY site ORDER BY site LIMIT 10`,
   );
   return rows.map(({ line }) => line);
 }

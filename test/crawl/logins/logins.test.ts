@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { failOnLostLogins } from '../../../cli/lost-logins.ts';
 import { Sessions } from '../../../shared/crawl/logins/sessions.ts';
 import { crawl, page, query, redirect, respond } from '../../support/crawls.ts';
 import { serve } from '../../support/servers.ts';
@@ -130,6 +131,16 @@ test('a lost login stops its site, however the site denies pages, and new creden
     expect.stringMatching(/did not accept/),
     1,
   ]);
+
+  const printed = vi.spyOn(console, 'error').mockImplementation(() => {});
+  await failOnLostLogins(lost.manifest, lost.out);
+  const { exitCode } = process;
+  process.exitCode = undefined;
+  expect([exitCode, printed.mock.calls.length]).toEqual([1, 5]);
+  expect(printed).toHaveBeenCalledWith(
+    expect.stringContaining(`${refusing.origin} was stopped, since the login failed`),
+  );
+  printed.mockRestore();
 
   const logins = [...sites.map((site) => [site, cookie('new')]), [refusing, form('right')]];
   expect((await crawlWith(logins, { out: lost.out })).urls).toHaveLength(35);
