@@ -88,16 +88,19 @@ export function titleOf(record: Element): Element {
   );
 }
 
+/** The values of the parameters that are named as a search's are. */
+export function searchedIn(url: string): string[] {
+  const parameters = url.includes('?') ? [...(URL.parse(url)?.searchParams ?? [])] : [];
+  return parameters.flatMap(([name, value]) => (/^(q|s|k|kw|p)$|query|search|term|word|text|title|name/i.test(name) ? value : []));
+}
+
 /** What the page's search boxes and its address say was asked for. */
 function termsAskedFor(dom: Document, url: string): string[] {
   const values: string[] = [];
   walk(dom, (node) => {
     if (isTag(node) && isSearchBox(node)) values.push(node.attribs.value ?? '');
   });
-  if (!values.some(Boolean)) {
-    for (const [name, value] of URL.parse(url)?.searchParams ?? [])
-      if (/^(q|s|k|kw|p)$|query|search|term|word|text|title|name/i.test(name)) values.push(value);
-  }
+  if (!values.some(Boolean)) values.push(...searchedIn(url));
   return (
     values
       .join(' ')

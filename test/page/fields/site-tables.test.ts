@@ -163,6 +163,18 @@ test.each([
   );
 });
 
+test.each([6, 1])('%i bare links that answer a search are its items', (count) => {
+  const goods = GOODS.slice(0, count);
+  const links = goods.map(({ name, slug }) => `<li><a href=/${slug}>${name}</a>`).join('');
+  const page = { url: 'http://a.test/find?q=oak', html: `<h1>Search</h1><ol class=results>${links}</ol>` };
+  expect(recordsOf(learn([page])(page)).slice(1)).toEqual(goods.map(({ name, slug }) => ({ table: 'items', title: name, url: `http://a.test/${slug}` })));
+});
+
+test('a wrapper that is named after its breadcrumbs still gives fields', () => {
+  const pages = site(({ sku }) => `<p>Code: ${sku}`).map(({ url, html }) => ({ url, html: html.replace('<h1>', '<div class=page-breadcrumbs><h1>') }));
+  expect(ownRecords(pages)[0]).toMatchObject({ title: 'Oak Lamp', Code: 'AB-1000' });
+});
+
 test('the sections of a manual are no items', () => {
   const pages = site((_, at) =>
     GOODS.slice(at, at + 4)

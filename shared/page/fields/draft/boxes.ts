@@ -21,6 +21,8 @@ export const FLAG = {
   /** It lies in an element that has paragraphs of running text. */
   inProse: 2048,
   topHeading: 4096,
+  /** In what a query's `:record` finds on a page of search results. */
+  result: 8192,
 } as const;
 
 /** An element, with the range of pieces that it holds. */

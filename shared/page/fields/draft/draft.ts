@@ -1,6 +1,7 @@
 /** What is kept of a page until its site is known. */
 import { foldSpace } from '../../dom/dom.ts';
 import { textOf } from '../../inline/text-of.ts';
+import { findRecords, searchedIn } from '../../results/result-records.ts';
 import { readStatements, type Stated } from '../stated/statements.ts';
 import { type Box, branchWithout, FLAG, type Piece } from './boxes.ts';
 import type { DataTable } from './data-tables.ts';
@@ -8,7 +9,7 @@ import { hashOf, KNOWN_NAMES, nameInLink, statedName } from './element-names.ts'
 import { type LabelPlace, labelPlaces, STRENGTH } from './labels.ts';
 import { readPieces } from './pieces.ts';
 import { markRegions, markRepeat } from './regions.ts';
-import { findRepeats, type Item, linkOf, pathWithin, type Repeat } from './repeats.ts';
+import { findRepeats, type Item, linkOf, pathWithin, type Repeat, repeatOfResults } from './repeats.ts';
 import type { SourcePage } from './source-page.ts';
 import { isConnector, shapeOf } from './value-shapes.ts';
 
@@ -43,6 +44,9 @@ export function readDraft(page: SourcePage): Draft {
   markRegions(pieces, boxes);
   const labels = labelPlaces(pieces);
   const { repeats, lone } = findRepeats(pieces, boxes, labels);
+  // A page's number or a record's ID is no search, and a wiki's `title` names the page itself.
+  if (searchedIn(page.url).some((words) => /\p{L}/u.test(words)) && !/[?&](?:title|name)=/.test(page.url))
+    repeats.push(...repeatOfResults(findRecords(page.dom, page.url), pieces, boxes, repeats));
   for (const repeat of repeats) markRepeat(repeat, pieces);
   const wanted = wantedPieces(pieces, labels, [...repeats, ...lone]);
   const kept: DraftPiece[] = [];

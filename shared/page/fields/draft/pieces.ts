@@ -12,6 +12,7 @@ import type { SourcePage } from './source-page.ts';
 const MOST_PIECES = 20_000;
 /** Nor is text that is nested deeper, since a piece's ancestors are gone through several times. */
 const MOST_DEPTH = 200;
+const MOST_TRAIL_NODES = 200;
 
 const SKIPPED = new Set(
   'nav select datalist textarea button svg math video audio canvas dialog title'.split(' '),
@@ -113,7 +114,7 @@ class PieceReader {
     const role = area === undefined ? this.box?.role : areas.areas[area]?.role;
     const box = openBox(element, this.box, role ?? 'main');
     const isMenu = box.marks & MARK.menu && name === 'ul' && box.role !== 'main';
-    return isMenu || box.marks & MARK.skipped ? undefined : box;
+    return isMenu || (box.marks & MARK.skipped && !isWrapper(element)) ? undefined : box;
   }
 
   /** False for an element that is read whole. */
@@ -191,6 +192,16 @@ class PieceReader {
     this.isApart = true;
     this.addRun(` ${foldSpace(text)} `, 0);
   }
+}
+
+/** A class such as `page-with-breadcrumbs` may stand on what holds the whole page. */
+function isWrapper(element: Element): boolean {
+  let room = MOST_TRAIL_NODES;
+  walk(element, (node) => {
+    room = isTag(node) && node.name === 'h1' ? 0 : room - 1;
+    return room > 0;
+  });
+  return room <= 0;
 }
 
 export function readPieces(page: SourcePage): PagePieces {

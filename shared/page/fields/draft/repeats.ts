@@ -1,4 +1,5 @@
 /** Finds the items that a page repeats: the cards of a listing, but also recommendations and reviews. */
+import type { Element } from '../../dom/dom.ts';
 import { type Box, branchWithout, FLAG, type Piece } from './boxes.ts';
 import { MARK, mix } from './element-names.ts';
 import { type LabelPlace, STRENGTH } from './labels.ts';
@@ -52,6 +53,18 @@ export function findRepeats(
   const isLong = ({ items }: Repeat): boolean =>
     items.length > 5 && !has(items[0] as Item, pieces, FLAG.aside);
   return { repeats, lone: repeats.some(isLong) ? [] : lone.slice(0, MOST_LONE_ITEMS).filter(isFree) };
+}
+
+/** A search's records, where no repeat has them: they may be bare links, or only one. */
+export function repeatOfResults(records: Element[], pieces: Piece[], boxes: Box[], repeats: Repeat[]): Repeat[] {
+  const elements = new Set(records);
+  const members = boxes.filter(({ element }) => elements.has(element));
+  const items = withFollowers(members, pieces).filter((item) => has(item, pieces, FLAG.link));
+  const [first] = items;
+  if (!first || repeats.some((repeat) => repeat.items.some((other) => overlap(first, other)))) return [];
+  for (const piece of items.flatMap((item) => pieces.slice(item.first, item.end)))
+    piece.flags = (piece.flags | FLAG.result) & ~FLAG.aside;
+  return [{ key: keyOf(first.box), items }];
 }
 
 function wholeOf(box: Box): Item {

@@ -30,6 +30,7 @@ export function chooseFields(blanks: Blank[], records: number, areItems: boolean
 
 /** The sections of a manual are alike too, but they lead nowhere and have no properties. */
 function areRecords(fields: Blank[], { title, records }: Setting): boolean {
+  if (title && title.flags & FLAG.result) return true;
   const usual = fields.filter(({ slots }) => slots.size >= 0.7 * records);
   if (usual.some(({ shape }) => shape === 'price') || (title && title.flags & FLAG.link))
     return usual.length > 1;

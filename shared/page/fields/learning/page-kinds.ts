@@ -42,7 +42,8 @@ export function kindOf(draft: Draft, kinds: PageKinds): number {
 
 /** With the one item of a listing's last page. */
 export function repeatsOf({ repeats, lone }: Draft, { repeated }: PageKinds): DraftRepeat[] {
-  const single = lone.findLast(({ key }) => key in repeated);
+  const starts = new Set(repeats.map(({ items }) => items[0]?.first));
+  const single = lone.findLast(({ key, items }) => key in repeated && !starts.has(items[0]?.first));
   return single ? [...repeats, single] : repeats;
 }
 
