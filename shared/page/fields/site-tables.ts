@@ -3,7 +3,7 @@ import type { Draft } from './draft/draft.ts';
 import { wordsOf } from './draft/element-names.ts';
 import { type Centre, findCentres, type Member, nearestCentre } from './learning/clusters.ts';
 import { distinctName } from './learning/column-names.ts';
-import { type Columns, learnColumns } from './learning/columns.ts';
+import { type Columns, learnColumns, readColumns } from './learning/columns.ts';
 import { countsOf, type Members, membersOf, shareOf } from './learning/counts.ts';
 import type { Unit } from './learning/frame.ts';
 import { itemUnit, listingsOf, pageUnit, sectionsOf } from './learning/listings.ts';
@@ -45,6 +45,7 @@ const FEW_PAGES = 5;
 const MOST_SAMPLE_VALUES = 250_000;
 const MOST_ITEMS = 400;
 const ITEMS_PER_PAGE = 12;
+const LISTING_TYPES = /^(?:Collection|SearchResults)Page$/;
 const DETAIL_TYPES = /Product|Recipe|Event|JobPosting|Book|Movie|Article|Posting/;
 
 export function learnTables(pagesOfSite: Iterable<Sampled>): SiteTables {
@@ -93,33 +94,26 @@ function learnPageTable(group: Sampled[], isAlone: boolean, kinds: PageKinds, ta
   const units = drafts.map((draft) => pageUnit(draft, sections, kinds));
   const columns =
     drafts.length > 1 || isAlone ? learnColumns(units, false, (record) => stated[record] ?? []) : undefined;
-  const names = columns?.columns.map(({ name }) => name) ?? [];
-  const type = usual(
-    drafts.map(({ stated }) => stated.own.find((record) => !/Page$|^$/.test(record.type))?.type),
-  );
-  const isListing =
-    shareOf(drafts, (draft) =>
-      listingsOf(draft, kinds, sections).some(({ items }) => items.every(({ url }) => url)),
-    ) > 0.5;
-  const hasPrice = names.some((name) => /^(?!old).*price$|preis$/i.test(name)) && names.includes('title');
-  const statesListing =
-    shareOf(drafts, ({ stated }) =>
-      stated.own.some((record) => /^(?:Collection|SearchResults)Page$/.test(record.type)),
-    ) > 0.5;
-  const isProduct = hasPrice && !(isListing && (statesListing || drafts.length < 3));
+  const isListing = shareOf(drafts, (draft) => listingsOf(draft, kinds, sections).some(({ items }) => items.every(({ url }) => url))) > 0.5;
+  const statesListing = shareOf(drafts, ({ stated }) => stated.own.some(({ type }) => LISTING_TYPES.test(type))) > 0.5;
+  const isProduct = columns !== undefined && hasOwnPrice(units, columns) && !(isListing && (statesListing || drafts.length < 3));
+  const type = usual(drafts.map(({ stated }) => stated.own.find((record) => !/Page$|^$/.test(record.type))?.type));
   const isDetail = isProduct || (DETAIL_TYPES.test(type) && !(isListing && /Article/.test(type)));
-  const folder = usual(
-    group.map(({ url }) => /^\w+:\/\/[^/]+\/([a-z][a-z_-]{2,20})(?:[/?]|\.\w+\?)./i.exec(url)?.[1]),
-  );
-  const name =
-    type.replace('ProductGroup', 'Product') ||
-    (isProduct ? 'product' : isListing ? 'listing' : folder || (names.includes('date') ? 'post' : 'page'));
-  return {
-    name: distinctName(wordsOf(name).replaceAll(' ', '_') || 'page', taken),
-    sections,
-    columns,
-    isDetail,
-  };
+  const name = type.replace('ProductGroup', 'Product') || (isProduct ? 'product' : isListing ? 'listing' : plainNameOf(group, columns));
+  return { name: distinctName(wordsOf(name).replaceAll(' ', '_') || 'page', taken), sections, columns, isDetail };
+}
+
+/** A listing may have a price too, in its filter or its cart, but not another on each page. */
+function hasOwnPrice(units: Unit[], columns: Columns): boolean {
+  const isPrice = (name: string): boolean => /^(?!old).*price$|preis$/i.test(name);
+  if (!columns.columns.some(({ name }) => isPrice(name))) return false;
+  const prices = units.slice(0, 20).map((unit) => readColumns(unit, columns).fields.find(([name]) => isPrice(name))?.[1]);
+  return shareOf(prices, (price) => price) > 0.5 && new Set(prices).size >= Math.min(3, prices.length / 2);
+}
+
+function plainNameOf(group: Sampled[], columns: Columns | undefined): string {
+  const folder = usual(group.map(({ url }) => /^\w+:\/\/[^/]+\/([a-z][a-z_-]{2,20})(?:[/?]|\.\w+\?)./i.exec(url)?.[1]));
+  return folder || (columns?.columns.some(({ name }) => name === 'date') ? 'post' : 'page');
 }
 
 /** What more than half have, or an empty string. */
@@ -134,8 +128,8 @@ export function itemFeatures(units: Unit[]): Member {
   const counts = countsOf(
     units.slice(0, ITEMS_PER_PAGE).flatMap((unit) => [...new Set(unit.map(({ path }) => path))]),
   );
-  const usual = [...counts].filter(([, count]) => count >= Math.min(units.length, ITEMS_PER_PAGE) / 2);
-  return { features: usual.map(([path]) => path), family: 0 };
+  const common = [...counts].filter(([, count]) => count >= Math.min(units.length, ITEMS_PER_PAGE) / 2);
+  return { features: common.map(([path]) => path), family: 0 };
 }
 
 function learnItemTables(

@@ -88,6 +88,12 @@ test("a blog's only author is a field, and the headings and the lists within its
   });
 });
 
+test('the price to pay is one column, though on sale its label passes to the old price', () => {
+  const row = (label, kind, amount) => `<tr><td>${label}:<td><span class=${kind}>$${amount}</span>`;
+  const pages = site(({ price, was }) => `<table>${was ? row('Price', 'before', was) + row('Sale', 'large', price) : row('Price', 'large', price)}</table>`);
+  expect(ownRecords(pages).map(({ price }) => price)).toEqual(GOODS.slice(0, 12).map(({ price }) => `$${price}`));
+});
+
 test('a row of a specification that the sample never had is a column too', () => {
   const pages = site(
     ({ weight, sku }, at) =>

@@ -14,6 +14,8 @@ export interface Blank {
   first: Slot;
   /** Empty where it has none, or only a word that happens to stand before a value of a known name. */
   label: string;
+  /** The label in lower case and in the singular. */
+  stem: string;
   /** Whether the label is one by its markup, and not only by its place. */
   isLabelSure: boolean;
   /** Whether the same value goes by several labels, as "Price" and "Sale price" do. */
@@ -57,12 +59,16 @@ export function gatherBlanks(records: Slot[][]): Blank[] {
     .filter(mayCount)
     .sort((a, b) => b.size - a.size)
     .slice(0, MOST_BLANKS);
+  const blanks = frequent.map((slots) => blankOf(slots, records, byKey));
+  const isSameElement = (a: Blank, b: Blank): boolean => a.first.piece.path === b.first.piece.path && isSameBlank(a, b);
+  return merged(merged(blanks, isSameElement), isSameBlank);
+}
+
+/** Each joins the first before it that is the same and never on one record with it. */
+function merged(all: Blank[], isSame: (a: Blank, b: Blank) => boolean): Blank[] {
   const blanks: Blank[] = [];
-  for (const slots of frequent) {
-    const blank = blankOf(slots, records, byKey);
-    const host = blanks
-      .slice(0, MOST_HOSTS)
-      .find((other) => areApart(other, blank) && isSameBlank(other, blank));
+  for (const blank of all) {
+    const host = blanks.find((other, at) => at < MOST_HOSTS && isSame(other, blank) && areApart(other, blank));
     if (host) absorb(host, blank);
     else blanks.push(blank);
   }
@@ -103,11 +109,13 @@ function blankOf(slots: Slots, records: Slot[][], byKey: Map<string, Slots>): Bl
   ).reduce((a, b) => a | b, 0);
   const hint = mostly(some.map(({ piece }) => piece.hint));
   const isLabelSure = (first.label?.strength ?? 0) >= STRENGTH.paired;
+  const label = first.label && (isLabelSure || !KNOWN_NAMES.has(hint)) ? first.label.text : '';
   return {
     keys: [first.key],
     slots,
     first,
-    label: first.label && (isLabelSure || !KNOWN_NAMES.has(hint)) ? first.label.text : '',
+    label,
+    stem: singular(label),
     isLabelSure,
     hasLabels: false,
     flags,
@@ -137,7 +145,7 @@ function isIrregular({ key, label }: Slot, flags: number, byKey: Map<string, Slo
 /** A template words a value otherwise in another state: on sale, sold out, with one author or two. */
 function isSameBlank(a: Blank, b: Blank): boolean {
   if ((a.flags ^ b.flags) & (FLAG.struck | FLAG.image | FLAG.recommended)) return false;
-  if (a.label && b.label && singular(a.label) === singular(b.label)) return true;
+  if (a.stem !== '' && a.stem === b.stem) return true;
   const isSamePath = a.first.piece.path === b.first.piece.path;
   const likeness =
     Number(a.before === b.before) + Number(a.after === b.after) + Number(a.first.anchor === b.first.anchor);
@@ -165,6 +173,6 @@ function areApart(large: Blank, small: Blank): boolean {
 
 function absorb(host: Blank, blank: Blank): void {
   host.keys.push(...blank.keys);
-  host.hasLabels ||= host.shape === 'price' && singular(host.label) !== singular(blank.label);
+  host.hasLabels ||= blank.hasLabels || (host.shape === 'price' && host.stem !== blank.stem);
   for (const [record, slot] of blank.slots) if (!host.slots.has(record)) host.slots.set(record, slot);
 }

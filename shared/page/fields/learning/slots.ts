@@ -2,7 +2,7 @@
 import { FLAG } from '../draft/boxes.ts';
 import { KNOWN_NAMES } from '../draft/element-names.ts';
 import { STRENGTH } from '../draft/labels.ts';
-import { bare, isConnector, shapeOf, wordCount } from '../draft/value-shapes.ts';
+import { bare, isConnector, shapeOf, startsWithPrice, wordCount } from '../draft/value-shapes.ts';
 import { type Frame, inlineLabelOf, type Text, type Unit } from './frame.ts';
 
 export interface Slot {
@@ -134,7 +134,9 @@ class SlotReader {
     place: number,
   ): void {
     const label = { text: bare(written), path, strength, isHeading: (flags & FLAG.heading) !== 0 };
-    this.add(`${path} ${label.text}:`, values.map(bare), piece, place).label = label;
+    // On sale, "Price" may label the old price, and the one to pay keeps its element under another label.
+    const element = startsWithPrice(bare(values[0] ?? '')) ? piece.path : '';
+    this.add(`${path} ${label.text}:${element}`, values.map(bare), piece, place).label = label;
     this.open = undefined;
   }
 
