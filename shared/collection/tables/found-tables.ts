@@ -112,7 +112,9 @@ export function isWorthListing({ columns, isOfPages }: Pick<FoundTable, 'columns
 /** A page's own values count for more than a listing's, which repeat some of them. */
 function weightOf(table: Omit<FoundTable, 'number'>): number {
   const cells = table.columns.reduce((sum, { filled, isRedundant }) => (isRedundant ? sum : sum + filled), 0);
-  return isWorthListing(table) ? ((table.isOfPages ? 2 : 1) * table.pages * cells) / table.rows + Math.sqrt(cells) : 0;
+  return isWorthListing(table)
+    ? ((table.isOfPages ? 2 : 1) * table.pages * cells) / table.rows + Math.sqrt(cells)
+    : 0;
 }
 
 /** The column that says which page a row is from. */

@@ -19,6 +19,8 @@ interface Candidate {
   values: Map<string, string[]>;
 }
 
+const LEAST_OVERLAP = 0.25;
+
 export function parseExamples(given: string[]): Example[] {
   const names = new Set<string>();
   return given.map((text) => {
@@ -109,7 +111,7 @@ function pickColumn(
   [name, value]: Example,
 ): { column: FoundColumn; likeness: number } | undefined {
   const matches = table.columns.flatMap((column) => {
-    const likeness = likenessOf(value, values.get(column.fields[0] ?? '') ?? []);
+    const likeness = likenessOf(value, column.fields[0] ?? '', values.get(column.fields[0] ?? '') ?? []);
     const [own, given] = [lettersOf(column.name.replace(/.*[.:](?!name$)/, '')), lettersOf(name)];
     const isNamed = own === given ? 0.15 : own.includes(given) || given.includes(own) ? 0.05 : 0;
     return likeness > 0
@@ -119,21 +121,31 @@ function pickColumn(
   return matches.sort((a, b) => b.rank - a.rank)[0];
 }
 
-/** From 4 for the very text to 1 for a part of it, and 0 for another. */
-function likenessOf(typed: string, values: string[]): number {
+/** From 5 for the very text down to a part of it, and 0 for another. */
+function likenessOf(typed: string, name: string, values: string[]): number {
   const wanted = typed.replace(/\s+/g, ' ').trim();
-  if (values.includes(wanted)) return 4;
+  if (values.includes(wanted)) return 5;
   const loose = lettersOf(wanted);
   if (values.length === 0 || loose === '') return 0;
-  if ([...values, values.join('')].some((value) => lettersOf(value) === loose)) return 3;
+  const spellings = [...values, values.join(''), name + values.join('')];
+  if (spellings.some((value) => lettersOf(value) === loose)) return 4;
   const amount = amountOf(wanted);
-  if (amount !== undefined) return values.some((value) => amountOf(value) === amount) ? 2 : 0;
-  return values.some(
-    (value) =>
-      loose.length > 3 && lettersOf(value).includes(loose) && lettersOf(value).length < 3 * loose.length,
-  )
-    ? 1
-    : 0;
+  if (amount !== undefined && values.some((value) => amountOf(value) === amount)) return 3;
+  // A number is never a part of a text: 5 is not the rating "4.5 out of 5".
+  return /\p{L}{3}/u.test(wanted) ? 2.5 * Math.max(...values.map((value) => overlapOf(wanted, value))) : 0;
+}
+
+/** The share of the longer text that the shorter is, in whole words. People copy too little, or the words around a value too. */
+function overlapOf(a: string, b: string): number {
+  const spaced = (text: string): string =>
+    ` ${text
+      .split(/[\s:|]+/)
+      .map(lettersOf)
+      .filter(Boolean)
+      .join(' ')} `;
+  const [short, long] = [spaced(a), spaced(b)].sort((x, y) => x.length - y.length) as [string, string];
+  const share = short.length / long.length;
+  return short.length > 4 && share >= LEAST_OVERLAP && long.includes(short) ? share : 0;
 }
 
 /** With the marks inside a number, so that 1.99 is not 199. */

@@ -94,25 +94,45 @@ function learnPageTable(group: Sampled[], isAlone: boolean, kinds: PageKinds, ta
   const units = drafts.map((draft) => pageUnit(draft, sections, kinds));
   const columns =
     drafts.length > 1 || isAlone ? learnColumns(units, false, (record) => stated[record] ?? []) : undefined;
-  const isListing = shareOf(drafts, (draft) => listingsOf(draft, kinds, sections).some(({ items }) => items.every(({ url }) => url))) > 0.5;
-  const statesListing = shareOf(drafts, ({ stated }) => stated.own.some(({ type }) => LISTING_TYPES.test(type))) > 0.5;
-  const isProduct = columns !== undefined && hasOwnPrice(units, columns) && !(isListing && (statesListing || drafts.length < 3));
-  const type = usual(drafts.map(({ stated }) => stated.own.find((record) => !/Page$|^$/.test(record.type))?.type));
+  const isListing =
+    shareOf(drafts, (draft) =>
+      listingsOf(draft, kinds, sections).some(({ items }) => items.every(({ url }) => url)),
+    ) > 0.5;
+  const statesListing =
+    shareOf(drafts, ({ stated }) => stated.own.some(({ type }) => LISTING_TYPES.test(type))) > 0.5;
+  const isProduct =
+    columns !== undefined &&
+    hasOwnPrice(units, columns) &&
+    !(isListing && (statesListing || drafts.length < 3));
+  const type = usual(
+    drafts.map(({ stated }) => stated.own.find((record) => !/Page$|^$/.test(record.type))?.type),
+  );
   const isDetail = isProduct || (DETAIL_TYPES.test(type) && !(isListing && /Article/.test(type)));
-  const name = type.replace('ProductGroup', 'Product') || (isProduct ? 'product' : isListing ? 'listing' : plainNameOf(group, columns));
-  return { name: distinctName(wordsOf(name).replaceAll(' ', '_') || 'page', taken), sections, columns, isDetail };
+  const name =
+    type.replace('ProductGroup', 'Product') ||
+    (isProduct ? 'product' : isListing ? 'listing' : plainNameOf(group, columns));
+  return {
+    name: distinctName(wordsOf(name).replaceAll(' ', '_') || 'page', taken),
+    sections,
+    columns,
+    isDetail,
+  };
 }
 
 /** A listing may have a price too, in its filter or its cart, but not another on each page. */
 function hasOwnPrice(units: Unit[], columns: Columns): boolean {
   const isPrice = (name: string): boolean => /^(?!old).*price$|preis$/i.test(name);
   if (!columns.columns.some(({ name }) => isPrice(name))) return false;
-  const prices = units.slice(0, 20).map((unit) => readColumns(unit, columns).fields.find(([name]) => isPrice(name))?.[1]);
+  const prices = units
+    .slice(0, 20)
+    .map((unit) => readColumns(unit, columns).fields.find(([name]) => isPrice(name))?.[1]);
   return shareOf(prices, (price) => price) > 0.5 && new Set(prices).size >= Math.min(3, prices.length / 2);
 }
 
 function plainNameOf(group: Sampled[], columns: Columns | undefined): string {
-  const folder = usual(group.map(({ url }) => /^\w+:\/\/[^/]+\/([a-z][a-z_-]{2,20})(?:[/?]|\.\w+\?)./i.exec(url)?.[1]));
+  const folder = usual(
+    group.map(({ url }) => /^\w+:\/\/[^/]+\/([a-z][a-z_-]{2,20})(?:[/?]|\.\w+\?)./i.exec(url)?.[1]),
+  );
   return folder || (columns?.columns.some(({ name }) => name === 'date') ? 'post' : 'page');
 }
 

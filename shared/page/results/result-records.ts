@@ -91,7 +91,9 @@ export function titleOf(record: Element): Element {
 /** The values of the parameters that are named as a search's are. */
 export function searchedIn(url: string): string[] {
   const parameters = url.includes('?') ? [...(URL.parse(url)?.searchParams ?? [])] : [];
-  return parameters.flatMap(([name, value]) => (/^(q|s|k|kw|p)$|query|search|term|word|text|title|name/i.test(name) ? value : []));
+  return parameters.flatMap(([name, value]) =>
+    /^(q|s|k|kw|p)$|query|search|term|word|text|title|name/i.test(name) ? value : [],
+  );
 }
 
 /** What the page's search boxes and its address say was asked for. */

@@ -10,7 +10,7 @@ import { FIXTURES } from '../../../harness/fixture-site.ts';
 import { A, from, fromCollection, runQuery, S } from '../../../query.ts';
 import { openDatabase } from '../../../shared/collection/database.ts';
 import { crawl } from '../../support/crawls.ts';
-import { serve } from '../../support/servers.ts';
+import { serve, servePages } from '../../support/servers.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'sitefold-test-'));
 const out = join(folder, 'shop');
@@ -70,11 +70,30 @@ test('Parquet and JSON Lines hold the same rows', async () => {
 
 test.each([
   ['as it stands', ['cost=$179.00', 'name=Oak stool']],
+  ['with the words around it', ['cost=Our price: $179.00', 'name=Oak stool | Grain']],
   ['as it is typed', ['cost=179', 'name= oak  STOOL']],
 ])('one example, %s, picks and names the columns of all pages like it', async (_, examples) => {
   const lines = await exported('like.csv', examples, { like: `${origin}/products/oak-stool#top` });
   expect([lines[0], lines.length]).toEqual(['url,cost,name', 31]);
   expect(lines).toContain(`${origin}/products/oak-table,$216.00,Oak table`);
+});
+
+test('an example may name a value that did not fit into its record', async () => {
+  const names = ['ash', 'elm', 'oak'];
+  const rows = (at) =>
+    Array.from({ length: 70 }, (_, row) => `<dt>Measure ${row}<dd>${100 * at + row} mm`).join('');
+  const site = await servePages(
+    Object.fromEntries(
+      names.map((name, at) => [`/${name}`, `<title>${name}</title><h1>${name}</h1><dl>${rows(at)}</dl>`]),
+    ),
+  );
+  const long = await crawl(names.map((name) => `${site.origin}/${name}`));
+  printed('error');
+  await runTables(long.out, ['wood=elm', 'last=169 mm'], {
+    like: `${site.origin}/elm`,
+    out: join(folder, 'long.csv'),
+  });
+  expect(readFileSync(join(folder, 'long.csv'), 'utf8')).toContain(`${site.origin}/oak,oak,269 mm`);
 });
 
 test("an example from a listing's item gives all items", async () => {

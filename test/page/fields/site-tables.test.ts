@@ -90,8 +90,13 @@ test("a blog's only author is a field, and the headings and the lists within its
 
 test('the price to pay is one column, though on sale its label passes to the old price', () => {
   const row = (label, kind, amount) => `<tr><td>${label}:<td><span class=${kind}>$${amount}</span>`;
-  const pages = site(({ price, was }) => `<table>${was ? row('Price', 'before', was) + row('Sale', 'large', price) : row('Price', 'large', price)}</table>`);
-  expect(ownRecords(pages).map(({ price }) => price)).toEqual(GOODS.slice(0, 12).map(({ price }) => `$${price}`));
+  const pages = site(
+    ({ price, was }) =>
+      `<table>${was ? row('Price', 'before', was) + row('Sale', 'large', price) : row('Price', 'large', price)}</table>`,
+  );
+  expect(ownRecords(pages).map(({ price }) => price)).toEqual(
+    GOODS.slice(0, 12).map(({ price }) => `$${price}`),
+  );
 });
 
 test('a row of a specification that the sample never had is a column too', () => {
@@ -173,11 +178,16 @@ test.each([6, 1])('%i bare links that answer a search are its items', (count) =>
   const goods = GOODS.slice(0, count);
   const links = goods.map(({ name, slug }) => `<li><a href=/${slug}>${name}</a>`).join('');
   const page = { url: 'http://a.test/find?q=oak', html: `<h1>Search</h1><ol class=results>${links}</ol>` };
-  expect(recordsOf(learn([page])(page)).slice(1)).toEqual(goods.map(({ name, slug }) => ({ table: 'items', title: name, url: `http://a.test/${slug}` })));
+  expect(recordsOf(learn([page])(page)).slice(1)).toEqual(
+    goods.map(({ name, slug }) => ({ table: 'items', title: name, url: `http://a.test/${slug}` })),
+  );
 });
 
 test('a wrapper that is named after its breadcrumbs still gives fields', () => {
-  const pages = site(({ sku }) => `<p>Code: ${sku}`).map(({ url, html }) => ({ url, html: html.replace('<h1>', '<div class=page-breadcrumbs><h1>') }));
+  const pages = site(({ sku }) => `<p>Code: ${sku}`).map(({ url, html }) => ({
+    url,
+    html: html.replace('<h1>', '<div class=page-breadcrumbs><h1>'),
+  }));
   expect(ownRecords(pages)[0]).toMatchObject({ title: 'Oak Lamp', Code: 'AB-1000' });
 });
 

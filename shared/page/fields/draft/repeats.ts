@@ -56,7 +56,12 @@ export function findRepeats(
 }
 
 /** A search's records, where no repeat has them: they may be bare links, or only one. */
-export function repeatOfResults(records: Element[], pieces: Piece[], boxes: Box[], repeats: Repeat[]): Repeat[] {
+export function repeatOfResults(
+  records: Element[],
+  pieces: Piece[],
+  boxes: Box[],
+  repeats: Repeat[],
+): Repeat[] {
   const elements = new Set(records);
   const members = boxes.filter(({ element }) => elements.has(element));
   const items = withFollowers(members, pieces).filter((item) => has(item, pieces, FLAG.link));

@@ -60,7 +60,8 @@ export function gatherBlanks(records: Slot[][]): Blank[] {
     .sort((a, b) => b.size - a.size)
     .slice(0, MOST_BLANKS);
   const blanks = frequent.map((slots) => blankOf(slots, records, byKey));
-  const isSameElement = (a: Blank, b: Blank): boolean => a.first.piece.path === b.first.piece.path && isSameBlank(a, b);
+  const isSameElement = (a: Blank, b: Blank): boolean =>
+    a.first.piece.path === b.first.piece.path && isSameBlank(a, b);
   return merged(merged(blanks, isSameElement), isSameBlank);
 }
 
@@ -68,7 +69,9 @@ export function gatherBlanks(records: Slot[][]): Blank[] {
 function merged(all: Blank[], isSame: (a: Blank, b: Blank) => boolean): Blank[] {
   const blanks: Blank[] = [];
   for (const blank of all) {
-    const host = blanks.find((other, at) => at < MOST_HOSTS && isSame(other, blank) && areApart(other, blank));
+    const host = blanks.find(
+      (other, at) => at < MOST_HOSTS && isSame(other, blank) && areApart(other, blank),
+    );
     if (host) absorb(host, blank);
     else blanks.push(blank);
   }
