@@ -21,11 +21,11 @@ import { LARGEST_NUMBER, NAMES, numberPages, PAGE_SHARDS, REFRESHED_PAGE_SHARDS 
 import { PAGE_GRAPHS, PAGERANKS, SITE_GRAPH, SITES } from './sql/ranks.ts';
 import { type ShardSelects, shardsBySite } from './sql/shards.ts';
 import { BY_SITE, CHANGES, DOCUMENT_SHARD, DOCUMENTS, NO_CHANGES, TEMPLATES } from './sql/tables.ts';
-import { CHAINED_ALIASES, FOLLOW_ALIASES, REDIRECT_ROUNDS, SETTLE_URLS } from './sql/urls.ts';
+import { CHAINED_ALIASES, DECIDE_URLS, FOLLOW_ALIASES, REDIRECT_ROUNDS } from './sql/urls.ts';
 
 async function publish(planner: Planner, crawled: Crawled): Promise<void> {
   await readCrawl(planner, crawled);
-  await settleUrls(planner);
+  await decideUrls(planner);
   await writePages(planner);
   await writeLinks(planner);
   await rankGraphs(planner);
@@ -78,8 +78,8 @@ async function readCrawl(planner: Planner, { packs }: Crawled): Promise<void> {
   await planner.run('readEarlierLines', cooked);
 }
 
-async function settleUrls({ sql }: Planner): Promise<void> {
-  await sql.define(SETTLE_URLS);
+async function decideUrls({ sql }: Planner): Promise<void> {
+  await sql.define(DECIDE_URLS);
   for (let round = 0; round < REDIRECT_ROUNDS; round++) {
     const [found] = await sql.rows<{ chained: number }>(CHAINED_ALIASES);
     if (found?.chained === 0) break;

@@ -99,14 +99,14 @@ export async function* inflated(source: ByteStream): AsyncGenerator<Uint8Array> 
 async function* gunzipped(reader: ByteReader): AsyncGenerator<Uint8Array> {
   const output: Buffer[] = [];
   const gunzip = createGunzip({ chunkSize: 64 << 10 }).on('data', (piece: Buffer) => output.push(piece));
-  let settle: (error?: Error | null) => void = () => {};
-  gunzip.on('error', (error) => settle(error));
+  let conclude: (error?: Error | null) => void = () => {};
+  gunzip.on('error', (error) => conclude(error));
   try {
     for (let isLast = false; !isLast; ) {
       const input = await reader.read(GZIP_STEP_BYTES);
       isLast = input.length === 0;
       const error = await new Promise((resolve) => {
-        settle = resolve;
+        conclude = resolve;
         if (isLast) finished(gunzip.end(), resolve);
         else gunzip.write(input, resolve);
       });

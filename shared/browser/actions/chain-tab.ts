@@ -7,7 +7,7 @@ import { normalizeUrl } from '../../web/urls.ts';
 import { routeTraffic, type Traffic } from '../scripts/script-traffic.ts';
 import { chooseOption, dragSlider, runScript, submit, typeText } from './action-steps.ts';
 import { firstUnclicked, firstUsable, matchesOf, NoElementError } from './action-targets.ts';
-import { settle, watchTimers } from './chain-waits.ts';
+import { awaitRest, watchTimers } from './chain-waits.ts';
 import { markupOf } from './frame-markup.ts';
 
 export interface TabOptions {
@@ -33,7 +33,7 @@ export interface PasswordField {
   field: string;
 }
 
-/** The page has settled before an action looks, so an element that is late by more than this needs `waitFor`. */
+/** The page has come to rest before an action looks, so an element that is late by more than this needs `waitFor`. */
 const PATIENCE_MS = 2000;
 const POLL_MS = 50;
 const MAX_REQUESTS = 20_000;
@@ -120,7 +120,7 @@ export class ChainTab {
     await act().catch((error: unknown) => {
       throw this.#navigationError ?? error;
     });
-    if (isBlocking) await settle(this.page, this.#traffic, signal);
+    if (isBlocking) await awaitRest(this.page, this.#traffic, signal);
     if (this.#navigationError) throw this.#navigationError;
   }
 

@@ -6,7 +6,7 @@ const QUIET_MS = 100;
 /** A clock or a carousel never stops changing the DOM. */
 const MAX_RESTLESS_MS = 3000;
 /** Nor does a page that polls ever stop asking. */
-const MAX_SETTLE_MS = 30_000;
+const MAX_REST_WAIT_MS = 30_000;
 
 type Watched = { sitefoldTimers?: Set<unknown> };
 
@@ -41,8 +41,8 @@ export function watchTimers(): void {
 }
 
 /** Waits until the page has no open request, no short timer and a still DOM. */
-export async function settle(page: Page, traffic: Traffic, signal: AbortSignal): Promise<void> {
-  const deadline = Date.now() + MAX_SETTLE_MS;
+export async function awaitRest(page: Page, traffic: Traffic, signal: AbortSignal): Promise<void> {
+  const deadline = Date.now() + MAX_REST_WAIT_MS;
   // Each look fails while one document gives way to the next, and counts as a change.
   const stillness = (): Promise<number> => page.evaluate(stillFor).catch(() => 0);
   const isBusy = (): Promise<boolean> =>

@@ -23,14 +23,14 @@ const MOST_SCROLLS = 30;
 const MOST_PASSED_LINKS = 5000;
 const MAX_DOM_LENGTH = 32 << 20;
 
-/** Runs a fetched page's scripts and scrolls it until it is at rest, or for `settleMs`, and gives what it has become. */
+/** Runs a fetched page's scripts and scrolls it until it is at rest, or for `limitMs`, and gives what it has become. */
 export async function runScripts(
   page: Page,
   request: ScriptRequest,
   gateway: ScriptGateway,
-  settleMs: number,
+  limitMs: number,
 ): Promise<ScriptResult> {
-  const deadline = Date.now() + settleMs;
+  const deadline = Date.now() + limitMs;
   await page.setUserAgent({ userAgent: userAgent(request.fetcher.contact) });
   if (request.cookies) await lendCookies(page, request.cookies);
   const traffic = await routeTraffic(page, {
@@ -42,13 +42,13 @@ export async function runScripts(
   });
   // A page that tries to leave, or whose last script is slow, never loads. What it shows by then still counts.
   const loading = page.goto(request.url, { waitUntil: 'domcontentloaded', timeout: 0 }).catch(() => {});
-  await Promise.race([loading, traffic.idle(MAX_EMPTY_MS, settleMs)]);
+  await Promise.race([loading, traffic.idle(MAX_EMPTY_MS, limitMs)]);
   const stallMs = STALL_MS + Math.max(request.delay, request.robots?.crawlDelayMs ?? 0);
-  const rest = (): Promise<Glance> => settle(page, traffic, deadline, stallMs);
+  const rest = (): Promise<Glance> => awaitRest(page, traffic, deadline, stallMs);
   const first = await rest();
   const movedTo = first.characters <= REDIRECT_CHARACTERS ? traffic.departure : undefined;
   if (Date.now() >= deadline && first.characters < FEW_CHARACTERS && !movedTo) {
-    return { kind: 'failed', reason: `its scripts showed nothing within ${settleMs / 1000} s` };
+    return { kind: 'failed', reason: `its scripts showed nothing within ${limitMs / 1000} s` };
   }
   if (page.url() === 'about:blank') return { kind: 'failed', reason: 'the page did not load' };
   const isStillGrowing = !movedTo && !(await scrollToEnd(page, rest, deadline));
@@ -67,7 +67,7 @@ export async function runScripts(
 }
 
 /** Waits until requests and changes have ceased, or time is up. */
-async function settle(page: Page, traffic: Traffic, deadline: number, stallMs: number): Promise<Glance> {
+async function awaitRest(page: Page, traffic: Traffic, deadline: number, stallMs: number): Promise<Glance> {
   await page.evaluate(stillFor);
   let quietSince: number | undefined;
   for (;;) {

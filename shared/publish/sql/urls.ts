@@ -14,7 +14,7 @@ const RETRACTIONS: Outcome[] = [
 ];
 
 /** Of a URL's rows, the last holds. */
-export const SETTLE_URLS = {
+export const DECIDE_URLS = {
   last_fetches: `
     SELECT * FROM packed_fetches
     WHERE entry IN (SELECT max(entry) FROM packed_fetches GROUP BY url)`,

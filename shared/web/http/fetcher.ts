@@ -230,23 +230,23 @@ function converse(
   signal: AbortSignal,
 ): Promise<unknown> {
   return new Promise((resolve) => {
-    const settle = (error?: unknown): void => {
-      socket.off('data', read).off('error', settle).off('end', end).off('close', end);
+    const conclude = (error?: unknown): void => {
+      socket.off('data', read).off('error', conclude).off('end', end).off('close', end);
       signal.removeEventListener('abort', end);
       resolve(error);
     };
-    const end = (): void => settle();
+    const end = (): void => conclude();
     const read = (bytes: Buffer): void => {
       try {
         reader.push(bytes);
-        if (reader.done) settle();
+        if (reader.done) conclude();
       } catch (error) {
-        settle(error);
+        conclude(error);
       }
     };
     if (socket.destroyed || signal.aborted) return resolve(undefined);
     signal.addEventListener('abort', end);
-    socket.on('data', read).on('error', settle).on('end', end).on('close', end).resume().write(request);
+    socket.on('data', read).on('error', conclude).on('end', end).on('close', end).resume().write(request);
   });
 }
 

@@ -27,23 +27,23 @@ export function converseInStream(
   const bodyAt = headEnd(bytes);
   const stream = session.request(headersOf(bytes.toString('latin1', 0, bodyAt)));
   return new Promise((resolve) => {
-    const settle = (error?: unknown): void => {
+    const conclude = (error?: unknown): void => {
       signal.removeEventListener('abort', end);
       stream.off('data', read).close(constants.NGHTTP2_CANCEL);
       resolve(error);
     };
-    const end = (): void => settle(stream.rstCode ? new Error('the server reset the stream') : undefined);
+    const end = (): void => conclude(stream.rstCode ? new Error('the server reset the stream') : undefined);
     const read = (data: Buffer): void => {
       try {
         reader.push(data);
-        if (reader.done) settle();
+        if (reader.done) conclude();
       } catch (error) {
-        settle(error);
+        conclude(error);
       }
     };
     signal.addEventListener('abort', end);
     stream.on('response', (headers) => read(headOf(headers)));
-    stream.on('data', read).on('error', settle).on('end', end).on('close', end);
+    stream.on('data', read).on('error', conclude).on('end', end).on('close', end);
     if (!stream.writableEnded) stream.end(bytes.subarray(bodyAt));
   });
 }

@@ -62,15 +62,15 @@ async function* inflateMember(file: ByteReader, input: Buffer[]): AsyncGenerator
     checksum = crc32(piece, checksum);
     held += piece.length;
   });
-  let settle: (error?: Error | null) => void = () => {};
-  inflate.on('error', (error) => settle(error));
+  let conclude: (error?: Error | null) => void = () => {};
+  inflate.on('error', (error) => conclude(error));
   try {
     for (let isOver = false; !isOver; ) {
       const step = (await file.peek(1)).subarray(0, STEP_BYTES);
       if (step.length === 0) break;
       const before = inflate.bytesWritten;
       const error = await new Promise((resolve) => {
-        settle = resolve;
+        conclude = resolve;
         inflate.write(step, resolve);
       });
       if (error) return { reason: messageOf(error), wasPassedOn };
