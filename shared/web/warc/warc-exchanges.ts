@@ -11,7 +11,7 @@ import {
   reframe,
 } from '../http/http-head.ts';
 import { normalizeUrl } from '../urls.ts';
-import type { WarcRecord } from './warc-reader.ts';
+import type { WarcRecord } from './warc-record.ts';
 
 /**
  * The HTTP exchange in a response or revisit record, under its normalized URL. A revisit has an empty body:

@@ -5,16 +5,7 @@ import { asBuffer, isGzip, joinBytes } from '../bytes.ts';
 import { headEnd, parseFields } from '../http/http-head.ts';
 import { normalizeUrl } from '../urls.ts';
 import { type BrokenMember, inflateMembers } from './gzip-members.ts';
-import { payloadDigest } from './warc-writer.ts';
-
-export interface WarcRecord {
-  type: string;
-  url?: string;
-  date: number;
-  /** The other WARC headers. Their names are in lower case when read. */
-  fields: Record<string, string>;
-  block: Uint8Array;
-}
+import { payloadDigest, type WarcRecord } from './warc-record.ts';
 
 type RecordHead = Omit<WarcRecord, 'block'> & { length: number };
 

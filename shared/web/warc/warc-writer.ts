@@ -1,10 +1,9 @@
-import { hash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import { toBase32 } from '@exodus/bytes/base32.js';
 import { LRUCache } from 'lru-cache';
 import type { Exchange } from '../http/exchange.ts';
 import { escapeByte } from '../urls.ts';
-import type { WarcRecord } from './warc-reader.ts';
+import { payloadDigest, type WarcRecord } from './warc-record.ts';
 
 const RECORD_END = Buffer.from('\r\n\r\n');
 /** Two thirds of the default level's time, for 4% more bytes. */
@@ -12,10 +11,6 @@ const GZIP = { level: 4 };
 const UPPER_CASE_WORDS = new Set(['warc', 'id', 'ip', 'uri', 'trec']);
 
 const spellings = new LRUCache<string, string>({ max: 100, memoMethod: spell });
-
-export function payloadDigest(bytes: Uint8Array): string {
-  return `sha1:${toBase32(hash('sha1', bytes, 'buffer'))}`;
-}
 
 /** One gzip member. The record's ID, length and block digest are added. */
 export function encodeRecord({ type, url, date, fields, block }: WarcRecord): Uint8Array {

@@ -1,3 +1,4 @@
 export { exchangeOf } from './warc-exchanges.ts';
-export { decodeRecord, readRecords, type WarcRecord } from './warc-reader.ts';
-export { encodeExchange, encodeRecord, payloadDigest } from './warc-writer.ts';
+export { decodeRecord, readRecords } from './warc-reader.ts';
+export { payloadDigest, type WarcRecord } from './warc-record.ts';
+export { encodeExchange, encodeRecord } from './warc-writer.ts';
