@@ -76,7 +76,9 @@ test('a crawl that is killed, then interrupted, then finished gives what an unbr
   onPage = (number) => number === 120 && interrupted.child.kill('SIGINT');
   expect(await interrupted).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/with 1\d\d pages committed. The same command resumes/),
+    stderr: expect.stringMatching(
+      /with 1\d\d pages committed. The same command resumes.\n.*: sitefold stop /,
+    ),
   });
   expect(await run()).toMatchObject({ code: 0, stdout: expect.stringContaining('200 from 1 site') });
 

@@ -3,8 +3,6 @@ import { Lease } from '../../storage/lease.ts';
 import { partitionOf, type TaskRecord } from './crawl-state.ts';
 import type { Platform } from './platform.ts';
 
-export { LostLeaseError } from '../../storage/lease.ts';
-
 export const TASK_PREFIX = 'task/';
 /** The tick gives a task up after so many. */
 export const MOST_ERRORS = 60;

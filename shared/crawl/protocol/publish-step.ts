@@ -2,11 +2,11 @@ import pMap from 'p-map';
 import type { PublishStep } from '../../publish/publish-task.ts';
 import { deleteStaged } from '../../schema/manifest.ts';
 import type { ObjectStore } from '../../storage/interfaces.ts';
+import { LostLeaseError } from '../../storage/lease.ts';
 import { readJson } from '../../storage/stored-json.ts';
 import { RESPONSES } from '../analysis/capture.ts';
 import { readCommits } from './commits.ts';
 import { type PublishResult, readCrawl, type TaskResult, totalCounts } from './crawl-state.ts';
-import { LostLeaseError } from './lease.ts';
 import { runLeasedTask, type Task, type TaskMessage } from './leased-task.ts';
 import type { PublishPlatform } from './platform.ts';
 
