@@ -17,8 +17,8 @@ export async function requirePublished(platform: AwsPlatform, crawl: string): Pr
   const record = (await readCrawl(platform.records, crawl))?.value;
   const isRunning = record && record.kind !== 'sweep' && record.kind !== 'end';
   const notYet = new InputError(`The crawl ${crawl} is not published yet.`);
-  // A reopened crawl keeps its last collection until it publishes again.
-  if (isRunning && record.generation === 0) throw notYet;
+  // The first manifest comes before Athena's partitions. A snapshot or an earlier run has left a whole collection.
+  if (isRunning && record.generation === 0 && !record.snapshotsBegun) throw notYet;
   return readManifest(collection).catch((error) => {
     if (!(error instanceof MissingObjectError)) throw error;
     if (isRunning) throw notYet;

@@ -1,4 +1,4 @@
-import { cpSync, globSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CreateBucketCommand } from '@aws-sdk/client-s3';
 import { describe, expect, test } from 'vitest';
@@ -6,9 +6,8 @@ import { uploadCollection } from '../../../../cli/stack/upload.ts';
 import { crawlStatus } from '../../../../shared/crawl/protocol/status.ts';
 import { buildLocally } from '../../../../shared/hosts/local/local-crawl.ts';
 import { S3Objects } from '../../../../shared/storage/aws/s3-objects.ts';
-import { crawl, page, query } from '../../../support/crawls.ts';
+import { page, query } from '../../../support/crawls.ts';
 import { tempFolder } from '../../../support/folders.ts';
-import { servePages } from '../../../support/servers.ts';
 import { aws, bucket, cli, collect, drop, keysUnder, RELEASED, stack } from './running-stack.ts';
 import { rowsOf } from './small-web.ts';
 
@@ -16,6 +15,13 @@ function copyOfReleased() {
   const folder = join(tempFolder(), 'My Corpus');
   cpSync(RELEASED, folder, { recursive: true });
   return folder;
+}
+
+/** As another crawler writes it. */
+function warcRecord(url, type, body) {
+  const block = `HTTP/1.1 200 OK\r\nContent-Type: ${type}\r\n\r\n${body}`;
+  const fields = ['WARC-Type: response', `WARC-Target-URI: ${url}`, 'WARC-Date: 2026-01-01T00:00:00Z', 'Content-Type: application/http; msgtype=response', `Content-Length: ${block.length}`];
+  return `WARC/1.0\r\n${fields.join('\r\n')}\r\n\r\n${block}\r\n\r\n`;
 }
 
 describe('a local collection', () => {
@@ -57,15 +63,16 @@ describe('a local collection', () => {
 
 describe('a build', () => {
   test("from a folder in S3 gives the local build's rows, though pages and their stylesheet are in different lanes", async () => {
-    const styles = await servePages({ '/site.css': '.old { display: none }' });
-    const head = `<link rel="stylesheet" href="http://cdn.localhost:${styles.port}/site.css">`;
-    const { port } = await servePages({ '/': `${page('home', [], head)}<p class="old">Hidden words</p>` });
-    const seeds = ['north', 'south', 'east'].map((name) => `http://${name}.localhost:${port}/`);
-    const raw = join((await crawl(seeds, { render: 'always' })).out, 'raw');
+    const raw = tempFolder();
+    const head = '<link rel="stylesheet" href="http://cdn.test/style?v=1">';
+    const files = {
+      'pages.warc': ['north', 'south', 'east'].map((name) => warcRecord(`http://${name}.test/`, 'text/html', page(name, [], head))).join(''),
+      'styles.warc': warcRecord('http://cdn.test/style?v=1', 'text/css', 'body { background: #123456 }'),
+    };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(raw, name), text);
     await stack.platform.clients.s3.send(new CreateBucketCommand({ Bucket: 'archives' }));
     const archives = new S3Objects(stack.platform.clients.s3, 'archives', '');
-    for (const name of globSync('**/*.warc.gz', { cwd: raw }))
-      await archives.upload(`web/${name}`, join(raw, name));
+    for (const name of Object.keys(files)) await archives.upload(`web/${name}`, join(raw, name));
     await archives.put('web-2/other.warc', Buffer.from('beside the folder'));
 
     const { out, status } = await collect(await aws.during(stack.submitBuild(['s3://archives/web'], {})));
@@ -73,7 +80,7 @@ describe('a build', () => {
     await buildLocally({ sources: [raw], out: local, workers: 1 });
     const rows = await rowsOf(out);
     expect([status.lanes, rows.documents.length]).toEqual([3, 3]);
-    expect(JSON.stringify(rows.cooked)).not.toContain('Hidden words');
+    expect(await query(out, "SELECT DISTINCT doc_id FROM areas WHERE background = '#123456'")).toHaveLength(3);
     expect(rows).toEqual(await rowsOf(local));
   });
 

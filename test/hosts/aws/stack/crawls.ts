@@ -4,6 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { downloadCollection } from '../../../../cli/stack/download.ts';
 import { SAVED_QUERIES } from '../../../../infra/saved-queries.ts';
+import { askForSnapshot, crawlStatus } from '../../../../shared/crawl/protocol/status.ts';
 import { crawl, page, query, readLists, respond } from '../../../support/crawls.ts';
 import { tempFolder } from '../../../support/folders.ts';
 import { servePages } from '../../../support/servers.ts';
@@ -136,17 +137,26 @@ describe('a crawl', () => {
     ]);
   });
 
-  test('that is stopped publishes what it has', async () => {
+  test('can be queried after a snapshot while it goes on, and publishes what it has when it is stopped', async () => {
     const { seeds } = await smallWeb(12);
-    let stopping;
+    let [asking, hasPublished] = [undefined, false];
     aws.messageFault = ({ kind, crawl }) => {
-      if (kind !== 'tick' || stopping) return undefined;
-      stopping = stack.stop(crawl).then(() => crawl);
+      hasPublished ||= kind === 'publish';
+      if (kind === 'crawl' && hasPublished) return 'lose';
+      if (kind !== 'tick' || asking) return undefined;
+      asking = askForSnapshot(stack.platform, crawl);
       return 'delay';
     };
-    await drop('seeds/stopped.json', { seeds, ...QUICK, lanes: 16 });
-    const { documents } = (await collect(await stopping)).manifest.counts;
-    expect(documents).toBeGreaterThan(0);
+    const { id } = await drop('seeds/stopped.json', { seeds, ...QUICK, lanes: 16 });
+    await aws.until(() => hasPublished);
+    expect((await crawlStatus(stack.platform, id)).state).toBe('crawling');
+    const early = await Array.fromAsync((await stack.sql(id, 'SELECT url FROM documents')).rows);
+    expect(early.length).toBeGreaterThan(0);
+
+    await stack.stop(id);
+    aws.messageFault = undefined;
+    const { documents } = (await collect(id)).manifest.counts;
+    expect(documents).toBeGreaterThanOrEqual(early.length);
     expect(documents).toBeLessThan(24);
   });
 
