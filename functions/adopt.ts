@@ -45,7 +45,7 @@ export async function handler(event: Event, context: Context): Promise<void> {
 
 async function apply({ RequestType, ResourceProperties: { Bucket, Drops } }: Event): Promise<void> {
   if (RequestType === 'Delete') {
-    // After a change of bucket, this is the earlier one, on which the role may have no rights left.
+    // The bucket may be gone or, after a change of bucket, out of the role's reach. Neither may fail the stack.
     return stopAnnouncing(awsPlatform({ ...platform.resources, bucket: Bucket }), Drops).catch((error) =>
       logger.warn("The bucket's notifications are left as they are", error),
     );

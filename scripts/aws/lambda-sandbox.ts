@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { globSync, mkdirSync, readFileSync } from 'node:fs';
+import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type ServerResponse } from 'node:http';
 import { resolve } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -16,8 +16,9 @@ export interface SandboxTools {
   runtime: string;
 }
 
-/** Lambda's `sbx_user1051`. */
 export const SANDBOX_UID = 993;
+/** Lambda's user, whose home does not exist. */
+const PASSWD = `sbx_user1051:x:${SANDBOX_UID}:990::/home/sbx_user1051:/sbin/nologin\n`;
 
 const NODE_PREFIX = resolve(process.execPath, '../..');
 const SYSTEM_FILES = [
@@ -62,6 +63,7 @@ export async function launchSandbox(tools: SandboxTools, launch: Launch): Promis
   const api = new RuntimeApi();
   await once(api.server.listen(0, '127.0.0.1'), 'listening');
   mkdirSync(launch.scratch, { recursive: true });
+  writeFileSync(`${launch.scratch}.passwd`, PASSWD);
   const client = '/var/runtime/node_modules/aws-lambda-ric/index.mjs';
   const command = [...WITH_FEW_DESCRIPTORS, process.execPath, ...launch.nodeFlags, client];
   const child = spawn(tools.bwrap, [...confinement(tools, launch), ...command], {
@@ -97,7 +99,7 @@ export async function launchSandbox(tools: SandboxTools, launch: Launch): Promis
 function confinement({ runtime }: SandboxTools, { spec, scratch }: Launch): string[] {
   return [
     ['--unshare-user', '--uid', String(SANDBOX_UID), '--gid', '990', '--unshare-pid', '--die-with-parent'],
-    ['--bind', scratch, '/tmp'],
+    ['--bind', scratch, '/tmp', '--ro-bind', `${scratch}.passwd`, '/etc/passwd'],
     ...SYSTEM_FILES.map((path) => ['--ro-bind-try', path, path]),
     ['--ro-bind', runtime, '/var/runtime', '--ro-bind', spec.folder, '/var/task', '--chdir', '/var/task'],
     ['--proc', '/proc', '--dev', '/dev', '--remount-ro', '/dev', '--remount-ro', '/'],

@@ -40,12 +40,11 @@ export async function announceDrops(platform: AwsPlatform, drops: DropQueues): P
   });
 }
 
-/** A bucket that is gone announces nothing, and must not keep its stack from being destroyed. */
 export function stopAnnouncing(platform: AwsPlatform, drops: DropQueues): Promise<void> {
   const arns = Object.values(drops);
   return changeNotifications(platform, async (all) =>
     all.filter(({ QueueArn = '' }) => !arns.includes(QueueArn)),
-  ).catch(ifNamed(['NoSuchBucket'], undefined));
+  );
 }
 
 /** Registers each collection of the bucket, and says what it had to leave out. */
