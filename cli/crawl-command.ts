@@ -47,7 +47,11 @@ export async function runCrawl(
     const { shapesIn } = await import('../shared/hosts/local/local-extractors.ts');
     // The stack runs the module that it was deployed with, and refuses a job that expects other tables.
     job.settings.extractors = await shapesIn(extensions);
-    await (await import('./stack-run.ts')).runOnStack(stack, ({ submit }) => submit(job, flags.reopen));
+    await (await import('./stack-run.ts')).runOnStack(
+      stack,
+      ({ submit }) => submit(job, flags.reopen),
+      failOnLostLogins,
+    );
     return false;
   }
   const [{ runInFolder }, { crawlLocally }] = await Promise.all([

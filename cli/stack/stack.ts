@@ -1,9 +1,9 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { readControl, readCrawl } from '../../shared/crawl/protocol/crawl-state.ts';
-import { type CrawlStatus, crawlStatus, stopCrawl } from '../../shared/crawl/protocol/status.ts';
+import { type CrawlStatus, stopCrawl } from '../../shared/crawl/protocol/status.ts';
 import { InputError, messageOf } from '../../shared/errors.ts';
 import { type AwsPlatform, awsPlatform, checkedId } from '../../shared/hosts/aws/aws-platform.ts';
-import { sqlOnCollection } from '../../shared/hosts/aws/published.ts';
+import { sqlOnCollection, statusOnStack } from '../../shared/hosts/aws/published.ts';
 import { stopQuery } from '../../shared/hosts/aws/query-record.ts';
 import type { Job } from '../../shared/inputs/job.ts';
 import { type AthenaResult, queryAthena } from '../../shared/storage/aws/athena.ts';
@@ -86,10 +86,10 @@ async function followCrawl(
   for (; ; await platform.clock.sleep(POLL_MS)) {
     // Until the tick has taken a reopening up, the status is that of the run before.
     if (((await readCrawl(platform.records, crawl))?.value.generation ?? 0) < generation) continue;
-    const status = await crawlStatus(platform, crawl);
-    if (status?.state === 'published') return;
-    if (status?.state === 'failed') throw new Error(`${crawl} failed: ${status.error}`);
-    if (status) onStatus(status);
+    const status = await statusOnStack(platform, crawl);
+    if (status.state === 'published') return;
+    if (status.state === 'failed') throw new Error(`${crawl} failed: ${status.error}`);
+    onStatus(status);
   }
 }
 

@@ -108,7 +108,7 @@ function checkSandboxes(): number[] {
   return Object.values(aws.functions).flatMap(({ service, instances }) =>
     [...instances].flatMap(({ process: sandbox }) => {
       // The first is bubblewrap's own process 1.
-      const [, runtime = 0, browser] = descendantsOf(sandbox.pid as number);
+      const [, runtime = 0, ...children] = descendantsOf(sandbox.pid as number);
       const read = (file: string, pid = runtime): string => readFileSync(`/proc/${pid}/${file}`, 'utf8');
       const descriptors = readdirSync(`/proc/${runtime}/fd`).map((fd) =>
         readlinkSync(`/proc/${runtime}/fd/${fd}`),
@@ -128,8 +128,9 @@ function checkSandboxes(): number[] {
         `${service}: frozen with ${descriptors.length} descriptors, ${openConnections(descriptors, read('net/tcp'))} connections`,
       );
       if (service !== 'render') return [runtime];
+      const browser = children.find((pid) => read('comm', pid).startsWith('chrom'));
       assert.ok(browser, 'render has no live browser');
-      assert.match(read('status', browser), /^Name:\tchrom.*^State:\tT/ms);
+      assert.match(read('status', browser), /^State:\tT/m);
       return [runtime, browser];
     }),
   );

@@ -169,7 +169,9 @@ export const settingsSchema = z.strictObject({
     .meta({ readOnly: true, description: 'The tables of `--extensions`, which Sitefold fills in' }),
   lanes: count(1, MOST_LANES)
     .optional()
-    .describe(`Independent parts of the crawl, up to ${MOST_LANES}; by default from the seeds`),
+    .describe(
+      `Independent parts of the crawl, up to ${MOST_LANES}; by default one, and on AWS from the seeds and the stack`,
+    ),
 });
 
 export type Settings = z.output<typeof settingsSchema>;

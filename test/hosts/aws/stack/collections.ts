@@ -20,7 +20,13 @@ function copyOfReleased() {
 /** As another crawler writes it. */
 function warcRecord(url, type, body) {
   const block = `HTTP/1.1 200 OK\r\nContent-Type: ${type}\r\n\r\n${body}`;
-  const fields = ['WARC-Type: response', `WARC-Target-URI: ${url}`, 'WARC-Date: 2026-01-01T00:00:00Z', 'Content-Type: application/http; msgtype=response', `Content-Length: ${block.length}`];
+  const fields = [
+    'WARC-Type: response',
+    `WARC-Target-URI: ${url}`,
+    'WARC-Date: 2026-01-01T00:00:00Z',
+    'Content-Type: application/http; msgtype=response',
+    `Content-Length: ${block.length}`,
+  ];
   return `WARC/1.0\r\n${fields.join('\r\n')}\r\n\r\n${block}\r\n\r\n`;
 }
 
@@ -66,7 +72,9 @@ describe('a build', () => {
     const raw = tempFolder();
     const head = '<link rel="stylesheet" href="http://cdn.test/style?v=1">';
     const files = {
-      'pages.warc': ['north', 'south', 'east'].map((name) => warcRecord(`http://${name}.test/`, 'text/html', page(name, [], head))).join(''),
+      'pages.warc': ['north', 'south', 'east']
+        .map((name) => warcRecord(`http://${name}.test/`, 'text/html', page(name, [], head)))
+        .join(''),
       'styles.warc': warcRecord('http://cdn.test/style?v=1', 'text/css', 'body { background: #123456 }'),
     };
     for (const [name, text] of Object.entries(files)) writeFileSync(join(raw, name), text);
@@ -80,7 +88,9 @@ describe('a build', () => {
     await buildLocally({ sources: [raw], out: local, workers: 1 });
     const rows = await rowsOf(out);
     expect([status.lanes, rows.documents.length]).toEqual([3, 3]);
-    expect(await query(out, "SELECT DISTINCT doc_id FROM areas WHERE background = '#123456'")).toHaveLength(3);
+    expect(await query(out, "SELECT DISTINCT doc_id FROM areas WHERE background = '#123456'")).toHaveLength(
+      3,
+    );
     expect(rows).toEqual(await rowsOf(local));
   });
 
