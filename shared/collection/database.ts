@@ -33,7 +33,7 @@ export function sqlColumns(columns: Pick<Column, 'name' | 'type'>[]): string {
 
 /** What DuckDB needs in order to read the statements of publishing as Trino does. */
 export const TRINO_DIALECT: string = `
-  SET integer_division = true;
+  SET GLOBAL integer_division = true;
   CREATE MACRO hamming_distance(a, b) AS hamming(a, b);
   CREATE MACRO regexp_like(text, pattern) AS regexp_matches(text, pattern)`;
 

@@ -69,7 +69,7 @@ async function describeCollection(planner: Planner, crawled: Crawled): Promise<M
       putText(REPORT_KEY, reportOf(statistics, completeness, crawled.limitsReached)),
     ]),
   );
-  const files = [...planner.files, ...written].sort((a, b) => compareText(a.path, b.path));
+  const files = [...(await planner.files()), ...written].sort((a, b) => compareText(a.path, b.path));
   return { completeness, ...summaryOf(task, crawled, statistics), files };
 }
 

@@ -35,7 +35,7 @@ export function limitsFor(packs: Pick<Pack, 'documents'>[]): Limits {
     rankSteps: 2e10,
     fileBytes: size * (512 << 20),
     wave: 1000,
-    statementBytes: 1 << 30,
+    statementBytes: 512 << 20,
     partitions: 100,
   };
 }

@@ -21,7 +21,7 @@ export class Planner {
   readonly sql: SqlRunner;
   readonly limits: Limits;
   readonly stagedIn?: string;
-  readonly files: CollectionFile[] = [];
+  readonly #files: CollectionFile[][] = [];
   readonly #database: ScratchDatabase;
 
   constructor(task: PublishTask, journal: Journal, database: ScratchDatabase, { limits, stagedIn }: Setup) {
@@ -31,6 +31,12 @@ export class Planner {
     this.limits = limits;
     this.stagedIn = stagedIn;
     this.#database = database;
+  }
+
+  /** Waits for those that are still being written. */
+  async files(): Promise<CollectionFile[]> {
+    await this.#database.settle();
+    return this.#files.flat();
   }
 
   /** One job for each input, each in a task of its own. A lone job runs here, so a small crawl needs only one task. */
@@ -48,7 +54,7 @@ export class Planner {
       waiting.push(...done.flatMap(({ rest }) => rest ?? []));
       results.push(...done);
     }
-    for (const { files } of results) this.files.push(...files);
+    for (const { files } of results) this.#files.push(files);
     const written = Map.groupBy(
       results.flatMap(({ relations }) => Object.entries(relations)),
       ([name]) => name,

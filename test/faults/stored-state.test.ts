@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { discoverFixtureSites, FIXTURES, queryFixtureSite } from '../../harness/fixture-site.ts';
 import { ProfileStore } from '../../shared/discovery/search/profile-store.ts';
+import { verifyCollection } from '../../shared/collection/checks/verify.ts';
+import { stopLocally } from '../../shared/hosts/local/local-stop.ts';
+import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { query } from '../support/crawls.ts';
 import { tempFolder } from '../support/folders.ts';
 
@@ -41,6 +44,15 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^state-\d/.test(name)))('%
       { action: 'http://knots.localhost/results' },
       { action: 'http://ropes.localhost/ropes' },
     ]);
+  });
+
+  test('the crawl that was left in the middle of a stage of publishing finishes', async () => {
+    const out = copyOf('half-published');
+    renameSync(join(out, 'state'), join(out, '.sitefold'));
+    await stopLocally(out);
+
+    expect(await Array.fromAsync(verifyCollection(out, new FileObjects(out)))).toEqual([]);
+    expect(await query(out, 'SELECT count(*) AS pages, sum(out_degree) AS links FROM documents')).toEqual([{ pages: 6, links: 13 }]);
   });
 
   test('the stored plan resumes from its checkpoint, and gives every row once', async () => {

@@ -33,10 +33,13 @@ export class ScratchDatabase {
   readonly #folder = createTempFolder('publish');
   readonly #work: ObjectStore;
   readonly #prefix: string;
+  /** One file at a time, since a single page of tens of millions of words needs most of the memory. */
+  readonly #filesInTurn = pLimit(1);
   readonly #inTurn = pLimit(1);
+  readonly #background: Promise<void>[] = [];
   readonly #copies = new Map<string, Promise<string>>();
   readonly #unstored: [key: string, path: string][] = [];
-  #opened?: Promise<[DuckDBInstance, DuckDBConnection]>;
+  #opened?: Promise<DuckDBInstance>;
   #scale?: keyof typeof RESOURCES;
   #paths = 0;
 
@@ -53,6 +56,7 @@ export class ScratchDatabase {
   async scaleTo(scale: keyof typeof RESOURCES): Promise<void> {
     if (scale === this.#scale) return;
     this.#scale = scale;
+    await this.settle();
     await this.#connected((connection) => connection.run(RESOURCES[scale]));
   }
 
@@ -98,18 +102,27 @@ export class ScratchDatabase {
     });
   }
 
-  /** Gives the number of rows. */
-  copy(sql: string, path: string, options: string): Promise<number> {
-    return this.#connected(
-      async (connection) =>
-        (await connection.run(`COPY (${sql}) TO ${sqlText(path)} (${options})`)).rowsChanged,
-    );
+    /** Writes a file of the collection beside any other statement. Gives the number of rows. */
+  writeFile(sql: string, path: string, options: string): Promise<number> {
+    return this.#connected((connection) => copy(connection, sql, path, options), this.#filesInTurn);
+  }
+
+  /** Work that no later statement needs, and that goes on meanwhile. */
+  inBackground(work: Promise<void>): void {
+    // A failure is reported by `settle`.
+    work.catch(() => undefined);
+    this.#background.push(work);
+  }
+
+  async settle(): Promise<void> {
+    await Promise.all(this.#background);
   }
 
   async materialize(statement: Statement, isPartitioned = false): Promise<Relation> {
     const path = this.newPath();
     const options = isPartitioned ? `${WORK_FILES}, ${PARTITIONED}` : WORK_FILES;
-    const rows = await this.copy(await this.bind(statement), path, options);
+    const sql = await this.bind(statement);
+    const rows = await this.#connected((connection) => copy(connection, sql, path, options));
     if (!isPartitioned) return { files: [this.keep(path)], rows };
     if (rows === 0) return { files: [], columns: await this.describe(statement), rows };
     const files = readdirSync(path, { recursive: true, withFileTypes: true }).filter((entry) =>
@@ -137,34 +150,32 @@ export class ScratchDatabase {
   }
 
   async store(): Promise<void> {
+    await this.settle();
     await pMap(this.#unstored.splice(0), ([key, path]) => this.#work.upload(key, path), { concurrency: 8 });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.#inTurn(async () => {
-      const [database, connection] = (await this.#opened?.catch(() => undefined)) ?? [];
-      connection?.closeSync();
-      database?.closeSync();
-    });
-    await Promise.allSettled(this.#copies.values());
+    await Promise.allSettled([...this.#background, ...this.#copies.values()]);
+    await this.#inTurn(async () => (await this.#opened?.catch(() => undefined))?.closeSync());
     this.#folder[Symbol.dispose]();
   }
 
-  #connected<T>(use: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
-    return this.#inTurn(async () => {
+  #connected<T>(use: (connection: DuckDBConnection) => Promise<T>, inTurn = this.#inTurn): Promise<T> {
+    return inTurn(async () => {
       this.#opened ??= this.#open();
-      const [, connection] = await this.#opened;
-      return use(connection);
+      const connection = await (await this.#opened).connect();
+      return use(connection).finally(() => connection.closeSync());
     });
   }
 
-  async #open(): Promise<[DuckDBInstance, DuckDBConnection]> {
-    const database = await openDatabase(this.#folder.path, {
-      threads: '1',
-      enable_external_file_cache: 'false',
-    });
+  async #open(): Promise<DuckDBInstance> {
+    const database = await openDatabase(this.#folder.path, { threads: '1', enable_external_file_cache: 'false' });
     const connection = await database.connect();
-    await connection.run(TRINO_DIALECT);
-    return [database, connection];
+    await connection.run(TRINO_DIALECT).finally(() => connection.closeSync());
+    return database;
   }
+}
+
+async function copy(connection: DuckDBConnection, sql: string, path: string, options: string): Promise<number> {
+  return (await connection.run(`COPY (${sql}) TO ${sqlText(path)} (${options})`)).rowsChanged;
 }

@@ -16,6 +16,8 @@ import {
 import type { ScratchDatabase } from './scratch-database.ts';
 import type { Unload, UnloadState, Warehouse } from './warehouse.ts';
 
+/** A statement with less input gains nothing from more threads. */
+const SMALL_BYTES = 8 << 20;
 const MOST_TRIES = 3;
 
 /** Runs the statements over a whole crawl: in DuckDB or, where their inputs are large, in the warehouse. */
@@ -97,7 +99,7 @@ export class SqlRunner {
     const warehouse = this.#warehouseFor(statement);
     if (!warehouse) {
       return this.#journal.once(async () => {
-        await this.#database.scaleTo(bytesOf(statement) > 1 << 20 ? 'crawl' : 'shard');
+        await this.#database.scaleTo(bytesOf(statement) > SMALL_BYTES ? 'crawl' : 'shard');
         return this.#database.materialize(statement, isPartitioned);
       });
     }

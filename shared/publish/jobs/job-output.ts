@@ -41,9 +41,10 @@ export class JobOutput {
   }
 
   addRelation(name: string, rows: RowFile | Statement): void {
-    this.#start(rows, async (statement) => {
+    const writing = this.#start(rows, async (statement) => {
       this.#relations[name] = await this.database.materialize(statement);
     });
+    this.#writing.push(writing);
   }
 
   /** The rows have the table's `plainColumns`. */
@@ -56,7 +57,7 @@ export class JobOutput {
       const values = table.columns.map((column) => `${publishedValue(table, column)} AS "${column.name}"`);
       const select = `SELECT ${values.join(', ')} FROM (${await this.database.bind(statement)})`;
       const written = this.database.newPath();
-      const count = await this.database.copy(select, written, isList ? LIST_FORMAT : parquet);
+      const count = await this.database.writeFile(select, written, isList ? LIST_FORMAT : parquet);
       const path = isList ? await gzipped(written) : written;
       const key = `${table.folder}/${this.#placement.part}.${isList ? 'tsv.gz' : 'parquet'}`;
       const [file] = await Promise.all([
@@ -72,23 +73,19 @@ export class JobOutput {
     this.#files.push(file);
   }
 
+  /** `files` is whole only once the database has settled. */
   async finish(): Promise<{ files: CollectionFile[]; relations: Relations }> {
     await Promise.all(this.#writing);
     return { files: this.#files, relations: this.#relations };
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    await Promise.allSettled(this.#writing);
-  }
-
-  #start(rows: RowFile | Statement, write: (statement: Statement) => Promise<void>): void {
+  #start(rows: RowFile | Statement, write: (statement: Statement) => Promise<void>): Promise<void> {
     const writing =
       rows instanceof RowFile
         ? write({ select: rows.close(), inputs: {} }).then(() => rm(rows.path))
         : write(rows);
-    // A failure is reported by `finish`.
-    writing.catch(() => undefined);
-    this.#writing.push(writing);
+    this.database.inBackground(writing);
+    return writing;
   }
 }
 

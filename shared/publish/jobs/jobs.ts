@@ -41,7 +41,7 @@ export interface JobResult {
 
 export async function runJob(task: PublishTask, database: ScratchDatabase, job: Job): Promise<JobResult> {
   await database.scaleTo('shard');
-  await using output = new JobOutput(task, database, job);
+  const output = new JobOutput(task, database, job);
   const input = await JOBS[job.kind](output, job.input as never);
   return { ...(await output.finish()), rest: input ? { ...job, input } : undefined };
 }
