@@ -88,7 +88,7 @@ await using warehouse = await TrinoWarehouse.start(
 );
 await runPublishSteps(publishOf('earlier', linked.slice(0, 1)));
 // Small enough that the most linked page spans shards, and that rows are dealt into shards in two rounds.
-const limits = { statementBytes: 0, rows: Number(links) / 12, partitions: 8 };
+const limits = { statementBytes: 0, rows: Math.ceil(Number(links) / 12), partitions: 8 };
 await runPublishSteps({ ...publishOf('trino', packs), warehouse }, { limits });
 await runPublishSteps(publishOf('duckdb', packs));
 
