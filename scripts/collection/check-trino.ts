@@ -8,7 +8,7 @@
 import { join, resolve } from 'node:path';
 import { type Publish, runPublishSteps } from '../../harness/publish-steps.ts';
 import { readManifest } from '../../shared/schema/manifest.ts';
-import { type Pack, type PackedDocument, PackWriter, readPackRows } from '../../shared/schema/pack.ts';
+import { decodeContent, encodeContent, parseContent, type Pack, type PackedDocument, PackWriter, readPackRows } from '../../shared/schema/pack.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
 import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { createTempFolder } from '../../shared/storage/temp-folders.ts';
@@ -27,7 +27,10 @@ async function writeOddities(documents: PackedDocument[]): Promise<Pack> {
   const pack = new PackWriter();
   for (const [at, { content, ...head }] of documents.slice(0, 300).entries()) {
     const { url, warc } = head;
-    const bytes = await work.get(content.key, content);
+    const page = parseContent(decodeContent(await work.get(content.key, content)).restJson);
+    const canonicalUrl = at % 5 ? `https://copies.example/${at}.PDF?a=b/c` : url;
+    const metadata = { ...page.metadata, canonicalUrl, embeds: ['video/mp4', 'video/mp4'] };
+    const bytes = encodeContent({ ...page, metadata, html: '', tokens: [], links: [] });
     const contentDigest = at % 2 ? head.contentDigest : `other:${at}`;
     for (const copy of [
       `http://[::1]:81/${at}/`,

@@ -98,7 +98,10 @@ export class TrinoWarehouse implements Warehouse {
     const partitions = isPartitioned ? ", partitioned_by = ARRAY['part']" : '';
     await this.#run(
       `CREATE TABLE ${id} WITH (format = 'PARQUET', ${place}${partitions}) AS WITH ${definitions} ${select}`,
-    );
+    ).catch((error: Error) => {
+      // No rows leave no folder, and Trino then refuses the table.
+      if (!error.message.includes('External table location does not exist')) throw error;
+    });
     return id;
   }
 
