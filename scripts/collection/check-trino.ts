@@ -8,7 +8,15 @@
 import { join, resolve } from 'node:path';
 import { type Publish, runPublishSteps } from '../../harness/publish-steps.ts';
 import { readManifest } from '../../shared/schema/manifest.ts';
-import { decodeContent, encodeContent, parseContent, type Pack, type PackedDocument, PackWriter, readPackRows } from '../../shared/schema/pack.ts';
+import {
+  decodeContent,
+  encodeContent,
+  type Pack,
+  type PackedDocument,
+  PackWriter,
+  parseContent,
+  readPackRows,
+} from '../../shared/schema/pack.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
 import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { createTempFolder } from '../../shared/storage/temp-folders.ts';

@@ -2,8 +2,8 @@ import { cpSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { discoverFixtureSites, FIXTURES, queryFixtureSite } from '../../harness/fixture-site.ts';
-import { ProfileStore } from '../../shared/discovery/search/profile-store.ts';
 import { verifyCollection } from '../../shared/collection/checks/verify.ts';
+import { ProfileStore } from '../../shared/discovery/search/profile-store.ts';
 import { stopLocally } from '../../shared/hosts/local/local-stop.ts';
 import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { query } from '../support/crawls.ts';
@@ -52,7 +52,9 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^state-\d/.test(name)))('%
     await stopLocally(out);
 
     expect(await Array.fromAsync(verifyCollection(out, new FileObjects(out)))).toEqual([]);
-    expect(await query(out, 'SELECT count(*) AS pages, sum(out_degree) AS links FROM documents')).toEqual([{ pages: 6, links: 13 }]);
+    expect(await query(out, 'SELECT count(*) AS pages, sum(out_degree) AS links FROM documents')).toEqual([
+      { pages: 6, links: 13 },
+    ]);
   });
 
   test('the stored plan resumes from its checkpoint, and gives every row once', async () => {

@@ -13,7 +13,7 @@ import { READ_MS, timed } from './figures.ts';
 
 const KEYS_PER_REQUEST = 1000;
 const TURN_OBJECTS = ['attachments', 'pack', 'result'];
-/** A result and its runs, in 25 stages that are each merged first. */
+/** Results and relations, in all steps together. */
 const OBJECTS_PER_SHARD = 100;
 
 const attemptOf = (step: number, task: number): string =>
@@ -51,7 +51,7 @@ interface Size {
 async function runTask(step: Step, size: Size): Promise<void> {
   const { rounds, lanes } = size;
   const summaries = Array.from({ length: lanes }, (_, lane) => ({ commit: keyOf(rounds - 1, lane) }));
-  const plan = { step, lanes: summaries, published: {} };
+  const plan = { step, lanes: summaries, published: {}, limitsReached: [] };
   const record = { kind: step.kind, step: rounds + 1, tasks: 1, plan: 'plan' };
   let requests = 0;
   const answer = (): Promise<void> => setTimeout(READ_MS, void requests++);
@@ -102,6 +102,7 @@ function resultAt(key: string, { lanes, skips }: Size): object {
 }
 
 function* keysUnder(prefix: string, { rounds, lanes, shards }: Size): Generator<string> {
+  if (prefix === 'import/' || prefix === 'staged/') return;
   if (prefix === 'publish/') {
     for (let at = 0; at < shards * OBJECTS_PER_SHARD; at++) yield `publish/${attemptOf(rounds, at)}/runs`;
     return;

@@ -102,7 +102,7 @@ export class ScratchDatabase {
     });
   }
 
-    /** Writes a file of the collection beside any other statement. Gives the number of rows. */
+  /** Writes a file of the collection beside any other statement. Gives the number of rows. */
   writeFile(sql: string, path: string, options: string): Promise<number> {
     return this.#connected((connection) => copy(connection, sql, path, options), this.#filesInTurn);
   }
@@ -169,13 +169,21 @@ export class ScratchDatabase {
   }
 
   async #open(): Promise<DuckDBInstance> {
-    const database = await openDatabase(this.#folder.path, { threads: '1', enable_external_file_cache: 'false' });
+    const database = await openDatabase(this.#folder.path, {
+      threads: '1',
+      enable_external_file_cache: 'false',
+    });
     const connection = await database.connect();
     await connection.run(TRINO_DIALECT).finally(() => connection.closeSync());
     return database;
   }
 }
 
-async function copy(connection: DuckDBConnection, sql: string, path: string, options: string): Promise<number> {
+async function copy(
+  connection: DuckDBConnection,
+  sql: string,
+  path: string,
+  options: string,
+): Promise<number> {
   return (await connection.run(`COPY (${sql}) TO ${sqlText(path)} (${options})`)).rowsChanged;
 }

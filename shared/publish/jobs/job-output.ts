@@ -52,7 +52,7 @@ export class JobOutput {
     const groupRows =
       rows instanceof RowFile ? Math.ceil(ROW_GROUP_BYTES / rows.meanRowBytes) : ROW_GROUP_ROWS;
     const parquet = `FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE ${Math.min(groupRows, ROW_GROUP_ROWS)}`;
-    this.#start(rows, async (statement) => {
+    void this.#start(rows, async (statement) => {
       const isList = table.format === 'tsv';
       const values = table.columns.map((column) => `${publishedValue(table, column)} AS "${column.name}"`);
       const select = `SELECT ${values.join(', ')} FROM (${await this.database.bind(statement)})`;
