@@ -33,6 +33,7 @@ const ASIDES = hintMask(
   'sidebar',
 );
 const LISTS = hintMask('<li>', '<dl>');
+const MENU_ROLES = new Set(['header', 'navigation', 'sidebar']);
 const FLOW_TAGS = new Set('p h2 h3 h4 h5 h6 pre blockquote ul ol dl table'.split(' '));
 
 /** The runs of paragraphs that are mostly kept, and the one that the headline opens. */
@@ -142,4 +143,13 @@ export function evenOut({ survey, marks, odds }: JudgedBlocks): Float32Array {
     const key = keys[block] as number;
     return (own + (sums.get(key) as number) / (sizes.get(key) as number)) / 2;
   });
+}
+
+/** What stands above the headline and is the site's name, or a link in a menu or a sidebar. */
+export function mastheadBlocks({ survey, marks, headline }: JudgedBlocks): number[] {
+  const names = new Set(marks.candidates.filter(({ namesSite }) => namesSite).map(({ block }) => block));
+  const isMenuLink = (block: number): boolean =>
+    MENU_ROLES.has((survey.outline.blocks[block] as Block).role) && isLink(survey.measures[block] as Measure);
+  const above = Array.from({ length: Math.max(0, headline) }, (_, block) => block);
+  return above.filter((block) => names.has(block) || isMenuLink(block));
 }

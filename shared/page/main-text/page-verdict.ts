@@ -7,6 +7,7 @@ import {
   displayedBlocks,
   evenOut,
   type JudgedBlocks,
+  mastheadBlocks,
   teaserBlocks,
 } from './body-rules.ts';
 import { blockFeatures } from './features/block-features.ts';
@@ -24,7 +25,7 @@ import {
   type PageKind,
   pageFeatures,
 } from './features/page-kind.ts';
-import { combine, type Survey, surveyPage } from './features/survey.ts';
+import { combine, headingLevel, type Region, type Survey, surveyPage } from './features/survey.ts';
 import type { Model } from './model.ts';
 import { productParts } from './product-facts.ts';
 
@@ -61,12 +62,9 @@ function ruledOdds(judged: JudgedBlocks, kind: PageKind, productOdds: number): F
     for (const block of blocks ?? []) odds[block] = changed(odds[block] as number);
   };
   const product = productParts(page, kind === 'product', productOdds);
-  const siteNames = page.marks.candidates.filter(({ namesSite }) => namesSite).map(({ block }) => block);
   if (kind === 'product') change([...odds.keys()], (own) => own - PRODUCT_DOUBT);
   if (kind === 'article') change(teaserBlocks(page), (own) => own - TEASER_DOUBT);
-  change([...(product?.teasers ?? []), ...siteNames.filter((block) => block < page.headline)], (own) =>
-    Math.min(own, -LIKELY),
-  );
+  change([...(product?.teasers ?? []), ...mastheadBlocks(page)], (own) => Math.min(own, -LIKELY));
   const likely = [
     bodyBlocks(page, kind === 'article'),
     displayedBlocks(page),
@@ -76,6 +74,13 @@ function ruledOdds(judged: JudgedBlocks, kind: PageKind, productOdds: number): F
   change(likely.flat(), (own) => Math.max(own, LIKELY));
   change(product?.facts, () => CERTAIN);
   return odds;
+}
+
+/** The title may repeat only a later line of a heading that `<br>` breaks. */
+function firstLineOf(block: number, { outline }: Survey, { own }: Landmarks): number {
+  let first = block;
+  while (outline.blocks[first]?.continues && headingLevel(own[first] as Region) > 0) first--;
+  return first;
 }
 
 /** `odds` are by block, and `kindOdds` by kind of page. */
@@ -90,7 +95,7 @@ export function verdictOf(
     odds.length,
     (block) => size.between(block, block + 1) * probabilityOf(odds[block] as number),
   );
-  const headline = chooseHeadline(marks.candidates, mass);
+  const headline = firstLineOf(chooseHeadline(marks.candidates, mass), survey, marks);
   const kind = likeliestKind(kindOdds);
   const ruled = ruledOdds(
     { survey, marks, headline, odds },

@@ -31,6 +31,11 @@ describe('the headline opens the main text and the Markdown', () => {
     expect(markdown).toMatch(/^# (\*\*)?The mill(\*\*)?\n\nThe /);
   });
 
+  it('with all of its lines', () => {
+    const { markdown } = extract(`<title>The mill</title><main><h1>A walk to<br>The mill</h1>${body}</main>`);
+    expect(markdown).toMatch(/^# A walk to The mill\n\nThe /);
+  });
+
   it('and a heading that every page of the site has is none', () => {
     const pages = times(
       5,
