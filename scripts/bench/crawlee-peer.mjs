@@ -1,11 +1,13 @@
 // Crawlee with Readability: fetches a site, follows its links, and writes each page's main text and links.
-import { createWriteStream } from 'node:fs';
+// Given a file of URLs in place of the site's, it fetches those alone.
+import { createWriteStream, readFileSync } from 'node:fs';
 import { CheerioCrawler, Configuration, LogLevel, log, ProxyConfiguration } from '@crawlee/cheerio';
 import { Readability } from '@mozilla/readability';
 import { parseHTML } from 'linkedom';
 
 const [start, file, proxy] = process.argv.slice(2);
 const output = createWriteStream(file);
+const isList = !URL.canParse(start);
 let pages = 0;
 
 log.setLevel(LogLevel.OFF);
@@ -23,11 +25,11 @@ const crawler = new CheerioCrawler(
       const article = new Readability(parseHTML(String(body)).document).parse();
       output.write(`${JSON.stringify({ url: request.url, text: article?.textContent, links })}\n`);
       pages++;
-      await enqueueLinks({ strategy: 'same-origin' });
+      if (!isList) await enqueueLinks({ strategy: 'same-origin' });
     },
   },
   new Configuration({ persistStorage: false }),
 );
-await crawler.run([start]);
+await crawler.run(isList ? readFileSync(start, 'utf8').split('\n') : [start]);
 output.end();
 console.log(pages);
