@@ -20,7 +20,7 @@ interface Application {
 type Crawler = (start: string, proxy: string, folder: string) => Promise<string[]>;
 
 /** A crawler that has not ended by then is refused every further request. */
-const MOST_REQUESTS = 2000;
+const MOST_REQUESTS = 1000;
 const FOR_SCRIPTS = /javascript|json|markdown/;
 
 const CRAWLERS: Record<string, Crawler> = {

@@ -32,7 +32,7 @@ const PROOF: Record<UrlPattern['kind'], number> = {
 };
 const PROOF_PER_USEFUL = 2;
 const PROOF_AFTER_MISTAKE = 4;
-const FIRST_CHECK = 10;
+const FIRST_CHECK = 4;
 
 export function noEvidence(): Evidence {
   return {
@@ -72,7 +72,7 @@ export function proofAgainst(entry: Entry, pattern: UrlPattern, evidence: Eviden
 }
 
 /**
- * Whether the next URL of a condemned pattern is fetched as a check: after 10 skips, 30, 90, and then ever more
+ * Whether the next URL of a condemned pattern is fetched as a check: after 4 skips, 12, 36, and then ever more
  * rarely. At a fixed rate, the links of each checked page could earn the next check for ever.
  */
 export function isCheckDue({ skipped, checkedAt }: Evidence): boolean {

@@ -30,6 +30,9 @@ const PAGE_IN_PATH = /(^|\/)(p|page|pagina|seite)[/_-]?\d+(\.\w+|\/)?$/i;
 const DATE = /(?<!\d)((19[7-9]|20\d)\d((0[1-9]|1[0-2])([0-3]\d)?)?|1\d{9})(?!\d)/;
 const TOKEN = /^(?=.*\d)(?=.*[a-z])(?:[\da-f-]{7,}|[a-z\d_+/=]{16,})$/i;
 const SHORTEST_NAME = 3;
+const SHORT = 3;
+/** Where a login or a switch of settings is to send the visitor afterwards. */
+const WAY_BACK = /^(return_?(to|url|uri)|redirect_?(to|url|uri)|back_?url|came_from)$/i;
 /** Filters multiply, so they are also judged together. */
 const ONE_MORE: UrlPattern = { kind: 'parameter', text: '{page with a query}&*' };
 
@@ -42,9 +45,20 @@ export function patternsOf(url: string, linkingUrl: string): UrlPattern[] {
   if (isNextInSeries(url, linkingUrl, samePath ? changed : [])) {
     return [{ kind: DATE.test(targetOf(url)) ? 'calendar' : 'series', text: seriesOf(link) }];
   }
+  const wayBack = link.parameters.find(
+    ([name, value]) => WAY_BACK.test(name) && folded(value).includes(nameOf(page)),
+  );
+  if (wayBack) return [{ kind: 'view', text: `/**?${wayBack[0]}={page}` }];
   if (samePath && changed.length === 0) return [shapeOf(link)];
-  if (samePath) return [...editsOfQuery(changed), ...(addsToQuery(url, linkingUrl) ? [ONE_MORE] : [])];
-  const view = addedSegments(link, page) ?? namingThePage(link, page);
+  if (samePath && addsToQuery(url, linkingUrl)) return [...editsOfQuery(changed), ONE_MORE];
+  // A page may have several URLs, and its name is the same in all. Long URLs are better told by what they add.
+  const named = namingThePage(link, page);
+  const isShort = link.segments.length + link.parameters.length <= SHORT;
+  if (samePath) {
+    const edits = editsOfQuery(changed);
+    return named && isShort ? [{ kind: 'view', text: named }, ...edits.slice(-1)] : edits;
+  }
+  const view = (isShort && named) || addedSegments(link, page) || named;
   return [view ? { kind: 'view', text: view } : shapeOf(link)];
 }
 

@@ -137,10 +137,10 @@ test('patterns are learned for each site by itself', async () => {
 
   expect.soft(manifest.limitsReached, 'every site ends').toEqual([]);
   expect.soft(kept('wiki')).toHaveLength(21);
-  expect.soft(asked('wiki'), 'four of each view, and one check').toBeLessThanOrEqual(21 + 2 * 5 + 1);
+  expect.soft(asked('wiki'), 'four of each view, and two checks').toBeLessThanOrEqual(21 + 2 * 6 + 1);
   expect
     .soft(rules('wiki', 'skipped'))
-    .toEqual(new Set(['/index.php?action=history&title={page}', '{page}/Links']));
+    .toEqual(new Set(['/index.php?action=history&title={page}', '/wiki/Links/{page}']));
   expect.soft(kept('notes', /tab=/), 'a check takes the rule back').toHaveLength(8);
   expect.soft(rules('notes', 'skipped')).toEqual(new Set());
   expect.soft(kept('archive')).toEqual(['/', '/oldest']);
