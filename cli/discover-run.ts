@@ -16,6 +16,7 @@ import { type SettingsInput, settingsSchema, validate } from '../shared/schema/s
 import { createFetcher } from '../shared/web/http/fetcher.ts';
 import { normalizeUrl } from '../shared/web/urls.ts';
 import { type CrawlFlags, runCrawl } from './crawl-command.ts';
+import { printHarvest } from './harvest-report.ts';
 import { printResults } from './search-run.ts';
 import { givenSettings } from './setting-flags.ts';
 
@@ -50,6 +51,8 @@ export async function runDiscovery(sources: string[], flags: DiscoverFlags): Pro
 
 async function discoveryOf(settings: SettingsInput, flags: DiscoverFlags): Promise<DiscoverySettings> {
   const { topic, examples } = flags;
+  if (flags.harvestPages !== undefined && !(flags.harvest ?? settings.discovery?.harvest))
+    throw new InputError('--harvest-pages goes with --harvest.');
   if ((topic ?? settings.discovery) === undefined)
     throw new InputError('Say what to look for: --topic "words, or a file".');
   const given = { ...settings.discovery, ...givenSettings(flags, discoverySettings) };
@@ -87,6 +90,7 @@ async function printFindings(folder: string): Promise<void> {
   );
   if (findings.length > FINDINGS_PRINTED)
     console.log(`… and more: sitefold search ${folder} --limit ${Math.min(findings.length, 10_000)}`);
+  if (await printHarvest(folder, findings)) return;
   console.error(
     `\nTo get the data behind one: sitefold discover ${folder} --query-for ${findings[0]?.id} --terms "a, b"`,
   );
@@ -96,6 +100,7 @@ export async function writeFormQuery(sources: string[], flags: DiscoverFlags): P
   const [folder] = sources;
   if (!folder || sources.length > 1)
     throw new InputError("With --query-for, give one collection's folder and no seeds.");
+  if (flags.harvest) throw new InputError('Give either --harvest or --query-for.');
   await using collection = await openCollection(folder);
   const id = await formId(collection, folder, flags.queryFor?.trim() ?? '');
   const [row] = await collection.rows<Form & { url: string }>(

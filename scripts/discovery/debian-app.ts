@@ -6,15 +6,12 @@
  */
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { indexWithOmega, OMEGA, serveCgi } from './cgi.ts';
 
-const OMEGA = '/usr/lib/cgi-bin/omega/omega';
 const NETWORK = ['--network', 'loopback', '--delay', '0'];
 const WIKI_PAGES = 30;
 const run = promisify(execFile);
@@ -33,12 +30,7 @@ interface Application {
 }
 
 function omega(folder: string, pages: string, term: string): Application {
-  execFileSync('omindex', ['--db', join(folder, 'default'), '--url', '/pages/', pages], { stdio: 'ignore' });
-  const environment = { OMEGA_CONFIG_FILE: join(folder, 'omega.conf') };
-  writeFileSync(
-    environment.OMEGA_CONFIG_FILE,
-    `database_dir ${folder}\ntemplate_dir /usr/share/xapian-omega/templates\nlog_dir ${folder}\n`,
-  );
+  const environment = indexWithOmega(folder, pages);
   const xml = execFileSync(OMEGA, [`P=${term}`, 'FMT=xml', 'HITSPERPAGE=1000'], {
     env: environment,
     encoding: 'utf8',
@@ -104,36 +96,10 @@ async function check(
   { name, topic, term, start, cgi, environment, expected, hasLogin }: Application,
   folder: string,
 ): Promise<void> {
-  const requests: string[] = [];
-  const server = createServer(async (request, response) => {
-    const [path = '', query = ''] = (request.url ?? '').split('?');
-    requests.push(`${request.method} ${request.url}`);
-    if (path === '/robots.txt' || path.startsWith('/.well-known') || path.startsWith('/pages/'))
-      return void response.writeHead(404).end();
-    const env = {
-      ...environment,
-      PATH: process.env.PATH,
-      GATEWAY_INTERFACE: 'CGI/1.1',
-      REQUEST_METHOD: 'GET',
-      REQUEST_URI: request.url,
-      SCRIPT_NAME: '',
-      PATH_INFO: path,
-      QUERY_STRING: query,
-      HTTP_HOST: request.headers.host,
-      HTTP_USER_AGENT: request.headers['user-agent'],
-      REMOTE_ADDR: '127.0.0.1',
-    };
-    const { stdout } = await run(cgi[0], cgi.slice(1), { env, encoding: 'latin1', maxBuffer: 1 << 26 });
-    const [, head = '', body = ''] = /^(.*?)\r?\n\r?\n(.*)$/s.exec(stdout) ?? [];
-    const { status = '200', ...headers } = Object.fromEntries(
-      Array.from(head.matchAll(/^([\w-]+): *(.*)$/gm), ([, key = '', value]) => [key.toLowerCase(), value]),
-    );
-    response.writeHead(Number.parseInt(status, 10), headers).end(body, 'latin1');
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { origin, requests, close } = await serveCgi(cgi, environment);
   try {
     const [out, query] = [join(folder, 'collection'), join(folder, 'query.ts')];
-    const seed = `http://127.0.0.1:${(server.address() as AddressInfo).port}${start}`;
+    const seed = origin + start;
     console.log(
       await sitefold(
         'discover',
@@ -174,7 +140,7 @@ async function check(
       `${name}: the query gave all ${rows.length} results, from ${new Set(rows.map(({ page }) => page)).size} pages, and nothing else.\n`,
     );
   } finally {
-    server.close();
+    close();
   }
 }
 

@@ -3,6 +3,8 @@ import { z } from 'zod';
 export const MAX_EXAMPLES = 1000;
 export const MAX_EXAMPLE_LENGTH = 5000;
 export const MAX_TOPIC_LENGTH = 50_000;
+/** How `fetches.detail` starts for a result page. The term follows. */
+export const HARVESTED_FOR = 'harvested for: ';
 
 const webUrl = z.url({ protocol: /^https?$/, error: 'expected an http or https URL' });
 const count = (least: number, most: number): z.ZodInt => z.int().min(least).max(most);
@@ -41,6 +43,11 @@ export const discoverySettings = z.strictObject({
   searxng: webUrl
     .optional()
     .meta({ unit: 'url', description: "A service with SearXNG's JSON API that reverse search asks" }),
+  harvest: z
+    .boolean()
+    .default(false)
+    .describe("Send the topic's terms, and then terms from the results, through the GET search forms that are found"),
+  harvestPages: count(1, 10_000).default(500).describe('Most result pages that a harvest asks of one form'),
 });
 
 export type DiscoverySettings = z.output<typeof discoverySettings>;

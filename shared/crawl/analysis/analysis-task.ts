@@ -35,6 +35,8 @@ export interface AnalysisTask {
   rendering?: RenderResult;
   /** Whether a policy wants to see the page. */
   observe: boolean;
+  /** And to see it as a page of search results. */
+  observeResults?: boolean;
   /** The job has credentials for the page's site. */
   isLoggedIn?: boolean;
 }

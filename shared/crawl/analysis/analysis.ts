@@ -5,7 +5,6 @@ import { PageLimitError, parsePage } from '../../page/dom/dom.ts';
 import { extractPage } from '../../page/extractors/extraction.ts';
 import type { Extractor } from '../../page/extractors/extractor.ts';
 import { Page } from '../../page/extractors/page.ts';
-import { extractForms } from '../../page/forms/forms.ts';
 import { detectLanguage } from '../../page/language/language.ts';
 import { tokenize } from '../../page/language/tokens.ts';
 import { domAreas } from '../../page/layout/dom-areas.ts';
@@ -34,6 +33,7 @@ import { accessFacts } from './access-facts.ts';
 import type { Analysis, AnalysisTask, PageFacts, SharedTemplate } from './analysis-task.ts';
 import { cleanLinks, relatedLinks } from './link-urls.ts';
 import { type PageSource, readSource } from './page-source.ts';
+import { searchFacts } from './search-facts.ts';
 
 const parsedTemplates = new LRUCache<string, Template>({ maxSize: 32 << 20 });
 
@@ -152,7 +152,7 @@ async function readPage(
       liftsReservation: !robotsDirectives(exchange, metadata.metas, true).optOuts.includes('tdm'),
       ...accessFacts(task, { dom, html, title, text, links }),
       observed: observe
-        ? { title, language, text, links: nofollow ? [] : followed, forms: extractForms(dom, url) }
+        ? { title, language, text, links: nofollow ? [] : followed, ...searchFacts({ dom, url, charset: source.charset }, task) }
         : undefined,
     },
   };

@@ -19,6 +19,22 @@ export interface ObservedPage {
   /** Normalized, with nearby text, and only those that robots directives allow following. */
   links: Link[];
   forms: Form[];
+  searches?: BlankSearch[];
+  /** The page read as one of search results. Only in a harvest. */
+  results?: Results;
+}
+
+/** A search form that a GET request sends, and that request with nothing filled in. */
+export interface BlankSearch {
+  form: Form;
+  url: string;
+  charset: string;
+}
+
+export interface Results {
+  records: { url?: string; text: string }[];
+  /** The next page, whether or not its link says nofollow. */
+  next?: string;
 }
 
 export interface VisitedPage extends Lead {
@@ -40,6 +56,8 @@ export interface TurnPolicy<State = unknown> {
    * is refused. The lead must be on the same registrable domain.
    */
   next(site: string, state: State): Lead | undefined;
+  /** The term, if a lead with this note asks for a page of search results. Such a page is kept even if it says noindex. */
+  searchedFor?(note: unknown): string | undefined;
   /** JSON that is committed with the turn and handed to `merge`. */
   report(): unknown;
 }

@@ -115,8 +115,8 @@ export interface Control {
   seeds?: Outbox;
 }
 
-/** The settings that a later run of the same crawl may change. */
-export const CHANGEABLE = [...BUDGETS, 'include', 'exclude', 'delay', 'contact', 'fetchTimeout'] as const;
+/** The settings that a later run of the same crawl may change. Of `discovery`, only the harvest may. */
+export const CHANGEABLE = [...BUDGETS, 'include', 'exclude', 'delay', 'contact', 'fetchTimeout', 'discovery'] as const;
 
 export type ChangeableSettings = Pick<Settings, (typeof CHANGEABLE)[number]>;
 

@@ -1,6 +1,7 @@
 /** Going on with a crawl that exists: to retry what failed, after a stop, or with other settings or more seeds. */
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../errors.ts';
+import type { DiscoverySettings } from '../../schema/discovery-settings.ts';
 import { BUDGETS, type Settings } from '../../schema/settings.ts';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import {
@@ -55,15 +56,17 @@ export async function reopenCrawl(
   );
   // The default was once `listed`, so the very command that began such a crawl now says `guess`.
   if (stored.sitemaps === 'listed' && given.sitemaps === 'guess') given.sitemaps = 'listed';
+  const harvestProblem = settleHarvest(stored, given);
   const changed = (Object.keys({ ...stored, ...given }) as (keyof Settings)[]).filter(
     (name) => !isDeepStrictEqual(given[name], stored[name]),
   );
   const { added, problem } = await compareSeeds(work, plan, control, repeat);
-  refuse(problem, changed, stored, given, host);
+  refuse(problem ?? harvestProblem, changed, stored, given, host);
 
   const mayFindMore = (name: keyof Settings): boolean =>
     name === 'include' ||
     name === 'exclude' ||
+    (name === 'discovery' && harvestBudget(given) > harvestBudget(stored)) ||
     BUDGETS.some((budget) => budget === name && given[budget] > stored[budget]);
   const hasChanged = plan.sealedAt === undefined ? changed.length > 0 : changed.some(mayFindMore);
   if (!hasChanged && added.length === 0 && !control.stop && !isWorthRetrying(record, plan, control))
@@ -77,6 +80,22 @@ export async function reopenCrawl(
   await changeControl(platform.records, crawl, () => ({ stop: false, generation, settings, seeds }));
   await platform.queue.send([{ kind: 'tick', crawl }]);
   return true;
+}
+
+function harvestBudget({ discovery }: Settings): number {
+  return discovery?.harvest ? discovery.harvestPages : 0;
+}
+
+/** A discovery from before there were harvests has no settings for one, and has not stored how its forms are sent. */
+function settleHarvest({ discovery: stored }: Settings, given: Settings): string | undefined {
+  if (!stored || stored.harvest !== undefined || !given.discovery) return undefined;
+  if (given.discovery.harvest) return 'an earlier version of Sitefold began it, so it cannot be harvested';
+  given.discovery = withoutHarvest(given.discovery) as DiscoverySettings;
+  return undefined;
+}
+
+function withoutHarvest({ harvest, harvestPages, ...others }: Partial<DiscoverySettings> = {}): Partial<DiscoverySettings> {
+  return others;
 }
 
 function isWorthRetrying({ version }: CrawlRecord, plan: StepPlan, control: Control): boolean {
@@ -114,14 +133,18 @@ function refuse(
   { forNewCrawl = 'choose another --out' }: ReopeningHost,
 ): void {
   const shown = (value: unknown): string => JSON.stringify(value) ?? 'not set';
+  const mayChange = (name: keyof Settings): boolean =>
+    name === 'discovery'
+      ? isDeepStrictEqual(withoutHarvest(stored.discovery), withoutHarvest(given.discovery))
+      : CHANGEABLE.some((changeable) => changeable === name);
   const problems = changed
-    .filter((name) => !CHANGEABLE.some((changeable) => changeable === name))
+    .filter((name) => !mayChange(name))
     .map((name) => `${name} was ${shown(stored[name])} and is now ${shown(given[name])}`);
   if (problem) problems.unshift(problem);
   if (problems.length === 0) return;
   throw new InputError(
     `A different crawl is already here: ${problems.join('; ')}. To go on with it, repeat its command. ` +
-      'You may add seeds, and change the budgets, --include, --exclude, --delay, --contact and --fetch-timeout. ' +
+      'You may add seeds, and change the budgets, --include, --exclude, --delay, --contact, --fetch-timeout and --harvest. ' +
       `For a new crawl, ${forNewCrawl}.`,
   );
 }

@@ -147,6 +147,7 @@ function analyse(
     settings: { render, js, coherence, auditPercent, maxTemplatesPerSite, maxBodyBytes, office, selectors },
     templates: templates.all,
     observe: turn.policy !== undefined,
+    observeResults: turn.settings.discovery?.harvest,
     isLoggedIn: session.credential !== undefined,
     ...extras,
   });

@@ -92,7 +92,9 @@ async function judgeContent(open: OpenSite, page: FetchedPage): Promise<Refusal 
   // What a shell shows is for the rules to judge, whatever its host says.
   const failure = status === 404 && facts.isScripted ? undefined : failureOf(capture.exchange);
   const refusal = failure ?? (await firstRefusal(open, (rule) => rule.judge?.(open, page)));
-  if (refusal || !facts.noindex) return refusal;
+  // Sites mark their result pages noindex to keep them out of search engines, and a harvest asks for just those.
+  const isHarvested = open.turn.policy?.searchedFor?.(page.entry.note) !== undefined;
+  if (refusal || !facts.noindex || isHarvested) return refusal;
   const { length } = facts.barred;
   return {
     outcome: 'noindex',

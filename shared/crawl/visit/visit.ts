@@ -2,6 +2,7 @@
  * One URL's way from the frontier to its outcome: fetch, judge, analyse, keep. A visit begins as soon as the host
  * allows. It is settled, which gives the URL its outcome, once every earlier URL of its site has one.
  */
+import { HARVESTED_FOR } from '../../schema/discovery-settings.ts';
 import type { Refusal } from '../../schema/refusals.ts';
 import type { Locator } from '../../storage/interfaces.ts';
 import { type Capture, FIELDS } from '../analysis/capture.ts';
@@ -50,6 +51,8 @@ export async function settleVisit(open: OpenSite, visit: Visit): Promise<boolean
     capture: 'outcome' in result ? undefined : result,
     ...(await judgeAnalyseKeep(open, visit)),
   };
+  const term = visited.kept ? open.turn.policy?.searchedFor?.(entry.note) : undefined;
+  if (term !== undefined) visited.row.detail ??= `${HARVESTED_FOR}${term}`;
   // Nobody linked to a sitemap that was only guessed at, so none is missing.
   if (!entry.isGuess || visited.row.outcome === 'sitemap')
     output.addFetch(entry.url, { at: timeOfFetch(result), ...visited.row }, visited.kept);

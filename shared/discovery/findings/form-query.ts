@@ -6,14 +6,18 @@ import { nameText, runsOf } from '../words/terms.ts';
 
 const MAX_PAGES = 100;
 
+export function isTextBox({ type }: FormField): boolean {
+  return type === 'text' || type === 'search' || type === 'textarea';
+}
+
 /** The field that takes the terms: the one that is named, or the likeliest box, or else the first list. */
 export function termField(form: Form, name?: string): FormField {
   const fields = visibleFields(form).filter(({ type }) => type !== 'password' && type !== 'file');
-  const likeness = ({ name, label, type }: FormField): number => {
+  const likeness = (field: FormField): number => {
+    const { name, label, type } = field;
     const cues = cuesIn(runsOf(`${nameText(name)} ${label}`));
-    const isBox = type === 'text' || type === 'search' || type === 'textarea';
     return (
-      4 * Number(isBox) +
+      4 * Number(isTextBox(field)) +
       2 * Number(cues.includes('query') || type === 'search') +
       Number(cues.includes('search'))
     );

@@ -10,7 +10,9 @@ import type { TopicWords } from '../words/topic-words.ts';
 import { formKeys, searchesSite, topicWordsInForm } from './search-forms.ts';
 import {
   DISCOVERY_VERSION,
+  type Harvest,
   type Note,
+  onSite,
   type OutLink,
   type Referrer,
   type SiteLink,
@@ -55,6 +57,7 @@ export interface SiteState {
   forms: number;
   /** Pages since the last new form. */
   dry: number;
+  harvests?: Harvest[];
 }
 
 /** What the sites of one turn share. */
@@ -242,9 +245,4 @@ function distinctLinks(links: Link[], pageUrl: string): { own: Link[]; others: L
       first.anchor += ` ${link.anchor}`;
   }
   return { own: [...own.values()], others: [...others.values()] };
-}
-
-/** A link to a site's www or https twin stays on the twin that is being explored. */
-function onSite(pageUrl: string, url: string): string {
-  return siteName(url) === siteName(pageUrl) ? siteOf(pageUrl) + url.slice(siteOf(url).length) : url;
 }

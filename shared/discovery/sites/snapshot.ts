@@ -1,6 +1,7 @@
 /** What passes between the lanes and the merge. All of it is JSON, and every list has a bound. */
 import type { Lead } from '../../crawl/analysis/policy.ts';
 import { InputError } from '../../errors.ts';
+import { siteOf } from '../../web/urls.ts';
 import type { Features } from '../links/link-features.ts';
 import type { FeatureCounts } from '../links/link-ranker.ts';
 import { type Sample, type TopicModel, UNTRAINED } from './topic-classifier.ts';
@@ -13,7 +14,48 @@ export type Note =
   | { kind: 'home'; landing?: { url: string; isOnTopic: boolean } }
   | { kind: 'backlink' }
   | { kind: 'example'; onTopic: boolean }
-  | { kind: 'link'; site: string; link: SiteLink };
+  | { kind: 'link'; site: string; link: SiteLink }
+  | ResultsNote;
+
+export interface ResultsNote {
+  kind: 'results';
+  search: Search;
+  term: string;
+  /** The term's pages in a row, before this one, that had no new result. */
+  stalePages: number;
+}
+
+/** A form that a GET request sends. */
+export interface Search {
+  key: string;
+  /** The site that shows the form. */
+  site: string;
+  /** The request's URL up to its query, and the query's encoded `name=value` pairs. */
+  path: string;
+  parameters: string[];
+  /** The encoded name of the field that takes the term. */
+  field: string;
+  charset: string;
+  depth: number;
+  /** The `harvestPages` under which the merge last started it. */
+  budget?: number;
+}
+
+/** How far the harvest of one form has come. */
+export interface Harvest {
+  search: Search;
+  sent: string[];
+  /** Result pages asked for, in all and since the last new result. */
+  pages: number;
+  stalePages: number;
+  nextPages: Lead[];
+  /** Digests of the latest results. */
+  results: string[];
+  /** Words with the number of results that had each, the most frequent first. */
+  words: [word: string, results: number][];
+  /** robots.txt forbids the form's address. */
+  isForbidden?: boolean;
+}
 
 /** A link within a site. */
 export interface SiteLink {
@@ -66,6 +108,7 @@ export interface Report {
   linkCounts: FeatureCounts;
   sites: SiteReport[];
   referrers: Referrer[];
+  searches?: Search[];
 }
 
 export interface KnownSite {
@@ -108,6 +151,7 @@ export interface Snapshot {
   candidates: Candidate[];
   /** For pages of sites off the topic, the other sites that each links to. */
   citations: string[][];
+  searches?: Search[];
 }
 
 export function isProductive(site: KnownSite | undefined): boolean {
@@ -148,4 +192,9 @@ function emptySnapshot(): Snapshot {
 /** One name for a site and its www and https twins. */
 export function siteName(url: string): string {
   return /^\w+:\/\/(?:www\.)?([^/]*)/.exec(url)?.[1] ?? url;
+}
+
+/** A link to a site's www or https twin stays on the twin that is being explored. */
+export function onSite(pageUrl: string, url: string): string {
+  return siteName(url) === siteName(pageUrl) ? siteOf(pageUrl) + url.slice(siteOf(url).length) : url;
 }

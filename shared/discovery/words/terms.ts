@@ -58,6 +58,12 @@ export function wordsOf(text: string): string[] {
   return (runs.some(isUnspaced) ? runs.flatMap(wordsOfRun) : runs).filter((word) => !isStopWord(word));
 }
 
+/** The same with their accents, which another site's search may need. */
+export function writtenWordsOf(text: string): string[] {
+  const runs = text.normalize('NFKC').toLowerCase().match(RUN) ?? [];
+  return runs.flatMap(wordsOfRun).filter((word) => !isStopWord(word));
+}
+
 export function termsOf(text: string): string[] {
   return wordsOf(text).map(stemOf);
 }

@@ -96,7 +96,7 @@ function isDisabled(element: Element): boolean {
   return 'disabled' in element.attribs || ancestorsOf(element).some(disables);
 }
 
-function charsetOf(form: Element, page: FormPage): string {
+export function charsetOf(form: Element, page: FormPage): string {
   const labels = form.attribs['accept-charset']?.split(/[\s,]+/) ?? [];
   const charset = labels.map((label) => labelToName(label)).find(Boolean) ?? page.charset;
   return /^(utf-16|replacement)/i.test(charset) ? 'UTF-8' : charset;
@@ -192,10 +192,12 @@ function withCrLf(text: string): string {
   return text.toWellFormed().replace(/\r\n?|\n/g, '\r\n');
 }
 
+export function formEncoded(text: string, charset: string): string {
+  return percentEncodeAfterEncoding(charset, withCrLf(text), FORM_ESCAPES, true);
+}
+
 function urlEncoded(entries: Entry[], charset: string): string {
-  const encode = (text: string): string =>
-    percentEncodeAfterEncoding(charset, withCrLf(text), FORM_ESCAPES, true);
-  return entries.map(([name, value]) => `${encode(name)}=${encode(value)}`).join('&');
+  return entries.map(([name, value]) => `${formEncoded(name, charset)}=${formEncoded(value, charset)}`).join('&');
 }
 
 function bytesOf(text: string, charset: string): Uint8Array {
