@@ -22,9 +22,11 @@ export async function printHarvest(folder: string, findings: Item[]): Promise<bo
     return `${site}: result pages ${own.length}, terms ${terms}`;
   });
   for (const { id, form } of findings) {
-    if (!form || harvested.has(siteName(form.action))) continue;
-    const { outcome } = rows.find(({ url }) => splitUrl(url).path === splitUrl(form.action).path) ?? {};
-    lines.push(`${id}: ${whyNotHarvested(form.method, outcome)}`);
+    if (!form) continue;
+    const asked = rows.filter(({ url }) => splitUrl(url).path === splitUrl(form.action).path);
+    const { outcome } = asked.find((row) => row.outcome === 'ok') ?? asked[0] ?? {};
+    const reason = whyNotSent(form.method, outcome, harvested.has(siteName(form.action)));
+    if (reason) lines.push(`${id}: ${reason}`);
   }
   console.log(`\nHarvest     ${pages.length} result page${pages.length === 1 ? '' : 's'}`);
   for (const line of lines.slice(0, SITES_PRINTED)) console.log(`            ${line}`);
@@ -33,9 +35,14 @@ export async function printHarvest(folder: string, findings: Item[]): Promise<bo
   return pages.length > 0;
 }
 
-function whyNotHarvested(method: string, outcome: string | undefined): string {
+function whyNotSent(
+  method: string,
+  outcome: string | undefined,
+  siteHasResults: boolean,
+): string | undefined {
   if (method === 'POST') return 'not sent, since it is a POST form';
   if (outcome === 'robots_disallowed') return 'not sent, since robots.txt forbids it';
+  if (siteHasResults) return undefined;
   if (outcome === 'queued') return 'not sent before the crawl reached a limit';
   return 'no result page; it needs scripts, has no text box, goes to another domain, or failed';
 }

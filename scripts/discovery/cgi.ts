@@ -21,7 +21,10 @@ export function indexWithOmega(folder: string, pages: string): Record<string, st
   return environment;
 }
 
-export async function serveCgi(cgi: [program: string, ...args: string[]], environment: Record<string, string>): Promise<{ origin: string; requests: string[]; close(): void }> {
+export async function serveCgi(
+  cgi: [program: string, ...args: string[]],
+  environment: Record<string, string>,
+): Promise<{ origin: string; requests: string[]; close(): void }> {
   const requests: string[] = [];
   const server = createServer(async (request, response) => {
     const [path = '', query = ''] = (request.url ?? '').split('?');

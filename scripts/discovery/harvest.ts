@@ -19,17 +19,23 @@ async function sitefold(...args: string[]): Promise<string> {
 
 const [pages, topic, out, budget = '500'] = process.argv.slice(2);
 if (!pages || !topic || !out)
-  throw new Error('Usage: node scripts/discovery/harvest.ts PAGES "term, term, term" OUT [MOST_RESULT_PAGES]');
+  throw new Error(
+    'Usage: node scripts/discovery/harvest.ts PAGES "term, term, term" OUT [MOST_RESULT_PAGES]',
+  );
 mkdirSync(out);
 const collection = join(out, 'collection');
 const { origin, requests, close } = await serveCgi([OMEGA], indexWithOmega(resolve(out), resolve(pages)));
 const flags = `--harvest --harvest-pages ${budget} --render never --js never --network loopback --include ^${origin}/ --delay 0 --workers 1`;
 console.log(
-  await sitefold('discover', origin, '--topic', topic, '--out', collection, ...flags.split(' ')).finally(close),
+  await sitefold('discover', origin, '--topic', topic, '--out', collection, ...flags.split(' ')).finally(
+    close,
+  ),
 );
 
 const table = await sitefold('tables', collection, '1', '--format', 'jsonl');
-const rows: { page_url: string; url?: string }[] = table.split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
+const rows: { page_url: string; url?: string }[] = table
+  .split('\n')
+  .flatMap((line) => (line ? JSON.parse(line) : []));
 const listed = Map.groupBy(rows, ({ page_url }) => `GET ${page_url.slice(origin.length)}`);
 const manual = globSync('**/*.html', { cwd: pages }).map((path) => `${origin}/pages/${path}`);
 const missing = new Set(manual);

@@ -46,7 +46,9 @@ export const discoverySettings = z.strictObject({
   harvest: z
     .boolean()
     .default(false)
-    .describe("Send the topic's terms, and then terms from the results, through the GET search forms that are found"),
+    .describe(
+      "Send the topic's terms, and then terms from the results, through the GET search forms that are found",
+    ),
   harvestPages: count(1, 10_000).default(500).describe('Most result pages that a harvest asks of one form'),
 });
 

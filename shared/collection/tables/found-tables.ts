@@ -3,6 +3,7 @@ import { InputError } from '../../errors.ts';
 import { distinctName } from '../../page/fields/learning/column-names.ts';
 import { filesOf } from '../../schema/manifest.ts';
 import type { Collection } from '../reader.ts';
+import { numberedFields } from './numbered-fields.ts';
 
 export interface FoundColumn {
   /** In the export. */
@@ -46,7 +47,7 @@ type TableRow = Omit<FoundTable, 'number' | 'columns' | 'parts'> & { columns: Co
 
 /** A column's place is the mean of its places in the records, which `fields` holds in the page's order. */
 const TABLES = (where: string): string => `
-  WITH numbered AS (SELECT *, row_number() OVER () AS line FROM fields WHERE ${where}),
+  WITH numbered AS (${numberedFields(where)}),
   cells AS (
     SELECT doc_id, record, table_name, name, source, min(line) AS line, count(*) AS size, min(value) AS value
     FROM numbered GROUP BY ALL

@@ -1,6 +1,7 @@
 import { sqlText } from '../database.ts';
 import type { Collection } from '../reader.ts';
 import { addressColumn, type FoundColumn, type FoundTable } from './found-tables.ts';
+import { numberedFields } from './numbered-fields.ts';
 
 export type Cell = string | string[] | null;
 
@@ -33,7 +34,7 @@ export function readTable(
   const columns = table.columns.filter(({ isRedundant }) => all || !isRedundant);
   const query = `
     SELECT url, list({name: name, source: source, value: value} ORDER BY line) AS fields
-    FROM (SELECT *, row_number() OVER () AS line FROM fields WHERE table_name IN (${table.parts.map(sqlText).join(', ')}))
+    FROM (${numberedFields(`table_name IN (${table.parts.map(sqlText).join(', ')})`)})
     JOIN documents USING (doc_id)
     WHERE site_id = $1 AND ($2 IS NULL OR template_id = $2)
     GROUP BY doc_id, url, ${table.isOfPages ? 'true' : 'record'}

@@ -152,7 +152,13 @@ async function readPage(
       liftsReservation: !robotsDirectives(exchange, metadata.metas, true).optOuts.includes('tdm'),
       ...accessFacts(task, { dom, html, title, text, links }),
       observed: observe
-        ? { title, language, text, links: nofollow ? [] : followed, ...searchFacts({ dom, url, charset: source.charset }, task) }
+        ? {
+            title,
+            language,
+            text,
+            links: nofollow ? [] : followed,
+            ...searchFacts({ dom, url, charset: source.charset }, task),
+          }
         : undefined,
     },
   };

@@ -16,9 +16,16 @@ const MAX_FORMS = 10;
 const MAX_RECORDS = 1000;
 const MAX_RECORD_LENGTH = 1000;
 
-export function searchFacts(page: FormPage, { observeResults }: AnalysisTask): Pick<ObservedPage, 'forms' | 'searches' | 'results'> {
+export function searchFacts(
+  page: FormPage,
+  { observeResults }: AnalysisTask,
+): Pick<ObservedPage, 'forms' | 'searches' | 'results'> {
   const forms = extractForms(page.dom, page.url);
-  return { forms, searches: blankSearches(page, forms), results: observeResults ? readResults(page) : undefined };
+  return {
+    forms,
+    searches: blankSearches(page, forms),
+    results: observeResults ? readResults(page) : undefined,
+  };
 }
 
 function blankSearches(page: FormPage, forms: Form[]): BlankSearch[] {

@@ -116,7 +116,15 @@ export interface Control {
 }
 
 /** The settings that a later run of the same crawl may change. Of `discovery`, only the harvest may. */
-export const CHANGEABLE = [...BUDGETS, 'include', 'exclude', 'delay', 'contact', 'fetchTimeout', 'discovery'] as const;
+export const CHANGEABLE = [
+  ...BUDGETS,
+  'include',
+  'exclude',
+  'delay',
+  'contact',
+  'fetchTimeout',
+  'discovery',
+] as const;
 
 export type ChangeableSettings = Pick<Settings, (typeof CHANGEABLE)[number]>;
 

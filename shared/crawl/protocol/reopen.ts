@@ -94,7 +94,11 @@ function settleHarvest({ discovery: stored }: Settings, given: Settings): string
   return undefined;
 }
 
-function withoutHarvest({ harvest, harvestPages, ...others }: Partial<DiscoverySettings> = {}): Partial<DiscoverySettings> {
+function withoutHarvest({
+  harvest,
+  harvestPages,
+  ...others
+}: Partial<DiscoverySettings> = {}): Partial<DiscoverySettings> {
   return others;
 }
 

@@ -1,7 +1,7 @@
 /** The search forms of a collection, each once, with what the topic classifier makes of their sites. */
 import type { Collection } from '../../collection/reader.ts';
 import type { Form } from '../../page/forms/forms.ts';
-import { type DiscoverySettings, discoverySettings } from '../../schema/discovery-settings.ts';
+import { type DiscoverySettings, discoverySettings, HARVESTED_FOR } from '../../schema/discovery-settings.ts';
 import { sigmoid } from '../links/link-ranker.ts';
 import { formKeys, formText, searchesSite, topicWordsInForm, visibleFields } from '../sites/search-forms.ts';
 import { PAGES_TO_JUDGE } from '../sites/site-explorer.ts';
@@ -79,11 +79,14 @@ export async function readFindings(collection: Collection): Promise<Finding[]> {
   });
 }
 
+/** A form on a harvest's result page only refines that search. */
 async function distinctForms(collection: Collection): Promise<Sighting[]> {
   const rows = collection.sql<FormRow>(
     `SELECT forms.*, url, sites.pagerank * (SELECT count(*) FROM sites) AS pagerank
      FROM forms JOIN documents USING (doc_id) JOIN sites USING (site_id)
-     WHERE kind = 'search' ORDER BY site_id, sequence, form_index`,
+     WHERE kind = 'search' AND url NOT IN (SELECT url FROM fetches WHERE starts_with(detail, ?))
+     ORDER BY site_id, sequence, form_index`,
+    [HARVESTED_FOR],
   );
   const byKey = new Map<string, { sighting: Sighting; lastPage: string }>();
   const sightings: Sighting[] = [];

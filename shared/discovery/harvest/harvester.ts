@@ -88,7 +88,10 @@ export function planHarvests(
 function distinct(searches: Search[]): Search[] {
   const firstsBy = (all: Search[], name: (search: Search) => string): Search[] =>
     Array.from(Map.groupBy(all, name).values(), ([first]) => first as Search);
-  const firsts = firstsBy(firstsBy(searches, ({ path, field }) => `${path} ${field}`), ({ key }) => key);
+  const firsts = firstsBy(
+    firstsBy(searches, ({ path, field }) => `${path} ${field}`),
+    ({ key }) => key,
+  );
   return [...Map.groupBy(firsts, ({ site }) => site).values()].flatMap((own) =>
     own.slice(0, MAX_SEARCHES_PER_SITE),
   );

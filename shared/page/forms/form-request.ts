@@ -197,7 +197,9 @@ export function formEncoded(text: string, charset: string): string {
 }
 
 function urlEncoded(entries: Entry[], charset: string): string {
-  return entries.map(([name, value]) => `${formEncoded(name, charset)}=${formEncoded(value, charset)}`).join('&');
+  return entries
+    .map(([name, value]) => `${formEncoded(name, charset)}=${formEncoded(value, charset)}`)
+    .join('&');
 }
 
 function bytesOf(text: string, charset: string): Uint8Array {

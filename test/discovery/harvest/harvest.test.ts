@@ -1,8 +1,11 @@
 import { expect, test, vi } from 'vitest';
 import { printHarvest } from '../../../cli/harvest-report.ts';
+import { openCollection } from '../../../shared/collection/reader.ts';
+import { findTables, tableNamed } from '../../../shared/collection/tables/found-tables.ts';
+import { readTable } from '../../../shared/collection/tables/table-rows.ts';
 import { topicTerms } from '../../../shared/discovery/harvest/search-terms.ts';
 import { CollectionSearch } from '../../../shared/discovery/search/search.ts';
-import { crawl, query } from '../../support/crawls.ts';
+import { crawl } from '../../support/crawls.ts';
 import { serve } from '../../support/servers.ts';
 import { COOKING, html, STARS, searchForm } from '../webs.ts';
 
@@ -38,7 +41,7 @@ test('a finished discovery is harvested when asked, within its budget, and goes 
   const forms = searchForm() + searchForm('/private') + POST_FORM + searchForm('http://elsewhere.test/find');
   const sky = await catalogue(html(STARS, [`${cook.origin}/`], forms));
   const run = (discovery, out) =>
-    crawl([`${sky.origin}/`], { discovery: { topic: 'comet', ...discovery }, lanes: 2 }, { out });
+    crawl([`${sky.origin}/`], { discovery: { topic: 'comet', ...discovery }, lanes: 2 }, out && { out });
   const searches = () => sky.requests.filter((path) => path.includes('?'));
 
   const { out } = await run({});
@@ -53,13 +56,17 @@ test('a finished discovery is harvested when asked, within its budget, and goes 
     '/results?q=meteor',
   ]);
 
-  expect(fetches[`${sky.origin}/results?q=comet`]).toMatchObject({ outcome: 'ok', detail: 'harvested for: comet' });
-  expect(Object.entries(fetches).filter(([url]) => /private|posted|elsewhere|object/.test(url))).toMatchObject([
-    [`${sky.origin}/private?q=comet`, { outcome: 'robots_disallowed' }],
-  ]);
+  expect(fetches[`${sky.origin}/results?q=comet`]).toMatchObject({
+    outcome: 'ok',
+    detail: 'harvested for: comet',
+  });
+  expect(
+    Object.entries(fetches).filter(([url]) => /private|posted|elsewhere|object/.test(url)),
+  ).toMatchObject([[`${sky.origin}/private?q=comet`, { outcome: 'robots_disallowed' }]]);
   expect(cook.requests.filter((path) => path.includes('?'))).toEqual([]);
-  const titles = await query(out, `SELECT DISTINCT value FROM fields WHERE record > 0 AND name = 'title'`);
-  expect(titles.map(({ value }) => value).sort()).toEqual(OBJECTS.toSorted());
+  await using collection = await openCollection(out);
+  const { rows } = readTable(collection, tableNamed(await findTables(collection), 'items'));
+  expect((await Array.fromAsync(rows)).map(([, title]) => title)).toEqual(OBJECTS);
 
   await using search = new CollectionSearch(out);
   const findings = await search.findings();

@@ -118,22 +118,32 @@ describe('a crawl', () => {
     );
   });
 
-  test('discovers search forms when its job has a topic', async () => {
+  test('discovers and harvests search forms when its job has a topic', async () => {
     const about = '<p>Rare books, old books and first editions: a catalogue of books.</p>';
     const form =
       '<form action="/find" role="search"><input type="search" name="q" placeholder="Search books"><button>Search</button></form>';
     const found = await servePages({
       '/': page('books', ['/search']) + about,
       '/search': page('catalogue') + about + form,
+      '/find?q=books': page('results'),
     });
     const other = `http://books.localhost:${found.port}/`;
     const { origin } = await servePages({ '/': `${page('hub')}${about}<a href="${other}">Books</a>` });
     const { out, status } = await collect(
-      (await drop('seeds/topic.json', { seeds: [origin], ...QUICK, discovery: { topic: 'books' } })).id,
+      (
+        await drop('seeds/topic.json', {
+          seeds: [origin],
+          ...QUICK,
+          discovery: { topic: 'books', harvest: true },
+        })
+      ).id,
     );
     expect(status.lanes).toBe(3);
     expect(await query(out, 'SELECT kind, action FROM forms')).toEqual([
       { kind: 'search', action: `${other}find` },
+    ]);
+    expect(await query(out, `SELECT detail FROM fetches WHERE url = '${other}find?q=books'`)).toEqual([
+      { detail: 'harvested for: books' },
     ]);
   });
 
