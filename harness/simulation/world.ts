@@ -33,6 +33,7 @@ export class World {
   /** Errors that nobody injected, from workers that still had their lease. */
   readonly errors: unknown[] = [];
   readonly calls = { read: 0, write: 0, faults: 0 };
+  analyses = 0;
   render: typeof stackBoxes = stackBoxes;
   runScripts: typeof scriptResultFor = scriptResultFor;
   readonly #work: Objects = new Map();
@@ -101,6 +102,7 @@ export class World {
         ready: async () => undefined,
         analyse: async (task) => {
           if (poison && task.exchange.url === POISON) invocation.die();
+          this.analyses++;
           const analysis = analyseOnce(task, time);
           // Now and then so slow that later pages run ahead of this one.
           await time.sleep(this.#fate.random(this.#fate.random(4) === 0 ? 4000 : 100));

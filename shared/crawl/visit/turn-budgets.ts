@@ -8,9 +8,12 @@ export interface TurnBudgets {
   renders: { left: number; moreLater: boolean; line: LimitFunction };
   /** One sitemap at a time, since each may fill a turn. */
   sitemapLine: LimitFunction;
+  /** The analyses of sites that have no document yet. */
+  firstPageLine: LimitFunction;
 }
 
 const PARALLEL_RENDERS = 2;
+const PARALLEL_FIRST_PAGES = 8;
 
 export function budgetsOf(plan: StepPlan, { pages, renders }: Allowance): TurnBudgets {
   const rendersLeft = plan.settings.maxRenders - (totalCounts(plan).renders ?? 0);
@@ -18,6 +21,7 @@ export function budgetsOf(plan: StepPlan, { pages, renders }: Allowance): TurnBu
     pages: new PageBudget(pages),
     renders: { left: renders, moreLater: rendersLeft > renders, line: pLimit(PARALLEL_RENDERS) },
     sitemapLine: pLimit(1),
+    firstPageLine: pLimit(PARALLEL_FIRST_PAGES),
   };
 }
 

@@ -5,10 +5,12 @@
 import { HARVESTED_FOR } from '../../schema/discovery-settings.ts';
 import type { Refusal } from '../../schema/refusals.ts';
 import type { Locator } from '../../storage/interfaces.ts';
+import { Postponed } from '../../web/politeness/pacer.ts';
 import { type Capture, FIELDS } from '../analysis/capture.ts';
 import type { PendingFetch } from '../frontier/site.ts';
 import type { Entry } from '../lane-state/messages.ts';
 import { type EarlyAnalysis, PageAnalysis, readAhead } from './analyse.ts';
+import { placeForAnalysis } from './first-pages.ts';
 import { failureOf, isPage, judgePage, judgeResponse, redirectRow, refusePage } from './judge.ts';
 import { keepDocument } from './keep.ts';
 import { firstRefusal, type OpenSite, type Visited } from './open-site.ts';
@@ -29,17 +31,38 @@ export interface Visit {
 const DEATHS_BEFORE_SETTING_ASIDE = 2;
 
 /** Gets the response, and starts to read it without waiting for that. */
-export async function beginVisit(open: OpenSite, { entry, capture }: PendingFetch): Promise<Visit> {
+export async function beginVisit(open: OpenSite, pending: PendingFetch): Promise<Visit> {
   const { turn } = open;
+  const { entry, capture } = pending;
   const refusal = entry.refusal ?? (await skipped(open, entry)) ?? (await setAside(turn, entry));
   if (refusal) return { entry, result: refusal };
 
   await turn.task.platform.analyser.ready();
-  const waiting = capture && (await turn.output.storedResponse(capture));
-  const [result, stored] = waiting ? [waiting, capture] : [await open.fetcher.fetch(entry)];
-  if ('outcome' in result || !isPage(entry, result.exchange)) return { entry, result, stored };
-  const suspicious = open.fetcher.looksLikeRefusal(result.exchange);
-  return { entry, result, stored, early: readAhead(open, result), suspicious };
+  // A response that is stored already is not even read before it can be analysed.
+  const isStored = capture !== undefined || turn.task.plan.source === 'archive';
+  const fetched = isStored ? undefined : await open.fetcher.fetch(entry);
+  if (fetched && !isAnalysable(entry, fetched)) return { entry, result: fetched };
+
+  const leave = await placeForAnalysis(open);
+  if (!leave) {
+    if (fetched) pending.capture = turn.source.store(fetched);
+    throw new Postponed();
+  }
+  let early: EarlyAnalysis | undefined;
+  try {
+    const waiting = capture && (await turn.output.storedResponse(capture));
+    const result = fetched ?? waiting ?? (await open.fetcher.fetch(entry));
+    const stored = waiting && capture;
+    if (!isAnalysable(entry, result)) return { entry, result, stored };
+    early = readAhead(open, result);
+    return { entry, result, stored, early, suspicious: open.fetcher.looksLikeRefusal(result.exchange) };
+  } finally {
+    void Promise.allSettled([early?.analysis]).then(leave);
+  }
+}
+
+function isAnalysable(entry: Entry, result: Capture | Refusal): result is Capture {
+  return !('outcome' in result) && isPage(entry, result.exchange);
 }
 
 /** Says whether the URL became a document. When it is postponed, it has changed nothing that a repeat would double. */
