@@ -67,6 +67,7 @@ const CAUSES: { [cause in Outcome | 'server_error' | 'access_denied']?: [why: st
     'cut short or dropped at the size limit',
     'crawl into a new folder with a larger --max-body-bytes',
   ],
+  truncated: ['the connection broke on every try, so only a part is kept', 'crawl them into a new folder'],
   too_complex: ['past a limit on nesting, time or memory', "read them in the collection's archive"],
   set_aside: ['they kept killing a worker', 'try each alone with sitefold extract'],
 };

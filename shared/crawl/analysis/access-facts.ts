@@ -1,7 +1,7 @@
 /** Whether a response is the page that was asked for, or something in its way. */
 import { hash } from 'node:crypto';
 import { unescape as percentDecode } from 'node:querystring';
-import { isLogoutUrl, type LinkLook } from '../../page/access/action-links.ts';
+import { isLoginUrl, isLogoutUrl, type LinkLook } from '../../page/access/action-links.ts';
 import { type Wall, wallOf } from '../../page/access/walls.ts';
 import type { Document } from '../../page/dom/dom.ts';
 import type { Link } from '../../page/metadata/links.ts';
@@ -26,6 +26,7 @@ export interface AccessFacts {
   looks?: [url: string, look: LinkLook][];
   /** Only where the crawl is logged in. */
   offersLogout?: boolean;
+  offersLogin?: boolean;
 }
 
 interface ReadPage {
@@ -62,9 +63,19 @@ export function accessFacts(
     isEmptyShell: isScripted && isEmptyShell(dom),
     refreshesTo:
       text.length > MOST_REDIRECT_TEXT ? undefined : links.find(({ type }) => type === 'meta,refresh')?.url,
-    looks: links.flatMap(({ url, look }): [string, LinkLook][] => (look ? [[url, look]] : [])),
+    looks: looksOf(links),
     offersLogout: isLoggedIn && links.some(({ url, look }) => isLogoutUrl(url, ...(look?.labels ?? []))),
+    offersLogin: isLoggedIn && links.some(({ url }) => isLoginUrl(url)),
   };
+}
+
+/** "Show" and "Delete" may share a URL and differ in the method, which makes that URL a page. */
+function looksOf(links: Link[]): [string, LinkLook][] {
+  if (!links.some(({ look }) => look)) return [];
+  const plain = new Set(links.flatMap(({ url, look, anchor }) => (look || anchor === '' ? [] : url)));
+  return links.flatMap(({ url, look, nofollow }): [string, LinkLook][] =>
+    !look || (look.hasOtherMethod && (nofollow || plain.has(url))) ? [] : [[url, look]],
+  );
 }
 
 function withoutAddress(text: string, url: string): string {

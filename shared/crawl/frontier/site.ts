@@ -15,7 +15,7 @@ export interface PendingFetch {
 /** What is known of the login of a site that has credentials. */
 export interface LoginState {
   /** A page that worked. `proof`: it has a log-out link, or is refused to a request without the credentials. */
-  witness?: { url: string; text: string; proof?: 'logout' | 'private' };
+  witness?: { url: string; text: string; proof?: 'logout' | 'private'; offersLogin?: boolean };
   /** Requests for a login that nothing could disprove, and those in a row that scripts made. */
   demands: number;
   scriptedDemands?: number;

@@ -15,6 +15,8 @@ import type { Entry } from '../lane-state/messages.ts';
 
 export interface WatchOptions {
   site: Site;
+  /** Of the cookies that the job gives, unless it also has a form. */
+  cookieNames: string[];
   /** A request of the watch's own, answered by the site and not from an earlier collection. */
   ask(request: FetchRequest): Promise<Capture | Refusal>;
   /** Nothing for a response that is no page. */
@@ -31,6 +33,9 @@ interface Answer {
 /** Where nothing shows whether the login holds, this many requests for one mean that it does not. */
 const MOST_DEMANDS = 3;
 const MOST_HOPS = 4;
+/** Set for a logged-in user alone, by WordPress, DokuWiki, MediaWiki, Drupal, XenForo, MyBB and Joomla, which then mark every page. */
+const LOGIN_COOKIE =
+  /^(wordpress_logged_in_\w+|DW[\da-f]{32}|\w+UserID|S?SESS[\da-f]{32}|xf_user|mybbuser|joomla_user_state)$/;
 const MOST_INTERRUPTED_CHECKS = 3;
 /** A site may show its log-out link on some pages only. Its absence counts while it has seldom misled. */
 const FALSE_ALARMS = { free: 3, share: 0.2 };
@@ -51,6 +56,7 @@ export class LoginWatch {
     if ('outcome' in result) return undefined;
     const answer = await this.#answerOf(result);
     if (await this.#hasLostLogout(answer)) return `${entry.url} no longer has its log-out link`;
+    if (await this.#isStranger(entry, answer)) return `${entry.url} is the same without the login's cookie`;
     if (!this.#isDoubtful(entry, answer)) {
       this.#trust(answer);
       return undefined;
@@ -95,6 +101,22 @@ export class LoginWatch {
     return Boolean(earlier && (await this.#options.read(earlier.exchange))?.offersLogout);
   }
 
+  /**
+   * On a first crawl, a site that also serves the public shows an expired cookie only by ignoring it. Any other cookie,
+   * such as one for consent, may rightly change nothing on the first page.
+   */
+  async #isStranger({ url }: Entry, { exchange, facts }: Answer): Promise<boolean> {
+    const { cookieNames, ask } = this.#options;
+    if (this.#state.witness || !facts || facts.offersLogout || !isSuccess(exchange)) return false;
+    if (!cookieNames.some((name) => LOGIN_COOKIE.test(name))) return false;
+    const result = await ask({ url, anonymous: true });
+    if ('outcome' in result) return false;
+    if (Buffer.compare(result.exchange.body, exchange.body) === 0) return true;
+    return (
+      Boolean(facts.offersLogin) && (await this.#answerOf(result)).facts?.textDigest === facts.textDigest
+    );
+  }
+
   #isDoubtful(entry: Entry, answer: Answer): boolean {
     const { exchange, facts } = answer;
     const { witness, falseAlarms } = this.#state;
@@ -114,7 +136,12 @@ export class LoginWatch {
     if (!facts || !isSuccess(exchange)) return;
     const proof = facts.offersLogout ? 'logout' : undefined;
     if (proof || !this.#state.witness?.proof)
-      this.#state.witness = { url: exchange.url, text: facts.textDigest, proof };
+      this.#state.witness = {
+        url: exchange.url,
+        text: facts.textDigest,
+        proof,
+        offersLogin: facts.offersLogin,
+      };
   }
 
   #stillWorks({ exchange, facts }: Answer, doubted: Answer): boolean {
@@ -136,7 +163,7 @@ export class LoginWatch {
       return undefined;
     }
     state.demands++;
-    const isCertain = !witness && (asks || entry.via === 'seed');
+    const isCertain = witness ? witness.offersLogin : asks || entry.via === 'seed';
     if (!isCertain && state.demands < MOST_DEMANDS) return undefined;
     return asks ? `${entry.url} asks for a login` : `${entry.url} is forbidden`;
   }
@@ -145,7 +172,7 @@ export class LoginWatch {
     const result = await this.#options.ask({ url, anonymous: true });
     if ('outcome' in result || result.exchange.status >= 429) return false;
     const { exchange, facts } = await this.#answerOf(result);
-    return !isSuccess(exchange) || facts?.wall?.kind === 'login';
+    return !isSuccess(exchange) || facts?.wall !== undefined;
   }
 
   /** By itself, or at the end of its redirects. One that comes back has only renewed the session. */

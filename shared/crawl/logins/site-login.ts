@@ -2,6 +2,7 @@ import { formatOf } from '../../page/dom/formats.ts';
 import type { Refusal } from '../../schema/refusals.ts';
 import { type Exchange, header } from '../../web/http/exchange.ts';
 import type { Fetcher, FetchRequest, FetchResult } from '../../web/http/fetcher.ts';
+import { givenCookieNames } from '../../web/http/http-request.ts';
 import type { FormLogin } from '../../web/http/secrets.ts';
 import { Postponed } from '../../web/politeness/pacer.ts';
 import type { PageFacts } from '../analysis/analysis-task.ts';
@@ -48,6 +49,7 @@ export class SiteLogin {
     this.#session = session;
     this.#watch = new LoginWatch({
       site,
+      cookieNames: session.credential?.form ? [] : givenCookieNames(session.credential),
       ask: (request) => turn.source.fetch(request, { kind: 'optional', isFresh: true }),
       read: (exchange) => this.#read(exchange),
       earlier: (url) => importedCapture(turn.table, turn.output, captureKey(url)),

@@ -9,7 +9,7 @@ import { queuesOf } from '../lane-state/lane-table.ts';
 import type { Entry } from '../lane-state/messages.ts';
 import type { OpenSite, VisitRule } from '../visit/open-site.ts';
 import { type Evidence, isCheckDue, noEvidence, proofAgainst, withWaste } from './evidence.ts';
-import { isSeries, patternsOf, tokenPattern, type UrlPattern, withoutTokens } from './url-patterns.ts';
+import { isSeries, patternsOf, tokenPatterns, type UrlPattern, withoutTokens } from './url-patterns.ts';
 import { wasteOf, weighVisit } from './worth.ts';
 
 interface Judged {
@@ -119,7 +119,7 @@ async function patternsOfEntry(
   if (plain === undefined) return patterns;
   // Under a session's changing ID, the first visit of each page is as good as any other page's.
   const first = (await table.get(firstOfKindKey(plain))) ?? url;
-  if (first !== url) return [tokenPattern(url)];
+  if (first !== url) return tokenPatterns(url);
   table.set(firstOfKindKey(plain), url);
   return [];
 }

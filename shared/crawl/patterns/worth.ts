@@ -2,9 +2,10 @@
 import { keysOf } from '../../storage/keyed-memory.ts';
 import { siteOf } from '../../web/urls.ts';
 import type { LaneTable } from '../lane-state/lane-table.ts';
+import type { Entry } from '../lane-state/messages.ts';
 import type { Visited } from '../visit/open-site.ts';
 import { WEIGHT } from './evidence.ts';
-import { addsToQuery, isRefinedBy, isSeries, type UrlPattern } from './url-patterns.ts';
+import { isDated, isPaged, isRefiltered, isRefinedBy, isSeries, type UrlPattern } from './url-patterns.ts';
 
 /**
  * - `needless`: the site says `noindex`, or names another page as the original and is right; or the page is one more
@@ -29,16 +30,23 @@ export async function weighVisit(table: LaneTable, visited: Visited, pattern?: U
   const site = siteOf(entry.url);
   const isElsewhere =
     facts.canonical !== undefined && facts.canonical !== entry.url && siteOf(facts.canonical) === site;
-  const isFiltered = pattern !== undefined && pattern.kind !== 'shape' && offersFilters(visited);
+  // Taking a filter off a needless list gives a URL of any shape.
+  const mayBeFilter =
+    pattern !== undefined && (pattern.kind !== 'shape' || entry.reachedThrough !== undefined);
+  const isFiltered = mayBeFilter && offersFilters(visited);
   const content = contentKey(`${site} ${facts.passages.digest}`);
   if (await table.get(content)) return isElsewhere || isFiltered ? 'needless' : 'repeat';
   table.set(content, 1);
 
   const passages = facts.passages.sample.map((code) => passageKey(`${site} ${code.toString(36)}`));
-  const isStacked = isFiltered && addsToQuery(entry.url, entry.linkedFrom as string);
+  const isStacked =
+    (isFiltered && isRefiltered(entry.url, entry.linkedFrom as string)) ||
+    continuesNeedlessList(entry, pattern);
   // Many sites name one canonical URL on all their pages, so that claim counts only where the text bears it out.
   const isSuspect =
-    isFiltered || (pattern && (isSeries(pattern) || (isElsewhere && pattern.kind === 'view')));
+    isFiltered ||
+    leavesEmptyDate(entry) ||
+    (pattern && (isSeries(pattern) || (isElsewhere && pattern.kind !== 'shape')));
   const known = isSuspect ? await Promise.all(passages.map((key) => table.get(key))) : [];
   const fresh = passages.filter((_, at) => !known[at]);
   for (const key of fresh) table.set(key, 1);
@@ -62,6 +70,16 @@ function worthOfRefusal({ row: { outcome, status = 0 } }: Visited): Worth {
     outcome === 'soft_404' ||
     (outcome === 'http_error' && [403, 404, 410].includes(status));
   return isEmpty ? 'repeat' : 'unknown';
+}
+
+/** Its "Showing 25 to 48 of 90" is no more news than the first page's count. */
+function continuesNeedlessList({ url, reachedThrough = [] }: Entry, pattern?: UrlPattern): boolean {
+  return pattern?.kind === 'series' && isPaged(url) && reachedThrough.some((id) => id.includes('{page'));
+}
+
+/** As from an empty month to its list view. */
+function leavesEmptyDate({ url, linkedFrom = '', reachedThrough }: Entry): boolean {
+  return reachedThrough !== undefined && isDated(url) && isDated(linkedFrom);
 }
 
 /** Whether the page links to several further edits on top of the one that led to it. */

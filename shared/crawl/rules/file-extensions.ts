@@ -18,6 +18,8 @@ const answersKey = keysOf<Answers>('extension');
 
 /** How many files, with no page among them, settle it for a folder, for a top folder, and for the site. */
 const ENOUGH_FILES = [2, 4, 16];
+/** A dead link is a weak sign: a wiki has them to articles too. */
+const MISSING_AS_FILE = 0.25;
 /** One in so many of the URLs that would be skipped is asked for all the same. */
 const SAMPLE = 100;
 
@@ -43,14 +45,19 @@ export const fileExtensions: VisitRule = {
 
   async observe(open, { entry, capture, kept, row }): Promise<void> {
     if (!capture || entry.via === 'sitemap' || !looksLikeFile(open, entry.url)) return;
-    // A page that is not kept, such as a noindex one, says nothing either way.
-    const isFile = ['unsupported_type', 'http_error', 'soft_404', 'redirect'].includes(row.outcome);
+    const weight = weightAsFile(entry.url, row);
     for (const key of groupsOf(entry.url)) {
       const { pages = 0, files = 0 } = (await open.turn.table.get(key)) ?? {};
-      open.turn.table.set(key, { pages: pages + Number(kept ?? 0), files: files + Number(isFile) });
+      open.turn.table.set(key, { pages: pages + Number(kept ?? 0), files: files + weight });
     }
   },
 };
+
+/** A page that is not kept says nothing either way, and nor does a redirect within the site, as to `node.js/`. */
+function weightAsFile(url: string, { outcome, target = url }: Refusal): number {
+  if (outcome === 'unsupported_type' || siteOf(target) !== siteOf(url)) return 1;
+  return outcome === 'http_error' || outcome === 'soft_404' ? MISSING_AS_FILE : 0;
+}
 
 function looksLikeFile({ turn }: OpenSite, url: string): boolean {
   const format = formatByExtension(url);

@@ -10,6 +10,7 @@ export interface LinkLook {
   labels: string[];
   /** It asks "are you sure?", or a script sends it by another method than GET. */
   isGuarded?: boolean;
+  hasOtherMethod?: boolean;
 }
 
 interface Target {
@@ -41,6 +42,8 @@ const DESTROYS =
   /^(delete|destroy|remove|unsubscribe|purge|edit|loeschen|löschen|supprimer|eliminar)(-(all|account|item)|[A-Z_]\w+)?$/;
 /** These name pages too, and as commands they need an account. */
 const ALSO_A_VIEW = /^(watch|block|lock|follow|like|move|mark|publish|reset|clear)$/i;
+const OBJECT_START =
+  /^(this|these|all|my|from|selected|ce|cet|cette|mon|ma|du|de|est[ea]|mi|del|quest[oa]|это?т?|из)$/i;
 const BACK_OFFICE = /^(wp-admin|admincp|modcp)$/;
 
 /** `isLoggedIn`: more is at stake then, so weaker signs count. */
@@ -106,7 +109,8 @@ function logsOut(
   const isAsked = parameters.some(
     ([name, value]) =>
       says(name) ||
-      (says(value) && (COMMAND.test(name) || value.includes(':') || (isLoggedIn && PAGE_NAME.test(name)))),
+      (says(value) &&
+        (COMMAND.test(name) || SPECIAL_PAGE.test(value) || (isLoggedIn && mayBeProgram(name, value)))),
   );
   if (isAsked) return true;
   const at = segments.findIndex((segment) => names(LOG_OUT, segment));
@@ -123,6 +127,11 @@ function logsOut(
   );
 }
 
+/** Without a login, `title=Help:Logout` is taken for the article that it most likely is. */
+function mayBeProgram(name: string, value: string): boolean {
+  return PAGE_NAME.test(name) || value.includes(':');
+}
+
 /** Alone, or with the user's name: "Log out [Ann]", "Sign out of Harbour". */
 function saysLogOut(label: string): boolean {
   if (label.length > 60) return false;
@@ -130,12 +139,12 @@ function saysLogOut(label: string): boolean {
   return LOG_OUT.has(folded(bare)) || LOG_OUT.has(folded(label));
 }
 
-/** A verb alone, or with its object: "Delete", "Remove this item". */
+/** A verb alone, or with its object: "Delete", "Remove this item". "Remove rust from chains" is a title. */
 function saysChange(label: string): boolean {
   if (label.length > 30) return false;
   const [first = '', ...rest] = label.trim().split(/\s+/);
   const hasObject =
-    rest.length <= 3 &&
+    rest.length <= (OBJECT_START.test(rest[0] ?? '') ? 3 : 1) &&
     /^(delete|remove|unsubscribe|supprimer|eliminar|borrar|excluir|elimina|удалить)$/i.test(first);
   return (
     hasObject ||

@@ -1,7 +1,6 @@
 /** Whose words for months and for large numbers are known on a page that names no language, or another one. */
-const COMMON_LANGUAGES = 'en de fr es it pt nl sv da nb fi pl cs hu ro tr el ru uk id ja zh zh-Hant ko'.split(
-  ' ',
-);
+export const COMMON_LANGUAGES =
+  'en de fr es it pt nl sv da nb fi pl cs hu ro tr el ru uk id ja zh zh-Hant ko'.split(' ');
 
 /** The tag as `Intl` spells it, if `Intl` has data for it. Pages also write `de_DE`. */
 export function knownLocale(tag: string | null | undefined): string | undefined {

@@ -1,6 +1,7 @@
 /** Hashes by which a crawl tells whether a page says anything that its site has not said before. */
 import { hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import { isDateWord } from '../language/date-words.ts';
 import type { Role } from '../layout/areas.ts';
 import type { Block } from '../text/blocks.ts';
 
@@ -54,7 +55,8 @@ export function readPassages(
 function passagesOf(text: string, echoes: ReadonlySet<string>): string[] {
   const isDated = YEAR.test(text);
   if (text.length > 4 * PHRASE_LENGTH && !isDated) return [text];
-  const isDatePart = (word: string): boolean => isDated && (/^\d\d?$/.test(word) || YEAR.test(word));
+  const isDatePart = (word: string): boolean =>
+    isDated && (/^(\d\d?|st|nd|rd|th)$/.test(word) || YEAR.test(word) || isDateWord(word));
   const words = wordsOf(text).filter((word) => !echoes.has(word) && !isDatePart(word));
   const isPhrase = text.length < PHRASE_LENGTH && !words.some((word) => /^\d/.test(word));
   return isPhrase || words.length === 0 ? words : [words.join(' ')];

@@ -97,14 +97,15 @@ function withoutAnchor(href: string, parameter?: string): string {
 /** Labels are read when the link's text is given. */
 function lookOf({ attribs }: Element, anchor: string | undefined): LinkLook | undefined {
   const method = attribs['data-method'] ?? attribs['data-turbo-method'];
+  const hasOtherMethod =
+    (method !== undefined && !/^get$/i.test(method)) || attribs['hx-delete'] !== undefined;
   const isGuarded =
-    (method !== undefined && !/^get$/i.test(method)) ||
-    attribs['hx-delete'] !== undefined ||
+    hasOtherMethod ||
     (anchor !== undefined && /\bconfirm\s*\(/.test(attribs.onclick ?? '')) ||
     (attribs['data-confirm'] ?? attribs['data-turbo-confirm']) !== undefined;
-  if (anchor === undefined) return isGuarded ? { labels: [], isGuarded } : undefined;
-  const labels = [anchor, attribs.title ?? '', attribs['aria-label'] ?? ''].filter(isTellingLabel);
-  return isGuarded || labels.length > 0 ? { labels, isGuarded } : undefined;
+  const texts = anchor === undefined ? [] : [anchor, attribs.title ?? '', attribs['aria-label'] ?? ''];
+  const labels = texts.filter(isTellingLabel);
+  return isGuarded || labels.length > 0 ? { labels, isGuarded, hasOtherMethod } : undefined;
 }
 
 function findLinks(dom: Document): LinkElement[] {

@@ -95,6 +95,31 @@ test('a login is kept: no link that ends it is followed, it is renewed when need
   ).toEqual([]);
 });
 
+test('a cookie that has expired before the first crawl is noticed on a site with a public part', async () => {
+  const site = (home, rest = redirect('/login')) =>
+    serve((request, response) => {
+      const isKnown = request.headers.cookie?.includes('=valid');
+      const answers = {
+        '/': respond(200, {}, home(isKnown)),
+        '/login': respond(200, {}, FORM),
+        '/members': rest,
+      };
+      (answers[request.url] ?? respond(404))(request, response);
+    });
+  const blog = () => site((isKnown) => page('blog', [], isKnown ? '<body class=logged-in>' : ''));
+  const logins = [
+    [await blog(), { cookies: { wordpress_logged_in_1f: 'expired' } }],
+    [await site(() => page('club', ['/members', '/login'])), cookie('expired')],
+    [await blog(), { cookies: { wordpress_logged_in_1f: 'valid' } }],
+    [await blog(), { cookies: { consent: 'yes' } }],
+  ];
+  const { fetches } = await crawlWith(logins);
+
+  const isLost = ([{ origin }]) =>
+    ['/', '/members'].some((path) => fetches[origin + path]?.outcome === 'login_lost');
+  expect(logins.map(isLost)).toEqual([true, true, false, false]);
+});
+
 test("a stored session opens only under the job's values that made it, and never replaces new ones", () => {
   const name = 'https://site.test';
   const under = (value) => new Sessions(undefined, value && { credentials: { [name]: cookie(value) } });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { crawl, page, pageRequests, respond } from '../../support/crawls.ts';
+import { patternsOf } from '../../../shared/crawl/patterns/url-patterns.ts';
+import { crawl, page, pageRequests, redirect, respond } from '../../support/crawls.ts';
 import { serve } from '../../support/servers.ts';
 
 const NOINDEX = '<meta name="robots" content="noindex">';
@@ -11,6 +12,21 @@ const html = (main, side = '', head = '') =>
 
 const ARTICLES = range(20, (number) => `Topic_${word(number)}`);
 const FILTERS = range(24, (number) => `with${word(number)}`);
+
+function forum(topicUrl, postUrl, postHead) {
+  return ({ pathname, search }) => {
+    const topics = (first, count) => range(count, (at) => topicUrl(first + at));
+    if (pathname + search === '/') return page('board', [...topics(10, 10), '/more']);
+    if (pathname === '/more') return page('more', topics(20, 3));
+    const [topic] = /\d\d/.exec(search);
+    const head = pathname + search === topicUrl(topic) ? '' : postHead(topicUrl(topic));
+    return page(
+      topic,
+      range(5, (post) => postUrl(topic, post)),
+      head,
+    );
+  };
+}
 
 /** Each is a site: a function from a URL to its page. */
 const SITES = {
@@ -102,6 +118,58 @@ const SITES = {
     );
   },
 
+  /** Its filters are one parameter's list, can be taken off again, and change a count. */
+  listedFilters({ pathname, searchParams }) {
+    if (pathname !== '/') return page(pathname);
+    const on = searchParams.get('f')?.split(',') ?? [];
+    const toggled = (filter) =>
+      on.includes(filter) ? on.filter((each) => each !== filter) : [...on, filter].sort();
+    const links = FILTERS.slice(0, 10).map((filter) => `/?f=${toggled(filter)}`.replace(/\?f=$/, ''));
+    return html(
+      `<h1>Boats ${on.join(', ')}</h1><p>${99 - on.length} results<p>${anchors(['/boat'])}`,
+      anchors(links),
+    );
+  },
+
+  /** Each month links to its days, and one day has an event. */
+  days({ searchParams }) {
+    const [year, month, day] = (searchParams.get('date') ?? '2026-01').split('-').map(Number);
+    const at = (months, days = 1) => new Date(Date.UTC(year, month - 1 + months, days));
+    const name = at(0, day).toLocaleDateString('en', { dateStyle: 'full', timeZone: 'UTC' });
+    if (day && name.endsWith('February 2, 2026')) return page('regatta');
+    if (day) return html(`<p>No events are scheduled for ${name}. Please try another day.</p>`);
+    const link = (view, date, length) =>
+      `<a href="?view=${view}&date=${date.toISOString().slice(0, length)}">${view}</a> `;
+    const links = [...range(4, (days) => link('day', at(0, days), 10)), link('month', at(1), 7)];
+    return html(`<h1>${name}</h1>${links.join('')}`);
+  },
+
+  namedMonths({ pathname }) {
+    const [, year = 2026, month = 'january'] = pathname.split('/').filter((part, at) => part || !at);
+    const next = new Date(Date.parse(`15 ${month} ${year}`) + 30 * 86_400_000);
+    const name = next.toLocaleString('en', { month: 'long' }).toLowerCase();
+    return html(
+      `<h1>${month} ${year}</h1><p>No events.</p><a href="/${next.getFullYear()}/${name}">Next</a>`,
+    );
+  },
+
+  /** Three forums, whose second list of topics comes after the first one's many links to single posts. */
+  postsAsTopics: forum(
+    (topic) => `/?topic=${topic}.0`,
+    (topic, post) => `/?topic=${topic}.msg${post}`,
+    () => NOINDEX,
+  ),
+  postsByNumber: forum(
+    (topic) => `/view?t=${topic}`,
+    (topic, post) => `/view?p=${topic}${post}`,
+    (url) => `<link rel=canonical href="${url}">`,
+  ),
+  postsByToken: forum(
+    (topic) => `/story?id=${topic}5f3a9c0e`,
+    (topic, post) => `/${word(post)}?id=${topic}5f3a9c0e`,
+    () => NOINDEX,
+  ),
+
   /** A chain of pages, with a session under a name of the site's own. */
   oddSessions({ pathname }) {
     const id = crypto.randomUUID().replaceAll('-', '');
@@ -149,9 +217,40 @@ test('patterns are learned for each site by itself', async () => {
   expect.soft(asked('shop')).toBeLessThan(100);
   expect.soft(asked('calendar')).toBeLessThan(100);
   expect.soft(rules('calendar', 'trap')).toEqual(new Set(['/?month=*']));
+  expect.soft(asked('listedFilters')).toBeLessThan(100);
+  expect.soft(kept('days')).toContain('/?view=day&date=2026-02-02');
+  expect.soft(rules('namedMonths', 'trap')).toEqual(new Set(['/*/*']));
+  expect.soft(kept('postsAsTopics', /\.0$/)).toHaveLength(13);
+  expect.soft(kept('postsByNumber', /t=/)).toHaveLength(13);
+  expect.soft(rules('postsByNumber', 'skipped')).toEqual(new Set(['{page}?p={n}']));
+  expect.soft(kept('postsByToken', /story/)).toHaveLength(13);
   expect.soft(kept('figures')).toHaveLength(60);
   expect.soft(kept('sessions')).toEqual(['/', '/l1', '/m2', '/n3']);
   expect.soft(new Set(kept('oddSessions').map((path) => path.split('?')[0])).size).toBe(21);
+});
+
+test('a filter that is a word of the path is known by that word', () => {
+  const [narrowest] = patternsOf('https://shop.test/boats/blue-red', 'https://shop.test/boats/red');
+  expect(narrowest.text).toBe('{page}+blue');
+});
+
+test("a number in a dated post's query is no step of a calendar", () => {
+  const post = 'https://blog.test/2026/03/tides/';
+  expect(patternsOf(`${post}?replytocom=5`, post)[0].kind).toBe('parameter');
+  expect(patternsOf(`${post}?day=5`, post)[0].kind).toBe('calendar');
+});
+
+test('pages are kept that redirect from a name like a file, or share their URL with a link that deletes', async () => {
+  const names = ['node', 'vue', 'next', 'three'].map((name) => `/tags/${name}.js`);
+  const deletes = '<a href="/posts/7" data-method="delete">Destroy</a>';
+  const site = await serve((request, response) => {
+    const { url } = request;
+    const body = url === '/' ? page('home', [...names, '/posts/7']) + deletes : page(url);
+    (names.includes(url) ? redirect(`${url}/`) : respond(200, {}, body))(request, response);
+  });
+  const { paths } = await crawl([`${site.origin}/`]);
+
+  expect(paths(site.origin).sort()).toEqual(['/', '/posts/7', ...names.map((name) => `${name}/`)].sort());
 });
 
 test('fetchAll skips nothing', async () => {

@@ -35,6 +35,7 @@ test.each([
   ['/intranet/logout'],
   ['/logout.html'],
   ['/salir'],
+  ['/doku.php?id=commands:logout'],
 ])('%s, labelled %s, logs out where there is a login', (path, label) => {
   expect([of(path, true, label), of(path, false, label)]).toEqual(['logs out', undefined]);
 });
@@ -79,6 +80,7 @@ test.each([
   ['/how-to-log-out', 'How to log out'],
   ['/search?q=logout', 'More results'],
   ['/viewtopic.php?t=5', 'Cannot log out on Firefox'],
+  ['/viewtopic.php?t=6', 'Remove rust from chains'],
   ['/shop?action=view&id=3', 'Boats'],
   ['/products/lock', 'Lock'],
   ['/watch?v=abc', 'A film'],
