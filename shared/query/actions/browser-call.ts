@@ -1,3 +1,4 @@
+import type { Fault } from '../plan/errors.ts';
 import type { Action } from '../plan/plan.ts';
 import type { Page } from '../values/documents.ts';
 import type { ChainResult, Jar } from './chain-result.ts';
@@ -9,6 +10,7 @@ export interface ChainRequest {
   network: Omit<ClientOptions, 'resolver' | 'connector'>;
   politeness: PolitenessRules;
   jar?: Jar;
+  loginPageFault?: Fault;
 }
 
 type Wire<T> = T extends Page ? Omit<Page, 'body'> & { base64: string } : { [Key in keyof T]: Wire<T[Key]> };

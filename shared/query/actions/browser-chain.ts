@@ -18,12 +18,12 @@ const CHAIN_LIMIT_MS = 600_000;
 /** Runs one whole chain in a tab of its own. Every request of the tab is guarded and paced. */
 export async function runBrowserChain(
   chromium: Chromium,
-  { chain, network, politeness, jar }: ChainRequest,
+  { chain, network, politeness, jar, loginPageFault }: ChainRequest,
   extensions: Extensions,
   sockets: Pick<GuardOptions, 'resolver' | 'connector'> = {},
 ): Promise<ChainReply> {
   const client = new PoliteClient({ ...network, ...sockets }, systemClock, politeness);
-  const session = new Session({ client, extensions, jar });
+  const session = new Session({ client, extensions, jar, loginPageFault });
   try {
     const result = await chromium.withPage(CHAIN_LIMIT_MS, async (page) => {
       session.browserTab = await ChainTab.open(page, {

@@ -22,6 +22,8 @@ export interface ChainResult {
   isCacheable: boolean;
   failures: number;
   notices: string[];
+  /** Says where pages are known to be missing. The query goes on, and fails at its end. */
+  gaps?: string[];
   evidence: Evidence[];
   jar?: Jar;
   hasPosted?: boolean;

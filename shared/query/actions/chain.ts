@@ -6,7 +6,7 @@ import { actionsIn, literalOf } from '../plan/plan-walks.ts';
 import type { Page } from '../values/documents.ts';
 import { holds, toText } from '../values/values.ts';
 import type { ChainResult } from './chain-result.ts';
-import { checkShown } from './login.ts';
+import { checkShown, refuseLoginPage } from './login.ts';
 import { LOOP_LIMIT, loadMore, paginate } from './pagination.ts';
 import type { Session } from './session.ts';
 import { runCustom, submitForm, wget } from './web-actions.ts';
@@ -27,7 +27,7 @@ export async function runChain(chain: readonly Action[], session: Session): Prom
       await session.keepEvidence(failure.message);
     }
   }
-  const { exported, isCacheable, failures, notices, evidence, hasPosted } = session;
+  const { exported, isCacheable, failures, notices, gaps, evidence, hasPosted } = session;
   const jar = failure ? undefined : await session.jar();
   return {
     pages: failure ? [] : exported,
@@ -35,6 +35,7 @@ export async function runChain(chain: readonly Action[], session: Session): Prom
     isCacheable,
     failures,
     notices,
+    gaps,
     evidence,
     jar,
     hasPosted,
@@ -117,9 +118,16 @@ async function runInTab(
   };
   const typed = await session.timed(action.timeout, (over) => session.tab.perform(step, over));
   if (typed) [session.login, session.loginStep] = [typed, 'typed'];
-  else if (action.action === 'visit') await checkShown(session, step.text);
+  else if (action.action === 'visit') await checkVisited(step.text, session);
   else if (session.loginStep === 'typed' && /^(click|submit|exeScript)/.test(action.action))
     session.loginStep = 'sent';
+}
+
+async function checkVisited(url: string, session: Session): Promise<void> {
+  if (session.login) return checkShown(session, url);
+  // A page that is already leaving for another cannot be read, and is not the one that rows will get.
+  const page = session.context.loginPageFault && (await session.currentPage().catch(() => undefined));
+  if (page) await refuseLoginPage(page, url, session);
 }
 
 async function produce(action: Exporting, session: Session, signal: AbortSignal): Promise<Page[]> {
@@ -144,7 +152,7 @@ async function runLoop({ actions, limit = LOOP_LIMIT }: ActionOf<'loop'>, sessio
     if (faultOf(error) !== 'transient') return;
     session.failures++;
     session.isCacheable = false;
-    session.notices.push(`a loop was cut short: ${messageOf(error)}`);
+    session.gaps.push(`a loop was cut short: ${messageOf(error)}`);
   } finally {
     if (tab) tab.isPatient = true;
   }

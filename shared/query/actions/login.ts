@@ -2,7 +2,7 @@
 import { isLoginUrl, isLogoutUrl } from '../../page/access/action-links.ts';
 import { loginFormOf } from '../../page/access/login-form.ts';
 import { wallOf } from '../../page/access/walls.ts';
-import { ActionError } from '../plan/errors.ts';
+import { ActionError, type Fault } from '../plan/errors.ts';
 import type { Json } from '../plan/plan.ts';
 import { formatOfPage, type Login, type Page } from '../values/documents.ts';
 import { MarkupNode } from '../values/markup-node.ts';
@@ -71,12 +71,19 @@ export async function checkShown(session: Session, asked?: string): Promise<void
   if (loginStep) session.loginStep = 'made';
 }
 
-/** Whether a page that no login was made for is a login page in place of what was asked for. */
-export async function standsInForPage(page: Page, asked: string, session: Session): Promise<boolean> {
-  if (session.login || !Buffer.from(page.body).includes('password') || isLoginUrl(asked)) return false;
+/** Throws for a login page in place of the page that was asked for, where the query makes no login. */
+export async function refuseLoginPage(
+  page: Page,
+  asked: string,
+  session: Session,
+  fault: Fault | undefined = session.context.loginPageFault,
+): Promise<void> {
+  if (!fault || session.login || isLoginUrl(asked)) return;
+  // A home page may be nothing but a login, and is then the page that was asked for.
+  if ((page.uri === asked && pathOf(asked) === '/') || !Buffer.from(page.body).includes('password')) return;
   const root = await htmlOf(page, session);
-  if (!root || !loginFormOf(root.markup.dom)) return false;
-  return isLoginUrl(page.uri) || (page.uri !== asked && demandsLogin(root));
+  if (root && loginFormOf(root.markup.dom) && (isLoginUrl(page.uri) || demandsLogin(root)))
+    throw new ActionError(fault, `${asked} gives a login page, and the query has not logged in`);
 }
 
 function loginError({ login, loginStep }: Session, sign: string): ActionError {

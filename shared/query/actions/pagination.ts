@@ -3,12 +3,13 @@ import { parseCount } from '../functions/numbers.ts';
 import { ActionError, faultOf } from '../plan/errors.ts';
 import type { ActionOf } from '../plan/plan.ts';
 import { digestOf, type Page } from '../values/documents.ts';
+import { JsonNode } from '../values/json-node.ts';
 import { MarkupNode } from '../values/markup-node.ts';
 import { contentSignature } from '../values/repeats.ts';
 import { linkedFrom } from '../values/response-headers.ts';
 import { type PageNode, toText } from '../values/values.ts';
 import { followedTo, type HttpRequest } from './http-requests.ts';
-import { checkShown } from './login.ts';
+import { checkShown, refuseLoginPage } from './login.ts';
 import type { Session } from './session.ts';
 import { send } from './web-actions.ts';
 
@@ -40,10 +41,10 @@ export async function paginate(given: Paginate, session: Session): Promise<void>
     progress,
   ).catch((error: unknown) => noteEarlyEnd(error, session, progress));
   if (end === 'limit' && action.limit === undefined)
-    session.notices.push(`paging from ${first.uri} stopped at ${LOOP_LIMIT} pages; see limit`);
+    session.gaps.push(`paging from ${first.uri} stopped at ${LOOP_LIMIT} pages; see limit`);
   if (end !== 'limit' && action.items && stated && progress.items < stated) {
     session.isCacheable = false;
-    session.notices.push(`${first.uri} states ${stated} results, and its pages gave ${progress.items}`);
+    session.gaps.push(`${first.uri} states ${stated} results, and its pages gave ${progress.items}`);
   }
 }
 
@@ -74,7 +75,8 @@ function noteEarlyEnd(error: unknown, session: Session, { seen }: Progress): 'la
     throw new ActionError('permanent', `paging failed after ${seen.size} pages: ${messageOf(error)}`);
   session.failures++;
   session.isCacheable = false;
-  session.notices.push(`paging stopped after ${seen.size} pages: ${messageOf(error)}`);
+  const news = faultOf(error) === 'refused' ? session.gaps : session.notices;
+  news.push(`paging stopped after ${seen.size} pages: ${messageOf(error)}`);
   return 'last';
 }
 
@@ -121,7 +123,9 @@ async function turn(action: Paginate, session: Session, page: Page): Promise<Pag
   }
   for (let tries = 1; ; tries++) {
     try {
-      return await session.timed(action.timeout, (signal) => send(request, session, signal));
+      const next = await session.timed(action.timeout, (signal) => send(request, session, signal));
+      await refuseLoginPage(next, request.url, session, 'permanent');
+      return next;
     } catch (error) {
       if (tries > RETRIES || faultOf(error) !== 'transient') throw error;
       session.failures++;
@@ -145,6 +149,7 @@ function nextRequest(
   const [next] = root.findAll(selector ?? (root instanceof MarkupNode ? NEXT_PAGE : 'next'));
   // An HTML page's header may name the next article, where the selector was for the pages of this one.
   if (!next) return root instanceof MarkupNode ? undefined : follow(linked);
+  if (next instanceof JsonNode) return follow(nextUrlIn(next, linked));
   if (next.attr('disabled') !== null || next.attr('aria-disabled') === 'true') return undefined;
   const url =
     next.link('href') ?? (next instanceof MarkupNode ? next.findAll('a[href]')[0]?.link('href') : undefined);
@@ -152,6 +157,23 @@ function nextRequest(
   const isControl =
     next instanceof MarkupNode && /^(form|button|input)$/.test('name' in next.node ? next.node.name : '');
   return isControl ? next.formRequest({}) : undefined;
+}
+
+/** A cursor or a page's number would pass for a relative URL, whose 404 would end the list. */
+function nextUrlIn(next: JsonNode, linked: string | undefined): string | undefined {
+  const [field = next] = [...next.children('href'), ...next.children('url')];
+  const value = field.toJson();
+  if (!value) return linked;
+  if (
+    typeof value === 'string' &&
+    /^(https?:|\.{0,2}\/)|\?|\.[a-z]{2,5}$|^[a-z]+\/([a-z]+\/)*\d+\/?$/.test(value)
+  )
+    return field.link('href') ?? undefined;
+  if (linked) return linked;
+  throw new ActionError(
+    'permanent',
+    `the next page is given as ${JSON.stringify(value).slice(0, 60)}, which is no URL; build one with explore`,
+  );
 }
 
 export async function loadMore(action: ActionOf<'loadMore'>, session: Session): Promise<void> {
@@ -168,5 +190,5 @@ export async function loadMore(action: ActionOf<'loadMore'>, session: Session): 
     before = after;
   }
   if (action.limit === undefined && (await tab.canClick(action.selector)))
-    session.notices.push(`loadMore on ${tab.page.url()} stopped at ${LOOP_LIMIT} clicks; see limit`);
+    session.gaps.push(`loadMore on ${tab.page.url()} stopped at ${LOOP_LIMIT} clicks; see limit`);
 }

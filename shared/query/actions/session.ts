@@ -2,7 +2,7 @@ import { CookieJar } from 'tough-cookie';
 import type { ChainTab } from '../../browser/actions/chain-tab.ts';
 import { collectCookies } from '../../browser/scripts/script-cookies.ts';
 import { evaluate } from '../functions/evaluation.ts';
-import { ActionError } from '../plan/errors.ts';
+import { ActionError, type Fault } from '../plan/errors.ts';
 import type { Extensions } from '../plan/extensions.ts';
 import type { Expression } from '../plan/plan.ts';
 import { type Login, type Page, parsePage } from '../values/documents.ts';
@@ -23,6 +23,8 @@ export interface ChainContext {
   jar?: Jar;
   /** The chain's pages of an earlier run, which the site may say are still current. */
   earlier?: Page[];
+  /** What a login page in place of another is. Absent where the query may yet log in. */
+  loginPageFault?: Fault;
 }
 
 /** The state of one chain. */
@@ -32,6 +34,7 @@ export class Session implements Requester {
   readonly activity: Activity = { waiting: 0, sending: 0 };
   readonly exported: Page[] = [];
   readonly notices: string[] = [];
+  readonly gaps: string[] = [];
   readonly evidence: Evidence[] = [];
   cookies: CookieJar;
   login?: Login;

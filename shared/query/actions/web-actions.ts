@@ -8,7 +8,7 @@ import { literalOf } from '../plan/plan-walks.ts';
 import { formatOfPage, type Login, type Page } from '../values/documents.ts';
 import { MarkupNode } from '../values/markup-node.ts';
 import { type HttpPage, type HttpRequest, requestOf, requestPage, statusError } from './http-requests.ts';
-import { checkFetched, checkShown, loginBy, standsInForPage } from './login.ts';
+import { checkFetched, checkShown, loginBy, refuseLoginPage } from './login.ts';
 import type { Session } from './session.ts';
 
 /** Browser checks are small, and a larger page is spared the test. */
@@ -25,10 +25,7 @@ export async function wget(action: ActionOf<'wget'>, session: Session, signal: A
     if (action.login !== false)
       beginLogin(session, loginBy(request.url, literalOf(action.form ?? action.json)));
     const page = await send(request, session, signal);
-    if (action.keep !== false && (await standsInForPage(page, request.url, session))) {
-      session.failures++;
-      session.notices.push(`${request.url} gives a login page, and the query has not logged in`);
-    }
+    if (action.keep !== false && action.login !== false) await refuseLoginPage(page, request.url, session);
     return page;
   }
   const url = URL.parse(request.url);

@@ -1,6 +1,7 @@
 import type { Profile } from '../plan/profile.ts';
 
 const MAX_WARNINGS = 50;
+const MAX_GAPS = 5;
 
 /** Texts that one function could not read, for one column or clause. */
 export interface FailedConversions {
@@ -20,6 +21,10 @@ export interface QueryReport extends Profile {
 export interface Findings extends QueryReport {
   /** By a clause's index: whether what it flattens, explores or pages by has matched for any row. */
   matched: Record<number, boolean>;
+  /** By a join's index: whether any of its items gave a URL. */
+  linked?: Record<number, boolean>;
+  /** The first places where pages are known to be missing. */
+  gaps?: string[];
 }
 
 export function noFindings(sourceRows?: number): Findings {
@@ -34,6 +39,15 @@ export function noteConversion({ conversions }: Findings, place: string, name: s
 
 export function noteMatch({ matched }: Findings, clause: number, hasMatched: boolean): void {
   matched[clause] ||= hasMatched;
+}
+
+export function noteLink(findings: Findings, clause: number, hasUrl: boolean): void {
+  findings.linked ??= {};
+  findings.linked[clause] ||= hasUrl;
+}
+
+export function noteGap(findings: Findings, message: string): void {
+  findings.gaps = [...new Set(findings.gaps).add(message)].slice(0, MAX_GAPS);
 }
 
 export function noteWarning({ warnings }: Findings, message: string): void {

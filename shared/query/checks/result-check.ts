@@ -25,7 +25,8 @@ export async function checkResult(run: FinishedRun, host: QueryHost): Promise<vo
   const { acceptChange, asOf } = plan.settings;
   const key = `profiles/${digestOf(JSON.stringify([plan.from, plan.clauses, account]))}.json`;
   const faults: string[] = [];
-  for (const { message, isMistake } of unmatchedClauses(plan, findings)) {
+  const gaps = (findings.gaps ?? []).map((message) => ({ message, isMistake: true }));
+  for (const { message, isMistake } of [...gaps, ...unmatchedClauses(plan, findings)]) {
     if (isMistake && !isLimited && !acceptChange) faults.push(message);
     else host.notify?.(message);
   }

@@ -10,12 +10,14 @@ export interface Unmatched {
 }
 
 /** The clauses whose selectors matched for no row. After a join that found nothing, later ones had no chance. */
-export function unmatchedClauses(plan: QueryPlan, { matched }: Findings): Unmatched[] {
+export function unmatchedClauses(plan: QueryPlan, { matched, linked }: Findings): Unmatched[] {
   const all = plan.clauses.flatMap((clause, index): Unmatched[] => {
-    const selectors = matched[index] === false ? selectorsOf(clause) : [];
+    const isUnlinked = linked?.[index] === false;
+    const selectors = matched[index] === false || isUnlinked ? selectorsOf(clause) : [];
     if (selectors.length === 0) return [];
     const isJoin = 'over' in clause && clause.clause !== 'explore';
-    const fault = isJoin ? 'matched nothing on any page' : 'led to no further page';
+    const joinFault = isUnlinked ? 'matched, but gave no URL for any row' : 'matched nothing on any page';
+    const fault = isJoin ? joinFault : 'led to no further page';
     return [
       {
         message: `${clauseLabel(index, clause.clause)}: ${selectors.join(' > ')} ${fault}`,

@@ -3,7 +3,12 @@ import { meaningOf, perLocale, withPlainDigits } from '../../page/language/local
 const DAY_MS = 86_400_000;
 const WORD = String.raw`[\p{L}\p{M}]+\.?`;
 const ORDINAL = '(?:st|nd|rd|th|er|\\.?[oº°])';
-const ZONE = String.raw`Z|(?:GMT|UTC)?[+-]\d\d(?::?\d\d)?|GMT|UTC`;
+const ZONE = String.raw`Z|(?:GMT|UTC) ?[+−-]\d\d?(?::?\d\d)?|[+−-]\d\d(?::?\d\d)?|GMT|UTC`;
+/** In 10:00-12:00 the second time is an end, and no zone. */
+const TIME_RANGE = /[^T:\d]\d\d?:\d\d(?: ?[ap]\.?m\.?)? ?-\d\d(?::\d\d)?$/i;
+/** A range whose year stands once, as in 28 February – 3 March 2026 and 3 to 5 March 2026. */
+const RANGE_START =
+  /(?<![\d:])\d\d?(?:st|nd|rd|th|\.)?(?: ?([\p{L}\p{M}]+)\.?)?(?: ?[-–] ?| (?:to|and|until|bis|und|au|et|al) )$/iu;
 
 /** What each token of a format matches. The longer of two that start alike comes first. */
 const TOKENS: Record<string, string> = {
@@ -80,7 +85,7 @@ function patternOf(format: string): RegExp {
   const source = partsOf(format).map((part) =>
     'token' in part ? TOKENS[part.token] : RegExp.escape(withPlainDigits(part.literal)),
   );
-  return new RegExp(String.raw`(?<!\d)${source.join('')}(?!\d)`, 'giu');
+  return new RegExp(String.raw`(?<!\d)${source.join('')}(?!\d|(?<=:\d\d) ?p\.?m\b)`, 'giu');
 }
 
 function bareName(name: string): string {
@@ -140,17 +145,23 @@ function isoOf(fields: Fields | undefined, locale: string | undefined): string |
   const fullYear = year.length === 2 ? Number(year) + (Number(year) < 69 ? 2000 : 1900) : Number(year);
   const number = /^\d/.test(month) ? Number(month) : meaningOf(bareName(month), locale, monthsOf);
   const date = new Date(Date.UTC(fullYear, (number ?? 0) - 1, Number(day)));
-  if (date.getUTCMonth() + 1 !== number || fullYear < 1000) return undefined;
+  if (date.getUTCMonth() + 1 !== number || fullYear < 1000 || isOfOtherEra(fullYear, locale))
+    return undefined;
   const time = timeOf(fields);
   const iso = date.toISOString().slice(0, 10) + time;
   return Number.isNaN(Date.parse(iso)) ? undefined : iso;
 }
 
+/** Thailand's 2569 and Iran's 1404 are 2026. */
+function isOfOtherEra(year: number, locale = ''): boolean {
+  return (year > 2400 && year < 2700) || (year < 1500 && /^(fa|ps|ar)\b/.test(locale));
+}
+
 function timeOf({ hour, minute = '00', second = '00', half, zone = '' }: Fields): string {
   if (hour === undefined) return '';
   const hours = half && Number(hour) <= 12 ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
-  const [, offset, minutes = '00'] = /([+-]\d\d):?(\d\d)?$/.exec(zone) ?? [];
-  return `T${twoDigits(hours)}:${minute}:${second}${offset ? `${offset}:${minutes}` : zone && 'Z'}`;
+  const [, sign, offset, minutes = '00'] = /([+−-])(\d\d??):?(\d\d)?$/.exec(zone) ?? [];
+  return `T${twoDigits(hours)}:${minute}:${second}${offset ? `${sign === '+' ? '+' : '-'}${twoDigits(Number(offset))}:${minutes}` : zone && 'Z'}`;
 }
 
 function twoDigits(number: number): string {
@@ -164,13 +175,18 @@ function twoDigits(number: number): string {
 export function parseDate(given: string, format?: string, locale?: string): string | undefined {
   const text = withPlainDigits(given).trim();
   const patterns = format === undefined ? SPELLINGS : [patternOf(format)];
+  const isMonth = (month = '1'): boolean =>
+    /^\d/.test(month) || meaningOf(bareName(month), locale, monthsOf) !== undefined;
   const dates = patterns
     .flatMap((pattern) => [...text.matchAll(pattern)])
-    .map(({ groups = {} }): Fields => (format || groups.zone ? groups : { ...groups, hour: undefined }))
-    .filter(
-      ({ month = '1' }) => /^\d/.test(month) || meaningOf(bareName(month), locale, monthsOf) !== undefined,
-    )
-    .map((fields) => isoOf(withDayAndMonth(fields, locale), locale));
+    .filter(({ groups }) => isMonth(groups?.month))
+    .map(({ 0: found, groups = {}, index }) => {
+      if (format) return isoOf(groups, locale);
+      const start = RANGE_START.exec(text.slice(Math.max(index - 30, 0), index));
+      if (start && isMonth(start[1]) && /^\d\d?\D+\d{4}/.test(found)) return undefined;
+      const fields = groups.zone && !TIME_RANGE.test(found) ? groups : { ...groups, hour: undefined };
+      return isoOf(withDayAndMonth(fields, locale), locale);
+    });
   return new Set(dates).size === 1 ? dates[0] : undefined;
 }
 

@@ -24,8 +24,34 @@ const LETTER_POWERS: Record<string, number> = {
   B: 9,
   b: 9,
   bn: 9,
+  Bn: 9,
+  BN: 9,
+  Mn: 6,
+  Md: 9,
   T: 12,
+  tn: 12,
+  Tn: 12,
 };
+/** Scales that people write and `Intl` does not. */
+const OTHER_SCALES = new Map(
+  Object.entries({
+    2: 'hundred 百',
+    3: 'thousands tsd tkr 千',
+    5: 'lakh lakhs lac lacs',
+    6: 'millions mln mio mill mkr',
+    7: 'crore crores',
+    9: 'billions bln mds mrd mld',
+    12: 'trillions trn',
+  }).flatMap(([power, words]) => words.split(' ').map((word) => [word, Number(power)] as const)),
+);
+/** Scales in one country's money, and units or plain words elsewhere. */
+const MONEY_SCALES: [currency: RegExp, powers: Record<string, number>][] = [
+  [/(?:₹|\bRs\.?|INR) ?$/, { l: 5, cr: 7 }],
+  [/R\$ ?$/, { mil: 3, mi: 6, bi: 9, tri: 12 }],
+];
+/** Accountants write a loss in brackets, with a minus after it or with ▲, and shops a count or an old price in brackets. */
+const DOUBTFUL_SIGN =
+  /^(?:[A-Z]{3})?[^\p{L}\d]*\([^()]*\d[^()]*\)[^\p{L}\d]*(?:[A-Z]{3})?$|\d[-−] ?(?:\p{Sc}|[A-Z]{3})?$|[▲△▼▽↓] ?\d|^—\d|\bminus \d/u;
 
 export const decimalMarkOf: (locale: string) => DecimalMark = perLocale((locale) =>
   new Intl.NumberFormat(locale).format(0.5).includes(',') ? ',' : '.',
@@ -34,9 +60,8 @@ export const decimalMarkOf: (locale: string) => DecimalMark = perLocale((locale)
 /** The one number that a text such as "$1,299.00" states. Nothing for a text with two, or one that can be read two ways. */
 export function parseNumber(given: string, style: NumberStyle = {}): number | undefined {
   const text = withCents(withPlainDigits(given).trim(), style.mark ?? '.').replace(/(?<=\p{L})[²³]/gu, '');
-  // Accountants write a loss in brackets or with a minus after it, and shops a count or an old price.
-  const isDoubtful = /[⁰¹²³⁴-⁹₀-₉]|^[^\p{L}\d]*\([^()]*\d[^()]*\)[^\p{L}\d]*$|\d[-−]$/u.test(text);
-  if (isDoubtful || SPREADSHEET_ERROR.test(text)) return undefined;
+  if (/[⁰¹²³⁴-⁹₀-₉]/u.test(text) || DOUBTFUL_SIGN.test(text) || SPREADSHEET_ERROR.test(text))
+    return undefined;
   let number: number | undefined;
   for (const { 0: digits, index } of text.matchAll(NUMBER)) {
     const end = index + digits.length;
@@ -89,9 +114,12 @@ function markOf(before: string, digits: string, after: string, style: NumberStyl
   const last = marks.at(-1) ?? '.';
   if (marks.length > 1 && marks[0] === last) return last === '.' ? ',' : '.';
   if (!/^[1-9]\d{0,2}[.,]\d{3}$/.test(digits)) return last;
+  if (last === '.' && (/^,[-–]/.test(after) || /\bRp\.? ?$/.test(before))) return ',';
   const local = style.locale ? decimalMarkOf(style.locale) : undefined;
   // Templates say lang="en" whatever their shop speaks, and English puts no currency after the amount.
-  if (local === '.' && last === '.' && /^ ?(?:€|EUR|kr|zł|Kč|₫|₺|TL)/.test(after)) return undefined;
+  const isForeignPrice =
+    /^ ?(?:€|EUR|kr|zł|Kč|₫|₺|TL|Ft|lei)/.test(after) || /(?:\bkr\.?|R\$|₺) ?$/.test(before);
+  if (local === '.' && last === '.' && isForeignPrice) return undefined;
   const isGrouped =
     last === ',' && (/[$£¥₹₩] ?$/.test(before.replace(/R\$ ?$/, '')) || /^ ?[円元원]/.test(after));
   return isGrouped && local === ',' ? undefined : (local ?? (isGrouped ? '.' : undefined));
@@ -108,7 +136,12 @@ function plainDigits(digits: string, mark: DecimalMark | undefined): string | un
 
 /** A dash after a word joins, as in SKU-12. One that stands apart at the start may be a minus or a bullet. */
 function signBefore(before: string): '' | '-' | undefined {
-  if (/(?<![\p{L}\d])[-−–](?:[A-Z]{0,3}\p{Sc} ?|[A-Z]{3} ?)?$|− (?:\p{Sc} ?)?$/u.test(before)) return '-';
+  if (
+    /(?<![\p{L}\d])[-‐‒−–](?:[A-Z]{0,3}\p{Sc} ?|(?:[A-Z]{3}|kr|Rs|Rp|RM|Fr)\.? ?)?$|− (?:\p{Sc} ?)?$/u.test(
+      before,
+    )
+  )
+    return '-';
   return /^(?:\p{Sc} ?)?[-–] (?:\p{Sc} ?)?$/u.test(before) ? undefined : '';
 }
 
@@ -132,7 +165,6 @@ const scaleWordsOf = perLocale((locale) => {
         words.set(word, Math.round(Math.log10(value / Number(partsOf('integer')))));
     }
   }
-  if (locale.startsWith('en')) words.set('lakh', 5).set('crore', 7).set('millions', 6);
   return words;
 });
 
@@ -144,6 +176,9 @@ function powerAfter(
   locale: string | undefined,
 ): number | undefined {
   const [, gap, word = ''] = /^( ?)([\p{sc=Han}\p{sc=Hangul}]|\p{L}+)/u.exec(after) ?? [];
+  const lower = word.toLowerCase();
+  const local = MONEY_SCALES.find(([currency]) => currency.test(before))?.[1] ?? {};
+  if (Object.hasOwn(local, lower)) return local[lower];
   if (Object.hasOwn(LETTER_POWERS, word)) {
     const isMoney = /\p{Sc} ?$/u.test(before) || /^ ?\w+ ?\p{Sc}/u.test(after);
     const isCount = word === 'k' || (/^[KM]$/.test(word) && !gap && /[.,]/.test(digits));
@@ -151,8 +186,8 @@ function powerAfter(
     return gap && /^[a-z]/.test(word) ? 0 : undefined;
   }
   if (!/^\p{L}{3,}$|^[\p{sc=Han}\p{sc=Hangul}]$/u.test(word)) return 0;
-  if (/^ ?[百千万億亿兆]{2}/.test(after)) return undefined;
-  const lower = word.toLowerCase();
+  if (/^ ?[百千万萬億亿兆]{2}/.test(after)) return undefined;
+  if (OTHER_SCALES.has(lower)) return OTHER_SCALES.get(lower);
   const power = meaningOf(lower, locale, scaleWordsOf);
   if (power === undefined) return 0;
   // A mil is a thousand in Spanish and a length in English.

@@ -16,6 +16,7 @@ export interface StoredResult {
   pages: Page[];
   isCacheable: boolean;
   notices?: string[];
+  gaps?: string[];
   /** Absent where the chain left the cookies as it got them. */
   jar?: JarLabel;
 }

@@ -1,4 +1,4 @@
-import type { Action, Expression, Json, QueryPlan } from './plan.ts';
+import type { Action, Clause, Expression, Json, QueryPlan } from './plan.ts';
 
 /** Parameters that take their values from the row, before the chain runs. */
 export const ROW_PARAMETERS = [
@@ -82,6 +82,17 @@ export function turnsPages(plan: QueryPlan): boolean {
   const paginates = (chain: Action[]): boolean =>
     actionsIn(chain).some(({ action }) => action === 'paginate');
   return plan.clauses.some(({ clause }) => clause === 'explore') || chainsIn(plan).some(paginates);
+}
+
+/** Whether a clause types, clicks or posts anything, as a login does. */
+export function sendsInput(clause: Clause): boolean {
+  return ('chains' in clause ? clause.chains : [])
+    .flatMap(actionsIn)
+    .some((action) =>
+      action.action === 'wget'
+        ? Boolean(action.form ?? action.json ?? action.body)
+        : /^(submit|click|textInput|exeScript|custom)/.test(action.action),
+    );
 }
 
 export function mayBeEmpty({ clauses }: QueryPlan): boolean {

@@ -2,11 +2,12 @@ import pLimit from 'p-limit';
 import { normalizeUrl, siteOf } from '../../web/urls.ts';
 import { fromReply } from '../actions/browser-call.ts';
 import { runChain } from '../actions/chain.ts';
-import type { ChainResult, Evidence, Jar } from '../actions/chain-result.ts';
+import type { ChainResult, Evidence } from '../actions/chain-result.ts';
 import type { Metrics, QueryHost } from '../actions/host.ts';
 import type { PoliteClient, PolitenessRules } from '../actions/polite-client.ts';
 import { backoffMs, type ChainContext, Session } from '../actions/session.ts';
 import { isLocal } from '../actions/web-actions.ts';
+import { type Findings, noteGap } from '../checks/findings.ts';
 import { needsBrowser, plainUrlOf } from '../functions/interpolation.ts';
 import type { PageStore } from '../io/page-store.ts';
 import type { Redaction } from '../io/redaction.ts';
@@ -32,6 +33,7 @@ export interface ServiceParts {
   /** Remembers the chains of this run. */
   memory: SpillMap;
   metrics: Metrics;
+  findings: Findings;
   retries: number;
   /** Whether the plan has any way to go from a page to the next. */
   turnsPages: boolean;
@@ -44,7 +46,7 @@ export interface Fetched {
   jar?: string;
 }
 
-type ChainStart = Pick<ChainContext, 'jar' | 'earlier'>;
+type ChainStart = Pick<ChainContext, 'jar' | 'earlier' | 'loginPageFault'>;
 
 /** Gives the pages of an interpolated chain: from this run, from the cache, or by running it. */
 export class ChainService {
@@ -123,7 +125,8 @@ export class ChainService {
     const urls = urlsIn(call.chain);
     const earlier = urls.some(isLocal) ? undefined : await store.newest(digest, isWide);
     if (earlier && (await store.serves(earlier, digest))) {
-      const { jar, notices = [] } = await store.get(earlier);
+      const { jar, notices = [], gaps } = await store.get(earlier);
+      this.#noteGaps(gaps);
       for (const notice of notices) this.#notifySparingly(notice);
       const pages = await this.#refsTo(earlier, call.chain, digest, 'pagesFromCache');
       return { pages, jar: this.#jars.keepLabel(call, digest, jar) };
@@ -139,19 +142,29 @@ export class ChainService {
     const earlier = earlierKey ? await store.get(earlierKey).catch(() => undefined) : undefined;
     const [given, result] = await this.#jars.lend(
       call,
-      async (jar) => [jar, await this.#runWithRetries(call.chain, { jar, earlier: earlier?.pages })] as const,
+      async (jar) =>
+        [
+          jar,
+          await this.#runWithRetries(call.chain, {
+            jar,
+            earlier: earlier?.pages,
+            loginPageFault: call.loginPageFault,
+          }),
+        ] as const,
     );
-    const { pages, failure, isCacheable, notices } = result;
+    const { pages, failure, isCacheable, notices, gaps } = result;
     if (failure) {
       this.refuse(failure.message);
       await this.#write(() => store.putRefusal(digest, failure.message));
       return { pages: [], jar: call.jar };
     }
+    this.#noteGaps(gaps);
     const jar = this.#jars.keep(call, digest, given, result);
     const stored = {
       pages,
       isCacheable,
       notices,
+      gaps,
       jar: jar === call.jar ? undefined : this.#jars.labelOf(jar),
     };
     const key = await this.#write(() =>
@@ -179,6 +192,10 @@ export class ChainService {
       asked,
       id: digestOf(isPlain ? uri : `${digest} ${index}`),
     }));
+  }
+
+  #noteGaps(gaps: string[] = []): void {
+    for (const gap of gaps) noteGap(this.#parts.findings, this.#parts.redaction.hide(gap));
   }
 
   #noteNextPage(page: Page): void {
@@ -256,13 +273,13 @@ export class ChainService {
 
   #run(chain: readonly Action[], start: ChainStart): Promise<ChainResult> {
     const { host, client } = this.#parts;
-    if (needsBrowser(chain, host.extensions)) return this.#runInBrowser(chain, start.jar);
+    if (needsBrowser(chain, host.extensions)) return this.#runInBrowser(chain, start);
     const readLocation = (location: string): AsyncIterable<Uint8Array> => host.readLocation(location);
     return runChain(chain, new Session({ client, extensions: host.extensions, readLocation, ...start }));
   }
 
   /** The browser paces itself, so it is lent the turn of each host that the chain names. */
-  async #runInBrowser(chain: readonly Action[], jar: Jar | undefined): Promise<ChainResult> {
+  async #runInBrowser(chain: readonly Action[], { jar, loginPageFault }: ChainStart): Promise<ChainResult> {
     const { host, client, metrics } = this.#parts;
     const urls = urlsIn(chain).flatMap((url) => normalizeUrl(url) ?? []);
     const robots: PolitenessRules['robots'] = [];
@@ -282,6 +299,7 @@ export class ChainService {
           chain: [...chain],
           network,
           jar,
+          loginPageFault,
           politeness: { robots, paces: client.paces() },
         });
         client.learn(reply.paces);

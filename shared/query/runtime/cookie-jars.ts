@@ -6,6 +6,7 @@ import { plainUrlOf } from '../functions/interpolation.ts';
 import type { Redaction } from '../io/redaction.ts';
 import type { SpillMap } from '../io/spill.ts';
 import type { JarLabel } from '../io/stored-result.ts';
+import type { Fault } from '../plan/errors.ts';
 import type { Action } from '../plan/plan.ts';
 import { actionsIn } from '../plan/plan-walks.ts';
 import { digestOf } from '../values/documents.ts';
@@ -14,6 +15,7 @@ import { digestOf } from '../values/documents.ts';
 export interface ChainCall {
   chain: readonly Action[];
   jar?: string;
+  loginPageFault?: Fault;
 }
 
 interface JarRecord extends JarLabel {

@@ -1,4 +1,4 @@
-import { noteMatch } from '../checks/findings.ts';
+import { noteGap, noteMatch } from '../checks/findings.ts';
 import type { Scope } from '../functions/evaluation.ts';
 import { type QueueState, SpillQueue } from '../io/spill.ts';
 import type { Shape } from '../language/plan-check.ts';
@@ -240,7 +240,7 @@ class Exploration {
       if (!chains.map(({ chain }) => this.#isFirst('asked', run.chains.identify(chain))).includes(true))
         continue;
       if (depth >= (clause.maxDepth ?? MAX_DEPTH))
-        return run.chains.notify(`explore stopped at depth ${depth}; see maxDepth`);
+        return noteGap(run.findings, `explore stopped at depth ${depth}; see maxDepth`);
       await this.#frontier.push(link);
     }
   }

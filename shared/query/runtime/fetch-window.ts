@@ -1,4 +1,5 @@
 import { actionOf } from '../../page/access/action-links.ts';
+import { noteLink } from '../checks/findings.ts';
 import { completed, interpolate } from '../functions/interpolation.ts';
 import { isCrawled, type Shape } from '../language/plan-check.ts';
 import { ActionError } from '../plan/errors.ts';
@@ -27,6 +28,9 @@ export function chainMaker(
       ),
     ]);
   const scopeOf = scopeLoader(expressions, run);
+  // Among all the links that explore follows, some lead to an account.
+  const fault = clause.clause === 'explore' ? 'refused' : 'permanent';
+  const loginPageFault = run.clause.mayLogIn ? undefined : fault;
   return async (row) => {
     const scope = await scopeOf(row);
     const last = row.pages.at(-1);
@@ -43,7 +47,9 @@ export function chainMaker(
         const filled = blamingQuery(() =>
           interpolate(chain, { scope, base, check, isCrawled: (url) => isCrawled(url, shape) }),
         );
-        return filled ? [{ chain: filled, jar: row.jar }] : [];
+        if (clause.clause === 'join' && !isBlank(row.pivot))
+          noteLink(run.findings, run.clause.index, filled !== undefined);
+        return filled ? [{ chain: filled, jar: row.jar, loginPageFault }] : [];
       } catch (error) {
         if (!(error instanceof ActionError) || error.fault !== 'refused') throw error;
         if (run.memory.add(`refused ${digestOf(error.message)}`)) run.chains.refuse(error.message);
@@ -51,6 +57,11 @@ export function chainMaker(
       }
     });
   };
+}
+
+/** As in a row for which the join's selector found nothing. */
+function isBlank(pivot: WorkRow['pivot']): boolean {
+  return !pivot || ('value' in pivot && pivot.value === null);
 }
 
 interface Slot<T> {

@@ -2,6 +2,7 @@ import { type QueueState, SpillQueue } from '../io/spill.ts';
 import type { Shape } from '../language/plan-check.ts';
 import { ActionError, QueryError } from '../plan/errors.ts';
 import { type Clause, clauseLabel } from '../plan/plan.ts';
+import { sendsInput } from '../plan/plan-walks.ts';
 import { exploreStage } from './explore-stage.ts';
 import { fetchStage } from './fetch-stage.ts';
 import {
@@ -74,7 +75,8 @@ export class Pipeline {
   ) {
     const makers = clauses.flatMap((clause, index) => {
       const label = clauseLabel(index, clause.clause);
-      const stages = stagesOf(clause, shapes[index] as Shape, { ...run, clause: { index, label } });
+      const mayLogIn = clauses.slice(index).some(sendsInput);
+      const stages = stagesOf(clause, shapes[index] as Shape, { ...run, clause: { index, label, mayLogIn } });
       return stages.map((make) => ({ make, label }));
     });
     this.#steps = makers.map(({ make, label }, place) => ({

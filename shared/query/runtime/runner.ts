@@ -101,6 +101,7 @@ export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenera
     redaction,
     memory,
     metrics,
+    findings,
     retries: settings.retries,
     turnsPages: turnsPages(plan),
     run: state,
@@ -187,7 +188,10 @@ export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenera
   }
 }
 
-function reportOf({ matched: _matched, ...report }: Findings, redaction: Redaction): QueryReport {
+function reportOf(
+  { matched: _matched, linked: _linked, gaps: _gaps, ...report }: Findings,
+  redaction: Redaction,
+): QueryReport {
   const conversions = report.conversions.map((each) => ({ ...each, example: redaction.hide(each.example) }));
   return { ...report, conversions };
 }

@@ -28,7 +28,8 @@ export type RowQueue = SpillQueue<WorkRow>;
 
 /** What the stages of one slice share, and the clause that a stage belongs to. */
 export interface QueryRun {
-  clause: { index: number; label: string };
+  /** `mayLogIn` holds if this clause or a later one may. */
+  clause: { index: number; label: string; mayLogIn: boolean };
   findings: Findings;
   /** The columns that later expressions read, whose origins are worth keeping. */
   readColumns: ReadonlySet<string>;

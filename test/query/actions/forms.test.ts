@@ -124,11 +124,17 @@ describe('a list that repeats its last page for ever', () => {
     expect(asked.map((path) => path.at(-1)).join('')).toBe('1233456');
   });
 
-  test('a shortfall against the stated total is reported, in every run', async () => {
+  test('a shortfall against the stated total fails the query, offline too, until it is accepted', async () => {
     const { origin } = await results({ stated: 57, emptyTimes: 0 });
-    const { notices, folder } = await attempt(paged(origin));
-    expect(notices).toEqual([`${origin}/find?page=1 states 57 results, and its pages gave 50`]);
-    expect((await attempt(paged(origin), { cacheDir: folder })).notices).toEqual(notices);
+    const message = `${origin}/find?page=1 states 57 results, and its pages gave 50`;
+    const { error, folder: cacheDir } = await attempt(paged(origin));
+    expect(error.message).toContain(message);
+    await expect(rowsOf(paged(origin), { cacheDir, offline: true })).rejects.toThrow(message);
+    expect(await attempt(paged(origin), { cacheDir, offline: true, acceptChange: true })).toMatchObject({
+      rows: fifty,
+      notices: [message],
+      error: undefined,
+    });
   });
 
   test('a limit that the user set is no shortfall', async () => {
@@ -174,4 +180,16 @@ test('a page that fails halfway through a list fails the query, and a link past 
   const paged = (path) => from().fetch([wget(origin + path), paginate()]);
   await expect(rowsOf(paged('/a'))).rejects.toThrow('paging failed after 1 pages');
   expect(await rowsOf(paged('/b'))).toHaveLength(1);
+});
+
+test('paginate follows a link object in JSON, and a cursor that is no URL fails the query', async () => {
+  const json = (value) => ({ type: 'application/json', body: JSON.stringify(value) });
+  const { origin } = await site({
+    '/linked': json({ _links: { next: { href: '/last' } } }),
+    '/last': json({ next: false }),
+    '/cursor': json({ next: 'dXNlcjo0Mg==' }),
+  });
+  const paged = (path) => from().fetch([wget(origin + path), paginate()]);
+  expect(await rowsOf(paged('/linked'))).toHaveLength(2);
+  await expect(rowsOf(paged('/cursor'))).rejects.toThrow('"dXNlcjo0Mg==", which is no URL');
 });

@@ -145,12 +145,41 @@ test('cookies pass between plain HTTP and the browser, where a wrong password fa
   );
 });
 
-test('a login page that stands in for a page counts as a failure of a query that has not logged in', async () => {
-  const { origin } = await shop();
-  expect(await attempt(from().wget(`${origin}/list`))).toMatchObject({
-    metrics: { failures: 1 },
-    notices: [`${origin}/list gives a login page, and the query has not logged in`],
+test.each([
+  ['after a redirect', undefined],
+  ['in its place', `<h1>Please log in</h1>${FORM}`],
+])('a login page %s fails a query that has not logged in, unless it is wanted', async (_, stranger) => {
+  const { origin } = await shop({ stranger });
+  const url = `${origin}/list`;
+  const message = `${url} gives a login page, and the query has not logged in`;
+  await expect(rowsOf(from().wget(url))).rejects.toThrow(message);
+  expect(
+    await rowsOf(
+      from()
+        .fetch(try_(wget(url)))
+        .select({ error: S.error }),
+    ),
+  ).toEqual([{ error: `wget: ${message}` }]);
+  expect(await rowsOf(from().fetch(wget(url, { login: false })))).toHaveLength(1);
+  const later = from()
+    .wget(url)
+    .fetch(wget(`${origin}/login`, { form: { pw: secret('PW') } }));
+  expect(await rowsOf(later, { secrets })).toHaveLength(1);
+});
+
+test('explore leaves out a link that needs a login, and paginate and visit fail at one', async () => {
+  const { origin } = await site({
+    '/': '<a href="/account">Next</a>',
+    '/account': { status: 302, headers: { location: '/login' } },
+    '/login': FORM,
   });
+  expect(await attempt(from().wget(origin).wgetExplore(S('a')))).toMatchObject({
+    rows: [{}],
+    metrics: { refusals: 1 },
+    error: undefined,
+  });
+  for (const chain of [[wget(origin), paginate()], visit(`${origin}/account`)])
+    await expect(rowsOf(from().fetch(chain))).rejects.toThrow('gives a login page');
 });
 
 test('searches that live in a session stay apart in later clauses, also after a common first page', async () => {

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { A, column, from, paginate, runQuery, S, try_, wget } from '../../../query.ts';
+import { A, column, from, loop, paginate, runQuery, S, try_, wget } from '../../../query.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { attempt, rowsOf, site } from '../runs.ts';
 
@@ -80,6 +80,23 @@ test('a join that matches nothing anywhere fails with its selector, unless it sa
     notices: [message],
   });
   expect(await rowsOf(list.wgetJoin(S('a.itme'), { joinType: 'inner' }).expect({ minRows: 0 }))).toEqual([]);
+});
+
+test('a join whose items give no URL fails with its selector', async () => {
+  await expect(rowsOf((await shop()).list.join(S('li'), wget(A.href)))).rejects.toThrow(
+    'clause 2 (join): li matched, but gave no URL for any row',
+  );
+});
+
+test('a list that a server fault or robots.txt cuts short fails the query', async () => {
+  const { origin } = await site({
+    '/robots.txt': 'User-agent: *\nDisallow: /2',
+    '/': '<a href="/2">Next</a>',
+    '/down': { status: 500 },
+  });
+  const after = (action) => rowsOf(from().fetch([wget(origin), action]));
+  await expect(after(paginate())).rejects.toThrow('paging stopped after 1 pages');
+  await expect(after(loop(wget(`${origin}/down`)))).rejects.toThrow('a loop was cut short');
 });
 
 test('paging that never finds a next page is reported', async () => {

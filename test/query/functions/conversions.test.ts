@@ -25,6 +25,10 @@ test('a number whose form shows its decimal mark needs no locale', () => {
     ['1.299,⁰⁰ €', 1299],
     ['12€50', 12.5],
     ['12,- €', 12],
+    ['1.299,-', 1299],
+    ['Rp 15.000', 'en', 15000],
+    ['-kr 5', -5],
+    ['\u20115', -5],
     ['$12.99 $12.99', 12.99],
     ['85 m²', 85],
     ['Reviews (12)', 12],
@@ -59,6 +63,14 @@ test('a scale is part of the number', () => {
     ['2 Billionen', 'de', 2e12],
     ['1.2万円', 12000],
     ['5 mil', 'es', 5000],
+    ['1,5 Tsd.', 'de', 1500],
+    ['2 Mds €', 'fr', 2e9],
+    ['$5Bn', 5e9],
+    ['₹1.2 Cr', 1.2e7],
+    ['5 lakhs', 5e5],
+    ['R$ 1,2 mi', 1.2e6],
+    ['5千円', 5000],
+    ['5 mi', 5],
     ['5 m', 5],
     ['5 miles', 5],
     ['1 mile', 1],
@@ -71,7 +83,7 @@ test('a scale is part of the number', () => {
 
 test('a text that states no single number gives none', () => {
   const texts =
-    '2 für 5,00 €|#DIV/0!|(12.50)|12.50-|10–20|1½|10³|1.2.3|99¢|2026-03-04|12:30|- 5|Free|12345678901234567891';
+    '2 für 5,00 €|#DIV/0!|(12.50)|12.50-|12,50- €|USD (12.50)|▲1200|10–20|1½|10³|1.2.3|99¢|2026-03-04|12:30|- 5|Free|12345678901234567891';
   expectAll(
     numberIn,
     texts.split('|').map((text) => [text, null]),
@@ -124,7 +136,17 @@ test('a date is found in any common spelling, unless it can be read two ways', (
       ['3 listopada 2026', 'hr', '2026-10-03'],
       ['03/04/2026', 'en', null],
       ['03.04.2026', 'en-US', null],
+      ['3 March 2026 10:00 GMT+1', '2026-03-03T10:00:00+01:00'],
+      ['3 March 2026 10:00 UTC+5:30', '2026-03-03T10:00:00+05:30'],
+      ['2026-03-03T10:00-05:00', '2026-03-03T10:00:00-05:00'],
+      ['Tue, 03 Mar 2026 10:00:00 -0500', '2026-03-03T10:00:00-05:00'],
+      ['3 March 2026 10:00-12:00', '2026-03-03'],
+      ['5 comments - 3 March 2026', '2026-03-03'],
       ['3–5 March 2026', null],
+      ['28 February – 3 March 2026', null],
+      ['3 to 5 March 2026', null],
+      ['3 มีนาคม 2569', 'th', null],
+      ['1404/12/12', 'fa', null],
       ['2026-01-01 to 2026-02-01', null],
       ['30 February 2026', null],
       ['3 Marathons 2026', null],
@@ -139,6 +161,7 @@ test('a format reads and writes names, short years and times', () => {
     ['04.03.2026', 'DD.MM.YY', null],
     ['3 de marzo de 2026', 'D de MMMM de YYYY', '2026-03-03'],
     ['Tue, Mar 3rd 2026 at 2:05 pm', 'ddd, MMM Do YYYY [at] h:mm A', '2026-03-03T14:05:00'],
+    ['2026-03-03 2:05 PM', 'YYYY-MM-DD HH:mm', null],
     ['03/2026', 'MM/YYYY', '2026-03-01'],
   ]);
   expect(formatDate('2026-03-03T14:05:00Z', 'dddd, D. MMMM YY HH:mm', 'de')).toBe(
