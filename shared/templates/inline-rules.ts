@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { parse, stringify } from 'css-what';
-import { LRUCache } from 'lru-cache';
+import { textMemo } from '../page/dom/text-memo.ts';
 import { movesOutOfSight } from '../page/layout/off-page.ts';
 
 /** A rule of a `<style>` that may hide an element or show it again. Only the browser knows if its conditions hold. */
@@ -18,16 +18,7 @@ const HIDES = /(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|colla
 const SHOWS = /(?:^|[;\s])(?:display|visibility|position|left|top)\s*:/i;
 const MAX_DEPTH = 8;
 
-const parsed = new LRUCache<string, InlineRule[]>({
-  maxSize: 4_000_000,
-  sizeCalculation: (_, css) => css.length + 100,
-});
-
-export function inlineRulesOf(css: string): InlineRule[] {
-  const rules = parsed.get(css) ?? readRules(css);
-  parsed.set(css, rules);
-  return rules;
-}
+export const inlineRulesOf: (css: string) => InlineRule[] = textMemo(4_000_000, readRules);
 
 function readRules(css: string): InlineRule[] {
   const rules: InlineRule[] = [];

@@ -1,4 +1,4 @@
-import { LRUCache } from 'lru-cache';
+import { textMemo } from '../dom/text-memo.ts';
 import { textOf } from '../inline/text-of.ts';
 import type { Role } from './areas.ts';
 import { attributesOf, BLOCK_TAGS, type OutlineNode } from './outline.ts';
@@ -68,7 +68,10 @@ const MAX_NOTICE_CHARACTERS = 1500;
 
 const NEVER_REGIONS = new Set('h1 h2 h3 h4 h5 h6 body pre dt dd th thead'.split(' '));
 
-const hintsByName = new LRUCache<string, { hint: Hint | undefined }>({ max: 20_000 });
+const hintOfNames = textMemo(2_000_000, (names): Hint | undefined => {
+  const role = roleOfNames(names.slice(0, 500));
+  return role && { role, sure: false };
+});
 
 export function hintOf(node: OutlineNode): Hint | undefined {
   const { role, id, class: classes } = attributesOf(node);
@@ -95,16 +98,6 @@ function canHoldRegion(tag: string): boolean {
 function isAnchorTarget(node: OutlineNode): boolean {
   const heading = node.children.slice(0, 3).find(({ name }) => /^h\d$/.test(name));
   return heading !== undefined && (node.name === 'section' || /sect/.test(attributesOf(node).class ?? ''));
-}
-
-function hintOfNames(names: string): Hint | undefined {
-  let entry = hintsByName.get(names);
-  if (!entry) {
-    const role = roleOfNames(names.slice(0, 500));
-    entry = { hint: role && { role, sure: false } };
-    if (names.length < 500) hintsByName.set(names, entry);
-  }
-  return entry.hint;
 }
 
 function roleOfNames(names: string): Role | undefined {

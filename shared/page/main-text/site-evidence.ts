@@ -147,6 +147,7 @@ function gatherSlots(
   texts: SiteEvidence['texts'],
   fewest: number,
 ): SiteEvidence['slots'] {
+  if (witnesses.length < fewest) return {};
   const pages = witnesses.map((page) => slotsOn(page, texts));
   const counts = new Map<number, number>();
   for (const page of pages) for (const key of page.keys()) tally(counts, key, 1);

@@ -13,6 +13,7 @@ import {
 import { withEncodedQuery } from '../dom/encoded-query.ts';
 import { FlatReader, textOf } from '../inline/text-of.ts';
 import { anchorParameter, hasRoute, withoutParameter } from './routes.ts';
+import { statementsOf } from './statements.ts';
 
 export interface Link {
   /** Absolute http(s), with the query in the page's encoding and no fragment but a route. Not normalized. */
@@ -79,12 +80,11 @@ export function extractLinks(
 /** The next and previous pages and the translations that `<link>` elements name. They are followed, and are in no list. */
 export function relatedPages(dom: Document, url: string, charset: string): string[] {
   const hrefs: string[] = [];
-  walk(dom, (node) => {
-    if (!isTag(node) || node.name !== 'link') return;
-    const { rel = '', href, hreflang, type = 'html' } = node.attribs;
+  for (const { attribs } of statementsOf(dom).relations) {
+    const { rel = '', href, hreflang, type = 'html' } = attribs;
     const isRelated = /\b(next|prev|previous)\b/i.test(rel) || (hreflang && /\balternate\b/i.test(rel));
     if (href && isRelated && type.includes('html') && !/\bnofollow\b/i.test(rel)) hrefs.push(href);
-  });
+  }
   const base = baseUrl(dom, url);
   return hrefs.flatMap((href) => resolve(withoutAnchor(href), base, charset) ?? []);
 }

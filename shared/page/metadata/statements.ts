@@ -20,6 +20,8 @@ export interface Statements {
   signatures: Element[];
   /** The first `<h1>` and `<h2>` elements. */
   headings: Element[];
+  /** The `<link>` elements. */
+  relations: Element[];
   html?: Element;
   title?: Element;
   canonical?: string;
@@ -60,6 +62,7 @@ function findStatements(dom: Document): Statements {
     authors: [],
     signatures: [],
     headings: [],
+    relations: [],
     images: 0,
     imagesWithAlt: 0,
     embeds: [],
@@ -101,6 +104,7 @@ function noteElement(element: Element, found: Found): void {
       noteMeta(element, found);
       break;
     case 'link':
+      found.relations.push(element);
       if (/(^|\s)canonical(\s|$)/i.test(attribs.rel ?? '')) found.canonical ||= attribs.href?.trim();
       break;
     case 'script': {

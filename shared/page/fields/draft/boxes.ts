@@ -1,4 +1,5 @@
 import { breaksWords, type Element } from '../../dom/dom.ts';
+import { textMemo } from '../../dom/text-memo.ts';
 import type { Role } from '../../layout/areas.ts';
 import { hashOf, MARK, mix, namesOf } from './element-names.ts';
 
@@ -66,16 +67,7 @@ const FLAG_OF_TAG = new Map<string, number>([
 ]);
 const SILENT = new Set(['span', 'ins', 'bdi', 'nobr', 'tbody', 'picture', 'noscript', 'center']);
 const UNNAMED = { step: 0, marks: 0, hint: '' };
-const tagHashes = new Map<string, number>();
-
-function tagHash(tag: string): number {
-  let hash = tagHashes.get(tag);
-  if (hash === undefined) {
-    hash = hashOf(tag);
-    if (tagHashes.size < 500) tagHashes.set(tag, hash);
-  }
-  return hash;
-}
+const tagHash = textMemo(50_000, hashOf);
 
 export function openBox(element: Element, parent: Box | undefined, role: Role): Box {
   const { name, attribs } = element;

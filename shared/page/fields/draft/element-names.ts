@@ -1,6 +1,6 @@
 /** What an element's tag, classes and ID say: its step in a path, what kind of region it is, and a name for its text. */
-import { LRUCache } from 'lru-cache';
 import type { Element } from '../../dom/dom.ts';
+import { textMemo } from '../../dom/text-memo.ts';
 
 export const MARK = {
   /** Never holds a field: a trail, a pager, text for screen readers. */
@@ -87,7 +87,12 @@ const FILLER = new Set(
 );
 
 const NO_NAMES: ElementNames = { step: 0, marks: 0, hint: '' };
-const cache = new LRUCache<string, ElementNames>({ max: 5000 });
+const namesOfClasses = textMemo(2_000_000, (classes) => readNames(classList(classes), ''));
+/** Takes the ID, a space and the classes. */
+const namesWithId = textMemo(1_000_000, (names) => {
+  const space = names.indexOf(' ');
+  return readNames(classList(names.slice(space + 1)), names.slice(0, Math.min(space, 100)));
+});
 
 export function hashOf(text: string, seed = 0): number {
   let hash = seed;
@@ -105,14 +110,12 @@ export function namesOf({ attribs }: Element): ElementNames {
   const classes = attribs.class ?? '';
   // An ID with a number in it belongs to one record, and one in capitals to one heading.
   const id = attribs.id && /^[a-z][a-zA-Z_-]*$/.test(attribs.id.replace(/^ctl\d+_/, '')) ? attribs.id : '';
-  if (!classes && !id) return NO_NAMES;
-  const key = id ? `${classes}\n${id}` : classes;
-  let names = cache.get(key);
-  if (!names) {
-    names = readNames(classes.slice(0, 400).split(/\s+/).filter(Boolean), id.slice(0, 100));
-    cache.set(key, names);
-  }
-  return names;
+  if (id) return namesWithId(`${id} ${classes}`);
+  return classes ? namesOfClasses(classes) : NO_NAMES;
+}
+
+function classList(classes: string): string[] {
+  return classes.slice(0, 400).split(/\s+/).filter(Boolean);
 }
 
 function readNames(classes: string[], id: string): ElementNames {
