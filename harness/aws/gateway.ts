@@ -9,6 +9,8 @@ export type Route = (call: Call, forward: (endpoint: string) => Promise<Reply>) 
 /** The one endpoint that every client is given. */
 export async function startGateway(route: Route, onError: (error: unknown) => void): Promise<Server> {
   const server = createServer({ keepAliveTimeout: 600_000 }, async (incoming, response) => {
+    // The functions' clocks are put forward. Told the real time, the SDK would blame each error on that, and retry it.
+    response.sendDate = false;
     // A killed worker leaves its requests unfinished.
     const body = await buffer(incoming).catch(() => undefined);
     try {
@@ -29,6 +31,6 @@ async function forward(incoming: IncomingMessage, body: Buffer, endpoint: string
   const { host: _host, expect: _expect, 'transfer-encoding': _framing, ...headers } = incoming.headers;
   const outgoing = request(endpoint, { method: incoming.method, path: incoming.url, headers }).end(body);
   const [response] = (await once(outgoing, 'response')) as [IncomingMessage];
-  const { connection: _connection, 'keep-alive': _keepAlive, ...replyHeaders } = response.headers;
+  const { connection: _connection, date: _date, 'keep-alive': _keepAlive, ...replyHeaders } = response.headers;
   return { status: response.statusCode ?? 500, headers: replyHeaders, body: await buffer(response) };
 }
