@@ -31,6 +31,11 @@ async function forward(incoming: IncomingMessage, body: Buffer, endpoint: string
   const { host: _host, expect: _expect, 'transfer-encoding': _framing, ...headers } = incoming.headers;
   const outgoing = request(endpoint, { method: incoming.method, path: incoming.url, headers }).end(body);
   const [response] = (await once(outgoing, 'response')) as [IncomingMessage];
-  const { connection: _connection, date: _date, 'keep-alive': _keepAlive, ...replyHeaders } = response.headers;
+  const {
+    connection: _connection,
+    date: _date,
+    'keep-alive': _keepAlive,
+    ...replyHeaders
+  } = response.headers;
   return { status: response.statusCode ?? 500, headers: replyHeaders, body: await buffer(response) };
 }

@@ -20,6 +20,8 @@ import { openCollection } from '../../shared/collection/reader.ts';
 import { descendantsOf, launchSandbox, SANDBOX_UID } from './lambda-sandbox.ts';
 
 const PAGES = 8;
+/** For an idle function. The runtime client keeps a connection for each of libuv's 64 threads, and anything more leaks. */
+const MOST_DESCRIPTORS = 160;
 
 const { values } = parseArgs({
   options: {
@@ -62,9 +64,9 @@ async function rehearse(stack: Stack): Promise<void> {
   aws.closeConnections();
   await setTimeout(Number(values.freeze) * 1000);
 
-  step('a crawl and the scheduled tick on the thawed functions');
+  step('a crawl and many scheduled ticks on the thawed functions');
   await crawl(stack);
-  await aws.tick();
+  for (let ticks = 0; ticks < MOST_DESCRIPTORS; ticks++) await aws.tick();
   const after = checkSandboxes();
   assert.deepEqual(
     before.filter((pid) => !after.includes(pid)),
@@ -113,6 +115,7 @@ function checkSandboxes(): number[] {
       const descriptors = readdirSync(`/proc/${runtime}/fd`).map((fd) =>
         readlinkSync(`/proc/${runtime}/fd/${fd}`),
       );
+      assert.ok(descriptors.length < MOST_DESCRIPTORS, `${service} leaks descriptors`);
       assert.match(read('cmdline'), /aws-lambda-ric/);
       assert.match(
         read('status'),
