@@ -1,6 +1,9 @@
 /** What one visit says about the patterns of its URL. */
-import { keysOf } from '../../storage/keyed-memory.ts';
+import type { Passage } from '../../page/main-text/passages.ts';
+import { type Key, keysOf } from '../../storage/keyed-memory.ts';
+import { splitUrl } from '../../web/tracking.ts';
 import { siteOf } from '../../web/urls.ts';
+import type { PageFacts } from '../analysis/analysis-task.ts';
 import type { LaneTable } from '../lane-state/lane-table.ts';
 import type { Entry } from '../lane-state/messages.ts';
 import type { Visited } from '../visit/open-site.ts';
@@ -18,6 +21,8 @@ export type Worth = 'new' | 'needless' | 'repeat' | 'unknown';
 /** New passages that a list gains from one more filter, such as its count of results. */
 const NEW_IN_FILTERED = 2;
 const LEAST_FILTERS = 3;
+/** Passages by which a page is judged and remembered. */
+const SAMPLE_SIZE = 24;
 const LANGUAGE = /[/=][a-z]{2}([-_][a-z]{2,4})?(?=[/&?]|$)/i;
 
 const contentKey = keysOf<1>('content');
@@ -38,7 +43,6 @@ export async function weighVisit(table: LaneTable, visited: Visited, pattern?: U
   if (await table.get(content)) return isElsewhere || isFiltered ? 'needless' : 'repeat';
   table.set(content, 1);
 
-  const passages = facts.passages.sample.map((code) => passageKey(`${site} ${code.toString(36)}`));
   const isStacked =
     (isFiltered && isRefiltered(entry.url, entry.linkedFrom as string)) ||
     continuesNeedlessList(entry, pattern);
@@ -47,10 +51,35 @@ export async function weighVisit(table: LaneTable, visited: Visited, pattern?: U
     isFiltered ||
     leavesEmptyDate(entry) ||
     (pattern && (isSeries(pattern) || (isElsewhere && pattern.kind !== 'shape')));
-  const known = isSuspect ? await Promise.all(passages.map((key) => table.get(key))) : [];
-  const fresh = passages.filter((_, at) => !known[at]);
-  for (const key of fresh) table.set(key, 1);
-  return isSuspect && fresh.length <= (isStacked ? NEW_IN_FILTERED : 0) ? 'needless' : 'new';
+  const fresh = await rememberPassages(table, entry.url, facts, Boolean(isSuspect));
+  return isSuspect && fresh <= (isStacked ? NEW_IN_FILTERED : 0) ? 'needless' : 'new';
+}
+
+/** Returns how many of the page's sample are new, if it `counts` them. */
+async function rememberPassages(
+  table: LaneTable,
+  url: string,
+  { passages, follow }: PageFacts,
+  counts: boolean,
+): Promise<number> {
+  const { ranked } = passages;
+  const site = siteOf(url);
+  const keyOf = (code: number): Key<1> => passageKey(`${site} ${code.toString(36)}`);
+  const isKnown = async ([bare, whole]: Passage): Promise<boolean> =>
+    Boolean((await table.get(keyOf(bare))) ?? (await table.get(keyOf(whole))));
+  const known = counts ? await Promise.all(ranked.slice(0, SAMPLE_SIZE).map(isKnown)) : [];
+  // A filter may pick any few items of a list, so a list is remembered whole.
+  const remembered = isList(url, follow) ? ranked : ranked.slice(0, SAMPLE_SIZE);
+  for (const [at, passage] of remembered.entries()) {
+    if (!known[at]) for (const code of new Set(passage)) table.set(keyOf(code), 1);
+  }
+  return known.filter((isOld) => !isOld).length;
+}
+
+function isList(url: string, links: string[]): boolean {
+  const { path } = splitUrl(url);
+  const variants = links.values().filter((link) => link !== url && link.startsWith(path));
+  return isPaged(url) || variants.take(LEAST_FILTERS).toArray().length === LEAST_FILTERS;
 }
 
 /** How much a visit that gave nothing new counts against a pattern. */

@@ -5,15 +5,18 @@ import { isDateWord } from '../language/date-words.ts';
 import type { Role } from '../layout/areas.ts';
 import type { Block } from '../text/blocks.ts';
 
+/** Its hash without the words that repeat the page's URL, and with them: a red boat is the same under `?colour=red`. */
+export type Passage = [bare: number, whole: number];
+
 export interface Passages {
   /** Of the title and all that may be main content, exactly. */
   digest: string;
-  /** A sample of the content's passages, in which long ones are likelier. Pages that share a passage share its hash. */
-  sample: number[];
+  /** The content's passages, long ones likelier first, in an order that all pages agree on. */
+  ranked: Passage[];
 }
 
-const SAMPLE_SIZE = 24;
-/** Blocks that are read for the sample. Later ones count only in the digest. */
+const MOST_PASSAGES = 400;
+/** Blocks that are read for passages. Later ones count only in the digest. */
 const MOST_BLOCKS = 400;
 /** Shorter blocks are often put together from a few words, as "March" and "Boats: red, oak" are. */
 const PHRASE_LENGTH = 60;
@@ -34,32 +37,34 @@ export function readPassages(
   const echoes = new Set(
     wordsOf(url.slice(url.indexOf('/', 'https://'.length)).replace(/%[\dA-F]{2}/g, ' ')),
   );
-  const ranks = new Map<number, number>();
+  const ranks = new Map<number, { passage: Passage; rank: number }>();
   for (const { role, text } of likely.slice(0, MOST_BLOCKS)) {
     if (BESIDE.has(role)) continue;
-    for (const passage of passagesOf(text, echoes)) {
-      const code = crc32(passage);
-      ranks.set(code, -Math.log((code + 1) / 2 ** 32) / passage.length);
+    for (const [bare, whole = bare] of passagesOf(text, echoes)) {
+      const code = crc32(bare);
+      const passage: Passage = [code, whole === bare ? code : crc32(whole)];
+      ranks.set(code, { passage, rank: -Math.log((code + 1) / 2 ** 32) / bare.length });
     }
   }
   return {
     digest: hash('sha1', [title, ...likely.map(({ text }) => text)].join('\n'), 'base64url').slice(0, 16),
-    sample: [...ranks]
-      .sort((a, b) => a[1] - b[1])
-      .slice(0, SAMPLE_SIZE)
-      .map(([code]) => code),
+    ranked: [...ranks.values()]
+      .sort((a, b) => a.rank - b.rank)
+      .slice(0, MOST_PASSAGES)
+      .map(({ passage }) => passage),
   };
 }
 
 /** Figures are content. Dates, and what only repeats the page's URL, are not. */
-function passagesOf(text: string, echoes: ReadonlySet<string>): string[] {
+function passagesOf(text: string, echoes: ReadonlySet<string>): [bare: string, whole?: string][] {
   const isDated = YEAR.test(text);
-  if (text.length > 4 * PHRASE_LENGTH && !isDated) return [text];
+  if (text.length > 4 * PHRASE_LENGTH && !isDated) return [[text]];
   const isDatePart = (word: string): boolean =>
     isDated && (/^(\d\d?|st|nd|rd|th)$/.test(word) || YEAR.test(word) || isDateWord(word));
-  const words = wordsOf(text).filter((word) => !echoes.has(word) && !isDatePart(word));
+  const whole = wordsOf(text).filter((word) => !isDatePart(word));
+  const words = whole.filter((word) => !echoes.has(word));
   const isPhrase = text.length < PHRASE_LENGTH && !words.some((word) => /^\d/.test(word));
-  return isPhrase || words.length === 0 ? words : [words.join(' ')];
+  return isPhrase || words.length === 0 ? words.map((word) => [word]) : [[words.join(' '), whole.join(' ')]];
 }
 
 function wordsOf(text: string): string[] {

@@ -118,15 +118,25 @@ const SITES = {
     );
   },
 
-  /** Its filters are one parameter's list, can be taken off again, and change a count. */
+  /** Its filters are one parameter's list, can be taken off again, change a count, and are words of its many items. */
   listedFilters({ pathname, searchParams }) {
     if (pathname !== '/') return page(pathname);
     const on = searchParams.get('f')?.split(',') ?? [];
     const toggled = (filter) =>
       on.includes(filter) ? on.filter((each) => each !== filter) : [...on, filter].sort();
+    const boats = range(60, (at) => [
+      FILTERS[at % 10],
+      FILTERS[at % 7],
+      `model ${word(at)}, of ${100 + at} kg`,
+    ]);
+    const items = boats.flatMap((boat) =>
+      on.every((filter) => boat.includes(filter)) || on.includes(boat[0])
+        ? `<p>A boat ${boat.join(' ')}.`
+        : [],
+    );
     const links = FILTERS.slice(0, 10).map((filter) => `/?f=${toggled(filter)}`.replace(/\?f=$/, ''));
     return html(
-      `<h1>Boats ${on.join(', ')}</h1><p>${99 - on.length} results<p>${anchors(['/boat'])}`,
+      `<h1>Boats ${on.join(', ')}</h1><p>${99 - on.length} results${items.join('')}<p>${anchors(['/boat'])}`,
       anchors(links),
     );
   },
