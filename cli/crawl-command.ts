@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { InputError } from '../shared/errors.ts';
 import type { Job } from '../shared/inputs/job.ts';
 import { type SettingsInput, settingsSchema, validate } from '../shared/schema/settings.ts';
-import type { Run } from './folder-run.ts';
+import type { FolderWork } from './folder-run.ts';
 import { failOnLostLogins } from './lost-logins.ts';
 import { extensionsFlag, proxyFlag, reopenFlag, workersFlag } from './run-flags.ts';
 import { addSettingFlags, givenSettings } from './setting-flags.ts';
@@ -59,7 +59,7 @@ export async function runCrawl(
     import('../shared/hosts/local/local-crawl.ts'),
   ]);
   const folder = out as string;
-  const run: Run = (hooks) => crawlLocally({ ...job, ...hooks, out: folder, workers, extensions });
+  const run: FolderWork = (hooks) => crawlLocally({ ...job, ...hooks, out: folder, workers, extensions });
   return runInFolder(folder, run, failOnLostLogins);
 }
 

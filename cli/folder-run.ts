@@ -8,12 +8,12 @@ import { Progress } from './progress.ts';
 import { failedExtractions, summarize } from './summary.ts';
 
 type Hooks = Pick<RunOptions, 'signal' | 'onStatus' | 'onOutcome'>;
-export type Run = (hooks: Hooks) => Promise<CrawlSummary>;
+export type FolderWork = (hooks: Hooks) => Promise<CrawlSummary>;
 
 /** Runs a crawl or a build with progress and Ctrl-C, prints its summary, and says whether it collected anything. */
 export async function runInFolder(
   out: string,
-  run: Run,
+  run: FolderWork,
   check?: (manifest: Manifest, out: string) => Promise<void>,
 ): Promise<boolean> {
   const { status, manifest } = await withProgress(run);
@@ -41,7 +41,7 @@ function shellWord(text: string): string {
   return /^[\w./:@=+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-async function withProgress(run: Run): Promise<CrawlSummary> {
+async function withProgress(run: FolderWork): Promise<CrawlSummary> {
   // Each thread optimises the same code anew, which at V8's own thresholds is a quarter of a short crawl's CPU time.
   setFlagsFromString('--invocation-count-for-turbofan=40000 --invocation-count-for-osr=20000');
   // The collector is for `freeHeap`.

@@ -26,16 +26,16 @@ export interface Example {
   kind: PageKind | undefined;
   truth: string;
   claims: Claims;
-  outline: PageBlocks;
+  pageBlocks: PageBlocks;
   shapes: Shapes;
   labels: Float32Array;
 }
 
 function exampleOf(set: string, page: LabelledPage, render: RenderMode, { areas }: PageLayout): Example {
   const { url, domain, dom, truth = '' } = page;
-  const { outline, elements } = readBlocks(dom, areas);
-  const texts = outline.blocks.map(({ text, runs }) => visibleText(text, runs));
-  const shapes = readShapes(outline, elements);
+  const { pageBlocks, elements } = readBlocks(dom, areas);
+  const texts = pageBlocks.blocks.map(({ text, runs }) => visibleText(text, runs));
+  const shapes = readShapes(pageBlocks, elements);
   // A copy lets go of the page's source, which slices of it would keep in memory.
   return structuredClone({
     set,
@@ -45,7 +45,7 @@ function exampleOf(set: string, page: LabelledPage, render: RenderMode, { areas 
     kind: PAGE_KINDS.find((kind) => kind === page.kind),
     truth,
     claims: claimsOf(dom, url),
-    outline,
+    pageBlocks,
     shapes,
     labels: labelBlocks(texts, truth),
   });

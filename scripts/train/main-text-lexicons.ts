@@ -37,7 +37,7 @@ function phrasesOf(
   });
 }
 
-function nameSightings({ outline: { blocks, containers }, labels }: Example): [string, number][] {
+function nameSightings({ pageBlocks: { blocks, containers }, labels }: Example): [string, number][] {
   const sizeOf = (block: number): number =>
     Number.isNaN(labels[block]) ? 0 : (blocks[block]?.text.length ?? 0);
   const size = new Totals(blocks.length, sizeOf);
@@ -51,8 +51,8 @@ function nameSightings({ outline: { blocks, containers }, labels }: Example): [s
   ];
 }
 
-function wordSightings({ outline, labels }: Example): [string, number][] {
-  return outline.blocks.map(({ text, runs }, block) => [visibleText(text, runs), labels[block] as number]);
+function wordSightings({ pageBlocks, labels }: Example): [string, number][] {
+  return pageBlocks.blocks.map(({ text, runs }, block) => [visibleText(text, runs), labels[block] as number]);
 }
 
 export function collectPhrases(examples: Example[]): { names: Phrase[]; words: Phrase[] } {

@@ -2,7 +2,7 @@ import { blockFeatures } from '../../shared/page/main-text/features/block-featur
 import {
   contextFeatures,
   revisedOdds,
-  unsettledBlocks,
+  undecidedBlocks,
 } from '../../shared/page/main-text/features/context-features.ts';
 import type { FeatureTable } from '../../shared/page/main-text/features/feature-table.ts';
 import type { StoredForest } from '../../shared/page/main-text/features/forest.ts';
@@ -140,9 +140,9 @@ function surveyExamples(examples: Example[], stored: Pick<StoredModel, 'names' |
     words: new Lexicon(words),
   }));
   return examples.flatMap((example) => {
-    const { outline, claims, domain, url } = example;
+    const { pageBlocks, claims, domain, url } = example;
     const { names, words } = lexicons[foldOf(domain)] as (typeof lexicons)[number];
-    const survey = surveyPage(outline, claims, names);
+    const survey = surveyPage(pageBlocks, claims, names);
     const readings = (hashText(url) >>> 8) % FOREIGN_PAGES === 0 ? [words, NO_WORDS] : [words];
     return readings.map((lexicon) => {
       const marks = findLandmarks(survey, lexicon);
@@ -221,7 +221,7 @@ function trainBlocks(
   const firstOdds = outOfFold(first, block);
   const second = pages.map(({ example, domain, survey, marks, weights }, page): Lesson => {
     const odds = firstOdds[page] as Float32Array;
-    const open = unsettledBlocks(odds);
+    const open = undecidedBlocks(odds);
     const table = contextFeatures((first[page] as Lesson).table, survey, marks, odds);
     return {
       domain,
@@ -240,7 +240,7 @@ function trainBlocks(
       example,
       weights,
       isForeign,
-      cooked: packPage(example.outline, example.shapes, verdict, example.url),
+      cooked: packPage(example.pageBlocks, example.shapes, verdict, example.url),
     };
   });
   return { block, context, judged };

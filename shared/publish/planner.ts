@@ -7,7 +7,7 @@ import { type Job, type JobInput, type JobKind, type JobResult, runJob } from '.
 import type { Limits } from './limits.ts';
 import type { PublishTask } from './publish-task.ts';
 
-/** What is settled at the start of a publish. */
+/** What is fixed at the start of a publish. */
 export interface Setup {
   limits: Limits;
   /** Where files wait while an earlier collection is still at their paths. */
@@ -35,7 +35,7 @@ export class Planner {
 
   /** Waits for those that are still being written. */
   async files(): Promise<CollectionFile[]> {
-    await this.#database.settle();
+    await this.#database.awaitBackground();
     return this.#files.flat();
   }
 

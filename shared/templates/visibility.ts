@@ -57,11 +57,11 @@ export function hidingRules(
   };
   return (node) => {
     const key = keys[node.index] as string;
-    let settled = '';
+    let decided = '';
     for (const { rule, matcher } of byKey.get(key) ?? candidatesFor(key)) {
-      if (settled.includes(rule.property) || !matcher.matches(node.dom as Element)) continue;
+      if (decided.includes(rule.property) || !matcher.matches(node.dom as Element)) continue;
       if (rule.hides) return rule;
-      settled += rule.property;
+      decided += rule.property;
     }
     return undefined;
   };

@@ -32,11 +32,11 @@ export function extract(html) {
 /** With every block chosen, whatever the model thinks of it. */
 export function writeAll(html) {
   const dom = parseHtml(html);
-  const { outline, elements } = readBlocks(dom, domAreas(dom));
-  const verdict = { odds: new Float32Array(outline.blocks.length), headline: -1, slots: [], namedSlots: {} };
-  const cooked = packPage(outline, readShapes(outline, elements), verdict, 'http://pages.test/notes/');
+  const { pageBlocks, elements } = readBlocks(dom, domAreas(dom));
+  const verdict = { odds: new Float32Array(pageBlocks.blocks.length), headline: -1, slots: [], namedSlots: {} };
+  const cooked = packPage(pageBlocks, readShapes(pageBlocks, elements), verdict, 'http://pages.test/notes/');
   const blocks = unpackBlocks(cooked);
-  return { dom, outline, cooked, ...writePage(cooked, blocks, Array(blocks.length).fill(true)) };
+  return { dom, pageBlocks, cooked, ...writePage(cooked, blocks, Array(blocks.length).fill(true)) };
 }
 
 export const markdownOf = (html) => writeAll(html).markdown;

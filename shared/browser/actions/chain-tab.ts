@@ -84,7 +84,7 @@ export class ChainTab {
 
   async perform(step: TabStep, signal: AbortSignal): Promise<PasswordField | undefined> {
     this.#typedPassword = undefined;
-    await this.#settling(step.blocking ?? step.action !== 'waitFor', signal, () => this.#act(step, signal));
+    await this.#actAndRest(step.blocking ?? step.action !== 'waitFor', signal, () => this.#act(step, signal));
     if (step.delay) await sleep(step.delay, undefined, { signal });
     return this.#typedPassword;
   }
@@ -92,7 +92,7 @@ export class ChainTab {
   /** A page that a script filled in would lose its place by reloading, and is only given more time. */
   reloadIfNavigated(signal: AbortSignal): Promise<void> {
     const reloads = this.#hasNavigated;
-    return this.#settling(true, signal, async () => reloads && this.page.reload());
+    return this.#actAndRest(true, signal, async () => reloads && this.page.reload());
   }
 
   /** Once the chain's own button is gone, another site's frame must not stand in for it. */
@@ -114,7 +114,7 @@ export class ChainTab {
     });
   }
 
-  async #settling(isBlocking: boolean, signal: AbortSignal, act: () => Promise<unknown>): Promise<void> {
+  async #actAndRest(isBlocking: boolean, signal: AbortSignal, act: () => Promise<unknown>): Promise<void> {
     this.#navigationError = undefined;
     this.#hasNavigated = false;
     await act().catch((error: unknown) => {

@@ -140,7 +140,7 @@ async function readPage(
     content: { html, charset: source.charset, language, metadata, cooked, links },
     facts: {
       textDigest: shortDigest(`${title}\n${text}`),
-      passages: readPassages(page.outline.blocks, cooked.blocks.odds, title, url),
+      passages: readPassages(page.pageBlocks.blocks, cooked.blocks.odds, title, url),
       canonical: metadata.canonicalUrl && normalizeUrl(metadata.canonicalUrl),
       textLength: text.length,
       language,

@@ -43,6 +43,6 @@ export interface CrawlPlatform extends Platform {
 }
 
 export interface PublishPlatform extends Platform {
-  /** `runPublishTask` from collection/publish.ts, with whatever the platform does around it. */
+  /** `runPublishTask` from publish/publish.ts, with whatever the platform does around it. */
   publish(task: PublishTask): Promise<PublishTaskResult>;
 }

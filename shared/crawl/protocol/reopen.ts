@@ -56,7 +56,7 @@ export async function reopenCrawl(
   );
   // The default was once `listed`, so the very command that began such a crawl now says `guess`.
   if (stored.sitemaps === 'listed' && given.sitemaps === 'guess') given.sitemaps = 'listed';
-  const harvestProblem = settleHarvest(stored, given);
+  const harvestProblem = reconcileHarvest(stored, given);
   const changed = (Object.keys({ ...stored, ...given }) as (keyof Settings)[]).filter(
     (name) => !isDeepStrictEqual(given[name], stored[name]),
   );
@@ -87,7 +87,7 @@ function harvestBudget({ discovery }: Settings): number {
 }
 
 /** A discovery from before there were harvests has no settings for one, and has not stored how its forms are sent. */
-function settleHarvest({ discovery: stored }: Settings, given: Settings): string | undefined {
+function reconcileHarvest({ discovery: stored }: Settings, given: Settings): string | undefined {
   if (!stored || stored.harvest !== undefined || !given.discovery) return undefined;
   if (given.discovery.harvest) return 'an earlier version of Sitefold began it, so it cannot be harvested';
   given.discovery = withoutHarvest(given.discovery) as DiscoverySettings;

@@ -16,7 +16,7 @@ interface Answers {
 
 const answersKey = keysOf<Answers>('extension');
 
-/** How many files, with no page among them, settle it for a folder, for a top folder, and for the site. */
+/** How many files, with no page among them, decide it for a folder, for a top folder, and for the site. */
 const ENOUGH_FILES = [2, 4, 16];
 /** A dead link is a weak sign: a wiki has them to articles too. */
 const MISSING_AS_FILE = 0.25;

@@ -64,7 +64,7 @@ function borneOut(bytes: Buffer, declared: string, meta: string, url: string): s
     const other = metaFits ? meta : detectEncoding(bytes, url);
     return isSound(other) ? other : declared;
   }
-  // Any bytes are valid in most one-byte encodings, so there only the words can settle a disagreement.
+  // Any bytes are valid in most one-byte encodings, so there only the words can decide a disagreement.
   return metaFits && declared !== 'UTF-8' && read(detectEncoding(bytes, url)) === read(meta)
     ? meta
     : declared;

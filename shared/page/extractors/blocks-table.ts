@@ -17,6 +17,6 @@ export default defineSiteExtractor({
     selector: ['string', 'CSS that finds its element in `normalized.html`'],
     anchor: ['string', 'For a heading, the URL fragment that leads to it'],
   },
-  extract: (page): BlockPlaces | null => blockPlaces(page.outline),
+  extract: (page): BlockPlaces | null => blockPlaces(page.pageBlocks),
   finish: (places, { cooked, main }) => blockRows(cooked, main.isMain, places),
 });

@@ -23,7 +23,7 @@ export class Page {
   readonly dom: Document;
   readonly areas: PageAreas;
   /** The blocks as the cooked text has them, with their containers. */
-  readonly outline: PageBlocks;
+  readonly pageBlocks: PageBlocks;
   /** The element of each container. */
   readonly elements: (Element | undefined)[];
   #base?: string;
@@ -33,7 +33,7 @@ export class Page {
     this.url = url;
     this.dom = dom;
     this.areas = areas;
-    ({ outline: this.outline, elements: this.elements } = readBlocks(dom, areas));
+    ({ pageBlocks: this.pageBlocks, elements: this.elements } = readBlocks(dom, areas));
   }
 
   /** The text of its `<title>`. */
@@ -44,7 +44,7 @@ export class Page {
 
   /** The visible text, in reading order. */
   get blocks(): PageBlock[] {
-    this.#blocks ??= this.outline.blocks.flatMap(({ text: all, runs, role, container }) => {
+    this.#blocks ??= this.pageBlocks.blocks.flatMap(({ text: all, runs, role, container }) => {
       const [text, element] = [visibleText(all, runs), this.elements[container]];
       return text ? { text, role, element: element && new PageElement(this, element) } : [];
     });

@@ -41,7 +41,7 @@ interface Writing {
   strays: string[];
 }
 
-/** The ISO 639-1 code of the text's main language, or 'und'. The declared language only settles what the text leaves open. */
+/** The ISO 639-1 code of the text's main language, or 'und'. The declared language only decides what the text leaves open. */
 export async function detectLanguage(text: string, declared?: string): Promise<string> {
   const hint = primaryLanguage(declared);
   const hintFamily = hint && familyOf(hint);

@@ -75,7 +75,7 @@ export function bodyBlocks(page: JudgedBlocks, isArticle: boolean): number[] {
     flows.push(bodies.has(region) ? region : (isPlain && inherited) || undefined);
   }
   return [...marks.own.keys()].filter((block) => {
-    const span = spans.get(flows[(survey.outline.blocks[block] as Block).container] as Region);
+    const span = spans.get(flows[(survey.pageBlocks.blocks[block] as Block).container] as Region);
     return span && block >= span.first && block <= span.last && !isLink(survey.measures[block] as Measure);
   });
 }
@@ -83,7 +83,7 @@ export function bodyBlocks(page: JudgedBlocks, isArticle: boolean): number[] {
 /** Code and formulas that follow a block that is kept. */
 export function displayedBlocks({ survey, marks, odds }: JudgedBlocks): number[] {
   const displayed: number[] = [];
-  for (const [block, { runs, text }] of survey.outline.blocks.entries()) {
+  for (const [block, { runs, text }] of survey.pageBlocks.blocks.entries()) {
     const [start = 0, end = 0, style = 0] = runs[0] ?? [];
     const isFormula = (style & STYLE.formula) !== 0 && end - start > text.length / 2;
     if (!isFormula && marks.own[block]?.container.tag !== 'pre') continue;
@@ -105,7 +105,7 @@ export function contentsBlocks({ survey, marks, headline, odds }: JudgedBlocks):
   const isEntry = (block: number): boolean => ((marks.own[block]?.hints ?? 0) & LISTS) !== 0;
   let first = headline + 1;
   while (first < odds.length && !(isEntry(first) && (measures[first] as Measure).links > 0)) first++;
-  const isFrame = ['footer', 'sidebar', 'header'].includes(survey.outline.blocks[first]?.role ?? 'footer');
+  const isFrame = ['footer', 'sidebar', 'header'].includes(survey.pageBlocks.blocks[first]?.role ?? 'footer');
   if (isFrame || size.between(headline + 1, first) > MAX_INTRODUCTION) return [];
   const { end } = marks.shared[first] as Region;
   const list = marks.own[first] as Region;
@@ -113,7 +113,7 @@ export function contentsBlocks({ survey, marks, headline, odds }: JudgedBlocks):
   if (!(marks.shared[first] as Region).outer && list.hints & ASIDES) return [];
   const blocks: number[] = [];
   for (let block = headline + 1; block < end && (block < first || isEntry(block)); block++) {
-    if (survey.outline.blocks[block]?.role !== 'footer') blocks.push(block);
+    if (survey.pageBlocks.blocks[block]?.role !== 'footer') blocks.push(block);
   }
   return blocks;
 }
@@ -149,7 +149,7 @@ export function evenOut({ survey, marks, odds }: JudgedBlocks): Float32Array {
 export function mastheadBlocks({ survey, marks, headline }: JudgedBlocks): number[] {
   const names = new Set(marks.candidates.filter(({ namesSite }) => namesSite).map(({ block }) => block));
   const isMenuLink = (block: number): boolean =>
-    MENU_ROLES.has((survey.outline.blocks[block] as Block).role) && isLink(survey.measures[block] as Measure);
+    MENU_ROLES.has((survey.pageBlocks.blocks[block] as Block).role) && isLink(survey.measures[block] as Measure);
   const above = Array.from({ length: Math.max(0, headline) }, (_, block) => block);
   return above.filter((block) => names.has(block) || isMenuLink(block));
 }

@@ -25,11 +25,11 @@ function overrule(verdict: PageVerdict, rulings: Ruling[]): PageVerdict {
 }
 
 export function cookBlocks(
-  { dom, url, outline, elements }: { dom: Document; url: string } & ReturnType<typeof readBlocks>,
+  { dom, url, pageBlocks, elements }: { dom: Document; url: string } & ReturnType<typeof readBlocks>,
   selection?: Selection,
   model: Model = MODEL,
 ): CookedPage {
-  const judged = judgePage(outline, claimsOf(dom, url), model);
-  const verdict = selection ? overrule(judged, rulingsOf(selection, outline, elements)) : judged;
-  return packPage(outline, readShapes(outline, elements), verdict, baseUrl(dom, url));
+  const judged = judgePage(pageBlocks, claimsOf(dom, url), model);
+  const verdict = selection ? overrule(judged, rulingsOf(selection, pageBlocks, elements)) : judged;
+  return packPage(pageBlocks, readShapes(pageBlocks, elements), verdict, baseUrl(dom, url));
 }

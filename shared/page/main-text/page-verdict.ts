@@ -77,9 +77,9 @@ function ruledOdds(judged: JudgedBlocks, kind: PageKind, productOdds: number): F
 }
 
 /** The title may repeat only a later line of a heading that `<br>` breaks. */
-function firstLineOf(block: number, { outline }: Survey, { own }: Landmarks): number {
+function firstLineOf(block: number, { pageBlocks }: Survey, { own }: Landmarks): number {
   let first = block;
-  while (outline.blocks[first]?.continues && headingLevel(own[first] as Region) > 0) first--;
+  while (pageBlocks.blocks[first]?.continues && headingLevel(own[first] as Region) > 0) first--;
   return first;
 }
 
@@ -106,13 +106,13 @@ export function verdictOf(
 }
 
 /** What kind of page it is, and how likely each block is to be main content, from the page alone. */
-export function judgePage(outline: PageBlocks, claims: Claims, model: Model): PageVerdict {
-  const survey = surveyPage(outline, claims, model.names);
+export function judgePage(pageBlocks: PageBlocks, claims: Claims, model: Model): PageVerdict {
+  const survey = surveyPage(pageBlocks, claims, model.names);
   const marks = findLandmarks(survey, model.words);
   const kindRow = kindFeatures(survey, marks, model.kindWords);
   const kindOdds = model.kinds.map((forest) => forest.predict(kindRow)[0] as number);
-  if (outline.blocks.length > MAX_JUDGED_BLOCKS) {
-    const byRole = Float32Array.from(outline.blocks, ({ role }) => (isContent(role) ? SURE : -SURE));
+  if (pageBlocks.blocks.length > MAX_JUDGED_BLOCKS) {
+    const byRole = Float32Array.from(pageBlocks.blocks, ({ role }) => (isContent(role) ? SURE : -SURE));
     return verdictOf(survey, marks, kindOdds, byRole);
   }
   const rows = blockFeatures(survey, marks, pageFeatures(kindRow, kindOdds), model.names);

@@ -31,7 +31,7 @@ function isOwn(page: JudgedBlocks, block: number): boolean {
   const { survey, marks, headline } = page;
   const region = marks.own[block];
   if (!region || survey.texts[block] === '') return false;
-  const { role } = survey.outline.blocks[block] as Block;
+  const { role } = survey.pageBlocks.blocks[block] as Block;
   const hints = region.hints & ~(marks.own[headline] as Region).hints;
   return !FRAME.has(role) && (hints & ELSEWHERE) === 0 && !isTeaser(page, region);
 }
@@ -128,7 +128,7 @@ export interface ProductParts {
   teasers: number[];
 }
 
-/** The log-odds of being a product's page above which a price beside the headline settles it. */
+/** The log-odds of being a product's page above which a price beside the headline decides it. */
 const PRICED_ODDS = -4;
 
 /**

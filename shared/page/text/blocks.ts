@@ -53,7 +53,7 @@ function isFollowedByWords({ next }: Element): boolean {
 }
 
 class BlockReader {
-  readonly outline: PageBlocks = {
+  readonly pageBlocks: PageBlocks = {
     blocks: [],
     containers: [
       { parent: -1, tag: 'html', attributes: {}, first: 0, end: 0, images: 0, controls: 0, steps: '' },
@@ -115,7 +115,7 @@ class BlockReader {
       const { area, inlineNames } = lineStart;
       const { container } = this.scope;
       const role = this.roleOf(area);
-      this.outline.blocks.push({ container, text, runs, area, role, continues: this.continues, inlineNames });
+      this.pageBlocks.blocks.push({ container, text, runs, area, role, continues: this.continues, inlineNames });
     } else if (inline.line.pins.length > 0 || inline.line.text !== '') {
       for (const media of inline.takeLine().pins) media.offset = BETWEEN_BLOCKS;
     }
@@ -153,7 +153,7 @@ class BlockReader {
 
   /** Counts the elements that hold no text but tell about it. */
   private count({ name, attribs }: Element): void {
-    const container = this.outline.containers[this.scope.container] as Container;
+    const container = this.pageBlocks.containers[this.scope.container] as Container;
     if (name === 'img') container.images++;
     else if (CONTROLS.has(name) && attribs.type !== 'hidden') container.controls++;
   }
@@ -170,7 +170,7 @@ class BlockReader {
 
   private readCode(element: Element, hints: number): false {
     this.open(element, hints, true);
-    const container = this.outline.containers[this.scope.container] as Container;
+    const container = this.pageBlocks.containers[this.scope.container] as Container;
     container.tag = 'pre';
     container.language = languageOf(element);
     const code = codeText(element, this.areas);
@@ -230,20 +230,20 @@ class BlockReader {
   }
 
   private addTarget(element: Element, id: string): void {
-    const { scope, outline } = this;
+    const { scope, pageBlocks } = this;
     scope.target = {
       id,
-      block: outline.blocks.length,
+      block: pageBlocks.blocks.length,
       offset: this.inline.line.text.length,
       container: scope.opensContainer ? scope.container : undefined,
       isEmpty: element.children.length === 0,
     };
-    outline.targets.push(scope.target);
+    pageBlocks.targets.push(scope.target);
   }
 
   private addMedia(element: Element): void {
     const source = mediaOf(element);
-    const { media, blocks, containers } = this.outline;
+    const { media, blocks, containers } = this.pageBlocks;
     const { line, scope } = this.inline;
     if (!source || media.length >= MAX_MEDIA || scope.style & STYLE.hidden) return;
     // A lazy loader hides its image until it has loaded it.
@@ -302,7 +302,7 @@ class BlockReader {
 
   private openContainer(element: Element): void {
     const { scope } = this;
-    const { blocks, containers } = this.outline;
+    const { blocks, containers } = this.pageBlocks;
     containers.push({
       parent: scope.container,
       tag: element.name,
@@ -320,7 +320,7 @@ class BlockReader {
   private closeContainer(): void {
     this.endBlock();
     if (this.sideNotes.length > 0) this.readSideNotes();
-    const { blocks, containers, media } = this.outline;
+    const { blocks, containers, media } = this.pageBlocks;
     const { container: index, target } = this.scope;
     const container = containers[index] as Container;
     const parent = containers[container.parent] as Container;
@@ -351,13 +351,13 @@ class BlockReader {
 export function readBlocks(
   dom: Document,
   areas: PageAreas,
-): { outline: PageBlocks; elements: (Element | undefined)[] } {
+): { pageBlocks: PageBlocks; elements: (Element | undefined)[] } {
   const reader = new BlockReader(dom, areas);
   reader.read(dom);
   reader.endBlock();
-  const { outline, elements } = reader;
-  (outline.containers[0] as Container).end = outline.blocks.length;
-  hideCodeLabels(outline);
-  tieFootnotes(outline);
-  return { outline, elements };
+  const { pageBlocks, elements } = reader;
+  (pageBlocks.containers[0] as Container).end = pageBlocks.blocks.length;
+  hideCodeLabels(pageBlocks);
+  tieFootnotes(pageBlocks);
+  return { pageBlocks, elements };
 }

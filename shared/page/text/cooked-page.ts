@@ -64,13 +64,13 @@ const LINK_BUDGET = 10_000_000;
 const NO_RUNS: readonly StyledSpan[] = [];
 
 export function packPage(
-  outline: PageBlocks,
+  pageBlocks: PageBlocks,
   shapes: Shapes,
   verdict: PageVerdict,
   base: string,
 ): CookedPage {
   const { headline, slots, namedSlots } = verdict;
-  const parents = outline.containers.map(({ parent }) => parent);
+  const parents = pageBlocks.containers.map(({ parent }) => parent);
   const settings = settingsOf(parents, shapes);
   const blocks: CookedPage['blocks'] = {
     lengths: [],
@@ -83,11 +83,11 @@ export function packPage(
   const parts: string[] = [];
   let linkBudget = LINK_BUDGET;
   let previous: Setting | undefined;
-  const { notes } = outline;
+  const { notes } = pageBlocks;
   const inNotes = new Set(
     notes.flatMap(({ first, end }) => Array.from({ length: end - first }, (_, at) => first + at)),
   );
-  for (const [index, { text, container, runs, continues }] of outline.blocks.entries()) {
+  for (const [index, { text, container, runs, continues }] of pageBlocks.blocks.entries()) {
     const setting = settings[container] as Setting;
     const odds = verdict.odds[index] as number;
     parts.push(separator(previous, setting), text);
@@ -101,7 +101,7 @@ export function packPage(
     for (const run of runs) linkBudget -= run[3] === undefined ? 0 : base.length + run[3].length;
     blocks.runs[index] = linkBudget > 0 ? runs : runs.map(([start, end, style]) => [start, end, style]);
   }
-  const media = outline.media.filter(({ url, href = '' }) => {
+  const media = pageBlocks.media.filter(({ url, href = '' }) => {
     linkBudget -= 2 * base.length + url.length + href.length;
     return linkBudget > 0;
   });

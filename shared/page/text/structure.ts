@@ -49,21 +49,21 @@ function flatContent(table: number, { containers }: PageBlocks): number[] | unde
 
 function shapeTable(
   table: number,
-  outline: PageBlocks,
+  pageBlocks: PageBlocks,
   elements: (Element | undefined)[],
   shapes: Shapes,
 ): void {
   const element = elements[table] as Element;
-  const inside = element.attribs.role === 'presentation' ? undefined : flatContent(table, outline);
+  const inside = element.attribs.role === 'presentation' ? undefined : flatContent(table, pageBlocks);
   const grid = inside && gridOf(element);
   if (!grid || grid.columns < 2 || (grid.rows < 2 && !grid.hasHeader)) return;
   const cells = inside.filter((index) => grid.columnOf.has(elements[index] as Element));
-  const columns = cells.filter((cell) => isColumn(outline.containers[cell] as Container, outline));
+  const columns = cells.filter((cell) => isColumn(pageBlocks.containers[cell] as Container, pageBlocks));
   if (!grid.hasHeader && columns.length * LAYOUT_CELLS > cells.length) return;
   shapes[table] = ['table', grid.columns];
   for (const cell of cells) {
     shapes[cell] = ['cell', grid.columnOf.get(elements[cell] as Element) as number];
-    shapes[(outline.containers[cell] as Container).parent] = ['row'];
+    shapes[(pageBlocks.containers[cell] as Container).parent] = ['row'];
   }
 }
 
@@ -81,18 +81,18 @@ function itemOf(
 }
 
 /** Finds the headings, code, quotations, lists and data tables among a page's containers. */
-export function readShapes(outline: PageBlocks, elements: (Element | undefined)[]): Shapes {
+export function readShapes(pageBlocks: PageBlocks, elements: (Element | undefined)[]): Shapes {
   const shapes: Shapes = {};
   const listOf: (number | undefined)[] = [];
   const nextOrdinal = new Map<number | undefined, number>();
-  for (const [index, { tag, parent, attributes, language }] of outline.containers.entries()) {
+  for (const [index, { tag, parent, attributes, language }] of pageBlocks.containers.entries()) {
     const list = listOf[parent];
     listOf.push(LISTS.has(tag) ? index : list);
     if (tag === 'ol') nextOrdinal.set(index, ordinalOf(attributes.start, 1));
     if (LISTS.has(tag)) shapes[index] = ['list'];
     else if (tag === 'li') shapes[index] = itemOf(list, attributes.value, nextOrdinal);
     else if (tag === 'blockquote') shapes[index] = ['quote'];
-    else if (tag === 'table') shapeTable(index, outline, elements, shapes);
+    else if (tag === 'table') shapeTable(index, pageBlocks, elements, shapes);
     else if (language !== undefined) shapes[index] = ['code', language];
     else if (/^h[1-6]$/.test(tag)) shapes[index] = ['heading', Number(tag[1])];
   }

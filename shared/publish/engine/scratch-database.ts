@@ -56,7 +56,7 @@ export class ScratchDatabase {
   async scaleTo(scale: keyof typeof RESOURCES): Promise<void> {
     if (scale === this.#scale) return;
     this.#scale = scale;
-    await this.settle();
+    await this.awaitBackground();
     await this.#connected((connection) => connection.run(RESOURCES[scale]));
   }
 
@@ -109,12 +109,12 @@ export class ScratchDatabase {
 
   /** Work that no later statement needs, and that goes on meanwhile. */
   inBackground(work: Promise<void>): void {
-    // A failure is reported by `settle`.
+    // A failure is reported by `awaitBackground`.
     work.catch(() => undefined);
     this.#background.push(work);
   }
 
-  async settle(): Promise<void> {
+  async awaitBackground(): Promise<void> {
     await Promise.all(this.#background);
   }
 
@@ -150,7 +150,7 @@ export class ScratchDatabase {
   }
 
   async store(): Promise<void> {
-    await this.settle();
+    await this.awaitBackground();
     await pMap(this.#unstored.splice(0), ([key, path]) => this.#work.upload(key, path), { concurrency: 8 });
   }
 

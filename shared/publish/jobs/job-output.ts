@@ -73,7 +73,7 @@ export class JobOutput {
     this.#files.push(file);
   }
 
-  /** `files` is whole only once the database has settled. */
+  /** `files` is whole only once the database's background work is done. */
   async finish(): Promise<{ files: CollectionFile[]; relations: Relations }> {
     await Promise.all(this.#writing);
     return { files: this.#files, relations: this.#relations };

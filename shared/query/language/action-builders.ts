@@ -35,9 +35,9 @@ interface Requesting extends Exporting {
 }
 
 interface Interacting extends Timed {
-  /** Milliseconds to wait after the page has settled. */
+  /** Milliseconds to wait after the page has come to rest. */
   delay?: number;
-  /** False goes on without waiting for the page to settle. */
+  /** False goes on without waiting for the page to come to rest. */
   blocking?: boolean;
 }
 

@@ -13,7 +13,7 @@ import { chainMaker, FetchWindow } from './fetch-window.ts';
 import { BATCH, itemsOf, pivotOf } from './row-stages.ts';
 import {
   type ClauseRunner,
-  type QueryRun,
+  type RunContext,
   type RowQueue,
   scopeLoader,
   valueIn,
@@ -50,7 +50,7 @@ export interface ExploreState {
 
 interface Context {
   clause: Explore;
-  run: QueryRun;
+  run: RunContext;
   /** Only a browser is sent to a URL's fragment. */
   visits: boolean;
   scopeOf(row: WorkRow): Promise<Scope>;
@@ -61,7 +61,7 @@ interface Context {
 export function exploreStage(
   clause: Explore,
   shape: Shape,
-  run: QueryRun,
+  run: RunContext,
   saved: ExploreState | undefined,
 ): ClauseRunner {
   const context = {

@@ -4,14 +4,14 @@ import type { ClauseOf } from '../plan/plan.ts';
 import type { PageRef } from '../values/values.ts';
 import type { Fetched } from './chain-service.ts';
 import { chainMaker, FetchWindow } from './fetch-window.ts';
-import type { ClauseRunner, QueryRun, RowQueue, WorkRow } from './stage.ts';
+import type { ClauseRunner, RunContext, RowQueue, WorkRow } from './stage.ts';
 
 type Fetch = ClauseOf<'fetch' | 'join'>;
 
 export function fetchStage(
   clause: Fetch,
   shape: Shape,
-  run: QueryRun,
+  run: RunContext,
   saved: WorkRow[] | undefined,
 ): ClauseRunner {
   const window = new FetchWindow(clause, run, chainMaker(clause, shape, run), saved);

@@ -8,7 +8,7 @@ import { actionsIn, PAGE_PARAMETERS, parametersOf, partsOf, ROW_PARAMETERS } fro
 import { digestOf } from '../values/documents.ts';
 import type { Fetched } from './chain-service.ts';
 import type { ChainCall } from './cookie-jars.ts';
-import { blamingQuery, type QueryRun, scopeLoader, type WorkRow } from './stage.ts';
+import { blamingQuery, type RunContext, scopeLoader, type WorkRow } from './stage.ts';
 
 export type Fetching = ClauseOf<'fetch' | 'join' | 'explore'>;
 
@@ -16,7 +16,7 @@ export type Fetching = ClauseOf<'fetch' | 'join' | 'explore'>;
 export function chainMaker(
   clause: Fetching,
   shape: Shape,
-  run: QueryRun,
+  run: RunContext,
 ): (row: WorkRow) => Promise<ChainCall[]> {
   const chains = clause.chains.map((chain) => completed(chain, run.host.extensions));
   const expressions = chains
@@ -73,11 +73,11 @@ interface Slot<T> {
 /** Items whose chains run at once, and which leave in the order they came. */
 export class FetchWindow<T> {
   readonly #slots: Slot<T>[];
-  readonly #run: QueryRun;
+  readonly #run: RunContext;
   readonly #isWide: boolean;
   readonly #chainsOf: (item: T) => Promise<ChainCall[]>;
 
-  constructor(clause: Fetching, run: QueryRun, chainsOf: (item: T) => Promise<ChainCall[]>, saved: T[] = []) {
+  constructor(clause: Fetching, run: RunContext, chainsOf: (item: T) => Promise<ChainCall[]>, saved: T[] = []) {
     this.#slots = saved.map((item) => ({ item }));
     this.#run = run;
     this.#isWide = (clause.optimizer ?? run.settings.optimizer) === 'wide';

@@ -16,7 +16,7 @@ import {
   savePagesStage,
   selectStage,
 } from './row-stages.ts';
-import type { ClauseRunner, QueryRun, RowQueue, WorkRow } from './stage.ts';
+import type { ClauseRunner, RunContext, RowQueue, WorkRow } from './stage.ts';
 
 export interface PipelineState {
   /** The queue before each stage. */
@@ -32,7 +32,7 @@ interface Step {
 
 type StageMaker = (saved: never) => ClauseRunner;
 
-function stagesOf(clause: Clause, shape: Shape, run: QueryRun): StageMaker[] {
+function stagesOf(clause: Clause, shape: Shape, run: RunContext): StageMaker[] {
   switch (clause.clause) {
     case 'fetch':
       return [(saved) => fetchStage(clause, shape, run, saved)];
@@ -70,7 +70,7 @@ export class Pipeline {
   constructor(
     clauses: readonly Clause[],
     shapes: Shape[],
-    run: Omit<QueryRun, 'clause'>,
+    run: Omit<RunContext, 'clause'>,
     saved: PipelineState,
   ) {
     const makers = clauses.flatMap((clause, index) => {

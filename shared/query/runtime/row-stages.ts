@@ -8,7 +8,7 @@ import { digestOf } from '../values/documents.ts';
 import { holds, PageNode, type Pivot, toJson, toList, toText, type Value } from '../values/values.ts';
 import {
   type ClauseRunner,
-  type QueryRun,
+  type RunContext,
   type RowQueue,
   scopeLoader,
   valueIn,
@@ -33,7 +33,7 @@ function eachRow(process: (row: WorkRow, output: RowQueue) => Promise<unknown>):
 
 export function selectStage(
   { columns, existing }: ClauseOf<'select' | 'flatSelect'>,
-  run: QueryRun,
+  run: RunContext,
 ): ClauseRunner {
   const scopeOf = scopeLoader(Object.values(columns), run);
   return eachRow(async (row, output) => {
@@ -68,7 +68,7 @@ export function itemsOf(value: Value, maxOrdinal = Infinity): Value[] {
 
 export function flattenStage(
   clause: ClauseOf<'flatten' | 'flatSelect' | 'join'>,
-  run: QueryRun,
+  run: RunContext,
 ): ClauseRunner {
   const { over, as, ordinalKey, maxOrdinal, joinType } = clause;
   const scopeOf = scopeLoader([over], run);
@@ -88,12 +88,12 @@ export function flattenStage(
   });
 }
 
-export function filterStage({ condition }: ClauseOf<'filter'>, run: QueryRun): ClauseRunner {
+export function filterStage({ condition }: ClauseOf<'filter'>, run: RunContext): ClauseRunner {
   const scopeOf = scopeLoader([condition], run);
   return eachRow(async (row, output) => holds(valueIn(await scopeOf(row), condition)) && output.push(row));
 }
 
-export function distinctStage({ keys }: ClauseOf<'distinctBy'>, run: QueryRun): ClauseRunner {
+export function distinctStage({ keys }: ClauseOf<'distinctBy'>, run: RunContext): ClauseRunner {
   const scopeOf = scopeLoader(keys, run);
   return eachRow(async (row, output) => {
     const key = JSON.stringify(toJson(valueIn(await scopeOf(row), { op: 'list', args: keys })));
@@ -103,7 +103,7 @@ export function distinctStage({ keys }: ClauseOf<'distinctBy'>, run: QueryRun): 
 
 export function expectStage(
   { required = [], minRows = 0, unique }: ClauseOf<'expect'>,
-  run: QueryRun,
+  run: RunContext,
   saved: number | undefined,
 ): ClauseRunner {
   let rows = saved ?? 0;
@@ -145,7 +145,7 @@ export function limitStage({ count }: ClauseOf<'limit'>, saved: number | undefin
   };
 }
 
-export function savePagesStage({ name, pathKey }: ClauseOf<'savePages'>, run: QueryRun): ClauseRunner {
+export function savePagesStage({ name, pathKey }: ClauseOf<'savePages'>, run: RunContext): ClauseRunner {
   const scopeOf = scopeLoader(name ? [name] : [], run);
   return eachRow(async (row, output) => {
     const given = name ? toText(valueIn(await scopeOf(row), name)) : '';

@@ -27,7 +27,7 @@ export interface WorkRow {
 export type RowQueue = SpillQueue<WorkRow>;
 
 /** What the stages of one slice share, and the clause that a stage belongs to. */
-export interface QueryRun {
+export interface RunContext {
   /** `mayLogIn` holds if this clause or a later one may. */
   clause: { index: number; label: string; mayLogIn: boolean };
   findings: Findings;
@@ -60,7 +60,7 @@ export interface ClauseRunner {
 }
 
 /** Loads the pages that the expressions read, and no others. */
-export function scopeLoader(expressions: Expression[], run: QueryRun): (row: WorkRow) => Promise<Scope> {
+export function scopeLoader(expressions: Expression[], run: RunContext): (row: WorkRow) => Promise<Scope> {
   const usesPages = expressions.some(readsPages);
   const usesPivot = expressions.flatMap(partsOf).some(({ op }) => op === 'A');
   const { host, store } = run;

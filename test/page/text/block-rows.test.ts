@@ -10,8 +10,8 @@ const PAGE = `<html><head><title>t</title></head><body><section id="mills"><span
   </section><div id="comments"><h2 id="replies">Replies</h2><p>Well written, and I learned a lot.</p></div></body></html>`;
 
 function rowsOf(html) {
-  const { cooked, isMain, outline } = writeAll(html);
-  return blockRows(cooked, isMain, blockPlaces(outline));
+  const { cooked, isMain, pageBlocks } = writeAll(html);
+  return blockRows(cooked, isMain, blockPlaces(pageBlocks));
 }
 
 test('each visible block is a row with its kind, in reading order', () => {

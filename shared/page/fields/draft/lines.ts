@@ -6,7 +6,7 @@ import { KNOWN_NAMES } from './element-names.ts';
 import { isCurrency, shapeOf, wordCount } from './value-shapes.ts';
 
 /** A text node as it is written, an image or a block of code. */
-export interface Run {
+export interface TextRun {
   text: string;
   box: Box;
   flags: number;
@@ -26,17 +26,17 @@ const PLAIN_STRESS = new Set('i em u sub sup'.split(' '));
 const NOT_TEXT = FLAG.image | FLAG.prose;
 
 /** Adds the line's pieces, and gives the index of each run's piece. */
-export function cutLine(runs: Run[], line: number, pieces: Piece[]): number[] {
+export function cutLine(runs: TextRun[], line: number, pieces: Piece[]): number[] {
   const start = pieces.length;
-  const [first] = runs as [Run];
+  const [first] = runs as [TextRun];
   for (const run of runs) if (!(run.flags & NOT_TEXT)) foldRun(run);
   const kind = kindOf(runs);
   if (kind !== 'parts') {
     const words = runs.filter(({ flags }) => !(flags & NOT_TEXT));
     const text = words
-      .map((run, at) => (at > 0 && isSpaced(words[at - 1] as Run, run) ? ` ${run.text}` : run.text))
+      .map((run, at) => (at > 0 && isSpaced(words[at - 1] as TextRun, run) ? ` ${run.text}` : run.text))
       .join('');
-    const box = commonBox(first.box, (runs.at(-1) as Run).box);
+    const box = commonBox(first.box, (runs.at(-1) as TextRun).box);
     pieces.push({
       text,
       box,
@@ -45,7 +45,7 @@ export function cutLine(runs: Run[], line: number, pieces: Piece[]): number[] {
     });
     return runs.map(() => start);
   }
-  let last: Run | undefined;
+  let last: TextRun | undefined;
   const places = runs.map((run) => {
     const [text, piece] = [run.text, pieces.at(-1)];
     const joint = last && piece ? jointOf(piece, last, run, text) : undefined;
@@ -60,14 +60,14 @@ export function cutLine(runs: Run[], line: number, pieces: Piece[]): number[] {
   return places;
 }
 
-function foldRun(run: Run): void {
+function foldRun(run: TextRun): void {
   const { text } = run;
   run.isApart ||= /\s/.test(text[0] as string);
   run.endsApart = /\s/.test(text.at(-1) as string);
   run.text = /\s\s|[^\S ]/.test(text) ? foldSpace(text) : text.trim();
 }
 
-function isSpaced(last: Run, run: Run): boolean {
+function isSpaced(last: TextRun, run: TextRun): boolean {
   return run.isApart || last.endsApart === true;
 }
 
@@ -86,7 +86,7 @@ export function isLongParagraph({ children }: Element): boolean {
 }
 
 /** A value may be long, and a list of links longer, but neither is made of sentences. A phrase is not taken apart. */
-function kindOf(runs: Run[]): 'prose' | 'phrase' | 'parts' {
+function kindOf(runs: TextRun[]): 'prose' | 'phrase' | 'parts' {
   let length = 0;
   for (const run of runs) if (!(run.flags & FLAG.image)) length += run.text.length;
   if (length < 25) return 'parts';
@@ -109,16 +109,16 @@ function kindOf(runs: Run[]): 'prose' | 'phrase' | 'parts' {
   return isPhrase && !texts.some(mayBeField) ? 'phrase' : 'parts';
 }
 
-function plainWords({ text, flags }: Run): number {
+function plainWords({ text, flags }: TextRun): number {
   return flags & FLAG.link || text.length <= 5 ? 0 : wordCount(text);
 }
 
-function mayBeField({ text, box }: Run): boolean {
+function mayBeField({ text, box }: TextRun): boolean {
   return /[:：]$|^[:：]|\p{Sc}/u.test(text) || (!box.isBlock && KNOWN_NAMES.has(box.hint));
 }
 
 /** What joins a run to the piece before it. Undefined where it starts a piece of its own. */
-function jointOf(piece: Piece, last: Run, run: Run, text: string): string | undefined {
+function jointOf(piece: Piece, last: TextRun, run: TextRun, text: string): string | undefined {
   if ((last.flags | run.flags) & NOT_TEXT || (last.flags ^ run.flags) & FLAG.struck) return undefined;
   const space = isSpaced(last, run) ? ' ' : '';
   if (/^[:：]$/.test(text)) return '';
@@ -142,7 +142,7 @@ function priceJoint(before: string, text: string, space: string): string | undef
 }
 
 /** One of two neighbours lies in the other's element, as a stressed word does in its phrase. */
-function isStressed(a: Run, b: Run): boolean {
+function isStressed(a: TextRun, b: TextRun): boolean {
   return plainBox(a.box) === a.box || plainBox(b.box) === b.box;
 }
 

@@ -5,7 +5,7 @@ import { shiftedText } from '../../inline/sup-sub.ts';
 import { type Box, FLAG, openBox, type Piece } from './boxes.ts';
 import { type DataTable, readDataTable } from './data-tables.ts';
 import { MARK } from './element-names.ts';
-import { cutLine, isLongParagraph, type Run } from './lines.ts';
+import { cutLine, isLongParagraph, type TextRun } from './lines.ts';
 import type { SourcePage } from './source-page.ts';
 
 /** A page's further text is not read. */
@@ -33,7 +33,7 @@ class PieceReader {
   private readonly page: SourcePage;
   private box: Box | undefined;
   private depth = 0;
-  private runs: Run[] = [];
+  private runs: TextRun[] = [];
   /** The boxes that began or ended in the open line, with the number of runs before that. */
   private opened: [Box, number][] = [];
   private closed: [Box, number][] = [];

@@ -184,7 +184,7 @@ export function blockFeatures(
   const isProduct = (page.values[page.names.indexOf('kind.product')] as number) > -1;
   for (const [block, region] of marks.own.entries()) {
     putText(table, survey, marks, block);
-    putMarkup(table, survey.outline.blocks[block] as Block, region, names);
+    putMarkup(table, survey.pageBlocks.blocks[block] as Block, region, names);
     putRegions(table, survey, marks, region);
     putPosition(table, survey, marks, block, isProduct);
     table.subject = 'before';

@@ -7,7 +7,7 @@ import { groupOf, type Region, type Survey, tally } from './survey.ts';
 
 const CONTEXT_FEATURES = BLOCK_FEATURES + 34;
 /** Most blocks are plainly menus or plainly prose. Those with log-odds this far from even are judged no further. */
-const SETTLED = 4.5;
+const DECIDED = 4.5;
 
 const WINDOW = 4;
 const SURE = { odds: 1, size: 50 };
@@ -31,10 +31,10 @@ function bestFit<Container extends Span>(containers: Container[], mass: Totals, 
   return containers.reduce((best, span) => (fit(span) > fit(best) ? span : best));
 }
 
-export function unsettledBlocks(odds: Float32Array): number[] {
+export function undecidedBlocks(odds: Float32Array): number[] {
   const open: number[] = [];
   for (let block = 0; block < odds.length; block++)
-    if (Math.abs(odds[block] as number) < SETTLED) open.push(block);
+    if (Math.abs(odds[block] as number) < DECIDED) open.push(block);
   return open;
 }
 
@@ -65,7 +65,7 @@ export function contextFeatures(
     (block) => (odds[block] as number) > SURE.odds && sizeOf(block) > SURE.size,
   );
   const highest = odds.reduce((a, b) => Math.max(a, b), -Infinity);
-  const open = unsettledBlocks(odds);
+  const open = undecidedBlocks(odds);
   const table = new FeatureTable(open.length, CONTEXT_FEATURES);
   const putSpan = (subject: string, span: Span): void => {
     table.subject = subject;
@@ -123,7 +123,7 @@ export function contextFeatures(
 /** The first stage's log-odds, with the second's corrections. */
 export function revisedOdds(odds: Float32Array, revisions: Float32Array): Float32Array {
   const revised = odds.slice();
-  for (const [row, block] of unsettledBlocks(odds).entries())
+  for (const [row, block] of undecidedBlocks(odds).entries())
     (revised[block] as number) += revisions[row] as number;
   return revised;
 }

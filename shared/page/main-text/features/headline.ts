@@ -57,13 +57,13 @@ function isRepeated(text: string, { all }: Namings): boolean {
   );
 }
 
-function isSiteName({ outline, claims, texts }: Survey, block: number): boolean {
+function isSiteName({ pageBlocks, claims, texts }: Survey, block: number): boolean {
   const text = texts[block] as string;
   if (text === claims.siteName) return true;
   if (text.length > MAX_SITE_NAME) return false;
-  const { container, runs, inlineNames } = outline.blocks[block] as Block;
-  const own = outline.containers[container] as Container;
-  const parent = outline.containers[own.parent];
+  const { container, runs, inlineNames } = pageBlocks.blocks[block] as Block;
+  const own = pageBlocks.containers[container] as Container;
+  const parent = pageBlocks.containers[own.parent];
   const marks = [own.attributes, { class: inlineNames, href: runs[0]?.[3] ?? '' }];
   if (parent && parent.tag !== 'body' && parent.end - parent.first <= 2) marks.push(parent.attributes);
   // Some themes call a post's title `blog-title`, and some shops a product's `brand-name`.
@@ -80,7 +80,7 @@ function candidateAt(survey: Survey, block: number, level: number, namings: Nami
   const merit =
     (LEVEL_MERITS[level] as number) +
     (echo > 0 && text !== namings.last ? 0.3 + echo : 0) +
-    ROLE_MERITS[(survey.outline.blocks[block] as Block).role] +
+    ROLE_MERITS[(survey.pageBlocks.blocks[block] as Block).role] +
     (linked > size / 2 ? -0.3 : 0) +
     (namesSite ? SITE_NAME_MERIT : 0);
   return { block, merit, namesSite };
@@ -88,12 +88,12 @@ function candidateAt(survey: Survey, block: number, level: number, namings: Nami
 
 /** The high headings, and the other blocks that the title repeats, since many a shop sets a product's name in a `<div>`. */
 export function headlineCandidates(survey: Survey): Candidate[] {
-  const { outline, regions, texts, claims } = survey;
+  const { pageBlocks, regions, texts, claims } = survey;
   const namings = namingsOf(claims);
   const candidates: Candidate[] = [];
   for (const [block, text] of texts.entries()) {
     if (text === '' || text.length > MAX_LENGTH) continue;
-    const { container, role } = outline.blocks[block] as Block;
+    const { container, role } = pageBlocks.blocks[block] as Block;
     const level = headingLevel(regions[container] as Region);
     const isEarlyHeading =
       level > 0 && level <= 3 && ROLE_MERITS[role] > -0.5 && candidates.length < EARLY_HEADINGS;

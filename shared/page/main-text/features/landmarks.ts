@@ -81,9 +81,9 @@ function countBlocks(
 }
 
 export function findLandmarks(survey: Survey, words: Lexicon): Landmarks {
-  const { measures, regions, prose, texts, outline, claims } = survey;
+  const { measures, regions, prose, texts, pageBlocks, claims } = survey;
   const page = regions[0] as Region;
-  const own = outline.blocks.map(({ container }) => regions[container] as Region);
+  const own = pageBlocks.blocks.map(({ container }) => regions[container] as Region);
   const counts = countBlocks(survey, own);
   let densest = page;
   for (const [group, amount] of counts.proseByGroup) {

@@ -58,7 +58,7 @@ export function kindTerms({ claims, texts, measures }: Survey, headline: number)
 }
 
 function putSummary(table: FeatureTable, survey: Survey, marks: Landmarks): void {
-  const { outline, claims, size, prose, linked } = survey;
+  const { pageBlocks, claims, size, prose, linked } = survey;
   const { headline, prices } = marks;
   const sizeWhere = (passes: (region: Region, block: number) => boolean): number =>
     marks.own.reduce(
@@ -74,12 +74,12 @@ function putSummary(table: FeatureTable, survey: Survey, marks: Landmarks): void
   table.putShare('densestOwns', marks.proseByGroup.get(marks.densest) ?? 0, prose.all);
   table.putShare(
     'mainShare',
-    sizeWhere((_, block) => outline.blocks[block]?.role === 'main'),
+    sizeWhere((_, block) => pageBlocks.blocks[block]?.role === 'main'),
     size.all,
   );
   table.putShare(
     'commentShare',
-    sizeWhere((_, block) => outline.blocks[block]?.role === 'comments'),
+    sizeWhere((_, block) => pageBlocks.blocks[block]?.role === 'comments'),
     size.all,
   );
   table.putShare(
@@ -93,10 +93,10 @@ function putSummary(table: FeatureTable, survey: Survey, marks: Landmarks): void
     size.all,
   );
   table.put('metas', claims.metas);
-  table.put('articles', outline.containers.filter(({ tag }) => tag === 'article').length);
+  table.put('articles', pageBlocks.containers.filter(({ tag }) => tag === 'article').length);
   table.putFlag(
     'hasMain',
-    outline.containers.some(({ tag, attributes }) => tag === 'main' || attributes.role === 'main'),
+    pageBlocks.containers.some(({ tag, attributes }) => tag === 'main' || attributes.role === 'main'),
   );
   table.put('prices', prices.all);
   table.put('leadPrices', prices.between(headline, headline + LEAD_BLOCKS));
@@ -109,13 +109,13 @@ function putSummary(table: FeatureTable, survey: Survey, marks: Landmarks): void
   for (const [name, sign] of TYPE_SIGNS) table.putFlag(name, sign.test(claims.types));
 }
 
-function putMakeUp(table: FeatureTable, { outline, measures, size }: Survey, { own }: Landmarks): void {
+function putMakeUp(table: FeatureTable, { pageBlocks, measures, size }: Survey, { own }: Landmarks): void {
   const byRole = new Array<number>(ROLES.length).fill(0);
   const byHint = new Array<number>(HINTS.length).fill(0);
   const counts = { headings: 0, linkedHeadings: 0, code: 0, digits: 0 };
   for (const [block, region] of own.entries()) {
     const measure = measures[block] as Measure;
-    (byRole[ROLES.indexOf(outline.blocks[block]?.role ?? 'main')] as number) += measure.size;
+    (byRole[ROLES.indexOf(pageBlocks.blocks[block]?.role ?? 'main')] as number) += measure.size;
     for (let hints = region.hints; hints !== 0; hints &= hints - 1) {
       (byHint[31 - Math.clz32(hints & -hints)] as number) += measure.size;
     }
@@ -128,7 +128,7 @@ function putMakeUp(table: FeatureTable, { outline, measures, size }: Survey, { o
   table.put('linkedHeadings', counts.linkedHeadings);
   table.putShare('inlineCodeShare', counts.code, size.all);
   table.putShare('digitShare', counts.digits, size.all);
-  table.putShare('images', outline.containers[0]?.images ?? 0, own.length);
+  table.putShare('images', pageBlocks.containers[0]?.images ?? 0, own.length);
   table.subject = 'roleShare';
   for (const [index, role] of ROLES.entries()) table.putShare(role, byRole[index] as number, size.all);
   table.subject = 'hintShare';

@@ -29,7 +29,7 @@ export interface Region extends Span {
 
 /** A page, measured once for all the features. */
 export interface Survey {
-  outline: PageBlocks;
+  pageBlocks: PageBlocks;
   claims: Claims;
   texts: string[];
   measures: Measure[];
@@ -127,8 +127,8 @@ function regionsOf(containers: Container[], core: Span, lexicon: Lexicon): Regio
   return regions;
 }
 
-export function surveyPage(outline: PageBlocks, claims: Claims, names: Lexicon): Survey {
-  const { blocks, containers } = outline;
+export function surveyPage(pageBlocks: PageBlocks, claims: Claims, names: Lexicon): Survey {
+  const { blocks, containers } = pageBlocks;
   const texts = blocks.map(({ text, runs }) => visibleText(text, runs));
   const measures = blocks.map(({ runs }, block) => measureBlock(texts[block] as string, runs));
   const size = new Totals(blocks.length, (block) => (measures[block] as Measure).size);
@@ -136,7 +136,7 @@ export function surveyPage(outline: PageBlocks, claims: Claims, names: Lexicon):
   const prose = new Totals(blocks.length, (block) => (measures[block] as Measure).prose);
   const core = coreOf(containers, prose, CORE_SHARE);
   return {
-    outline,
+    pageBlocks,
     claims,
     texts,
     measures,
