@@ -33,7 +33,12 @@ export function extract(html) {
 export function writeAll(html) {
   const dom = parseHtml(html);
   const { pageBlocks, elements } = readBlocks(dom, domAreas(dom));
-  const verdict = { odds: new Float32Array(pageBlocks.blocks.length), headline: -1, slots: [], namedSlots: {} };
+  const verdict = {
+    odds: new Float32Array(pageBlocks.blocks.length),
+    headline: -1,
+    slots: [],
+    namedSlots: {},
+  };
   const cooked = packPage(pageBlocks, readShapes(pageBlocks, elements), verdict, 'http://pages.test/notes/');
   const blocks = unpackBlocks(cooked);
   return { dom, pageBlocks, cooked, ...writePage(cooked, blocks, Array(blocks.length).fill(true)) };

@@ -149,7 +149,8 @@ export function evenOut({ survey, marks, odds }: JudgedBlocks): Float32Array {
 export function mastheadBlocks({ survey, marks, headline }: JudgedBlocks): number[] {
   const names = new Set(marks.candidates.filter(({ namesSite }) => namesSite).map(({ block }) => block));
   const isMenuLink = (block: number): boolean =>
-    MENU_ROLES.has((survey.pageBlocks.blocks[block] as Block).role) && isLink(survey.measures[block] as Measure);
+    MENU_ROLES.has((survey.pageBlocks.blocks[block] as Block).role) &&
+    isLink(survey.measures[block] as Measure);
   const above = Array.from({ length: Math.max(0, headline) }, (_, block) => block);
   return above.filter((block) => names.has(block) || isMenuLink(block));
 }

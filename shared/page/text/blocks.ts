@@ -115,7 +115,15 @@ class BlockReader {
       const { area, inlineNames } = lineStart;
       const { container } = this.scope;
       const role = this.roleOf(area);
-      this.pageBlocks.blocks.push({ container, text, runs, area, role, continues: this.continues, inlineNames });
+      this.pageBlocks.blocks.push({
+        container,
+        text,
+        runs,
+        area,
+        role,
+        continues: this.continues,
+        inlineNames,
+      });
     } else if (inline.line.pins.length > 0 || inline.line.text !== '') {
       for (const media of inline.takeLine().pins) media.offset = BETWEEN_BLOCKS;
     }

@@ -13,8 +13,8 @@ import { chainMaker, FetchWindow } from './fetch-window.ts';
 import { BATCH, itemsOf, pivotOf } from './row-stages.ts';
 import {
   type ClauseRunner,
-  type RunContext,
   type RowQueue,
+  type RunContext,
   scopeLoader,
   valueIn,
   type WorkRow,

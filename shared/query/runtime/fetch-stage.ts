@@ -4,7 +4,7 @@ import type { ClauseOf } from '../plan/plan.ts';
 import type { PageRef } from '../values/values.ts';
 import type { Fetched } from './chain-service.ts';
 import { chainMaker, FetchWindow } from './fetch-window.ts';
-import type { ClauseRunner, RunContext, RowQueue, WorkRow } from './stage.ts';
+import type { ClauseRunner, RowQueue, RunContext, WorkRow } from './stage.ts';
 
 type Fetch = ClauseOf<'fetch' | 'join'>;
 

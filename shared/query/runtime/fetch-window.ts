@@ -77,7 +77,12 @@ export class FetchWindow<T> {
   readonly #isWide: boolean;
   readonly #chainsOf: (item: T) => Promise<ChainCall[]>;
 
-  constructor(clause: Fetching, run: RunContext, chainsOf: (item: T) => Promise<ChainCall[]>, saved: T[] = []) {
+  constructor(
+    clause: Fetching,
+    run: RunContext,
+    chainsOf: (item: T) => Promise<ChainCall[]>,
+    saved: T[] = [],
+  ) {
     this.#slots = saved.map((item) => ({ item }));
     this.#run = run;
     this.#isWide = (clause.optimizer ?? run.settings.optimizer) === 'wide';

@@ -16,7 +16,7 @@ import {
   savePagesStage,
   selectStage,
 } from './row-stages.ts';
-import type { ClauseRunner, RunContext, RowQueue, WorkRow } from './stage.ts';
+import type { ClauseRunner, RowQueue, RunContext, WorkRow } from './stage.ts';
 
 export interface PipelineState {
   /** The queue before each stage. */

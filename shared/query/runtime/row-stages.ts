@@ -8,8 +8,8 @@ import { digestOf } from '../values/documents.ts';
 import { holds, PageNode, type Pivot, toJson, toList, toText, type Value } from '../values/values.ts';
 import {
   type ClauseRunner,
-  type RunContext,
   type RowQueue,
+  type RunContext,
   scopeLoader,
   valueIn,
   type WorkRow,
