@@ -23,7 +23,7 @@ export async function crawlFixtureSite(options: Options): Promise<FixtureCrawl> 
 
 export async function discoverFixtureSites(options: Options): Promise<FixtureCrawl> {
   using server = await serveFolder(({ headers }) => join(FIXTURES, 'discovery-sites', headers.host ?? ''));
-  const settings: SettingsInput = { render: 'never', discovery: { topic: 'knot rope' } };
+  const settings: SettingsInput = { render: 'never', discovery: { topic: 'knot rope' }, ...options.settings };
   return await crawlThrough(server, 'http://knots.localhost/', { ...options, settings });
 }
 

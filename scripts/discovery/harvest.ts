@@ -32,7 +32,7 @@ console.log(
   ),
 );
 
-const table = await sitefold('tables', collection, '1', '--format', 'jsonl');
+const table = await sitefold('tables', collection, 'items', '--format', 'jsonl');
 const rows: { page_url: string; url?: string }[] = table
   .split('\n')
   .flatMap((line) => (line ? JSON.parse(line) : []));

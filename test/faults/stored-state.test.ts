@@ -36,6 +36,9 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^state-\d/.test(name)))('%
   test('the half-finished discovery resumes where it was, and finds both forms', async () => {
     const out = copyOf('discovery');
     renameSync(join(out, 'state'), join(out, '.sitefold'));
+    const settings = { discovery: { topic: 'knot rope', harvest: true } };
+    if (name === 'state-1')
+      await expect(discoverFixtureSites({ out, settings })).rejects.toThrow('cannot be harvested');
     const { requests } = await discoverFixtureSites({ out });
 
     expect(requests).toContain('/search.html');

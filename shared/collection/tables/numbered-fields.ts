@@ -3,30 +3,33 @@ import { sqlText } from '../database.ts';
 
 /**
  * Many terms of a harvest bring the same result, and only the first counts. A result is known by its title and its
- * link, in which a site may repeat the term, or else by all of its values.
+ * link, in which a site may repeat the term, or else by all of its values. What a result page says of itself, such as
+ * the time that the search took, is no row either.
  */
-const REPEATED_RESULTS = `
+const HARVEST_NOISE = `
   WITH harvested AS (
-    SELECT doc_id, site_id, substr(detail, ${HARVESTED_FOR.length + 1}) AS term
+    SELECT doc_id, site_id, url, substr(detail, ${HARVESTED_FOR.length + 1}) AS term
     FROM (SELECT url, detail FROM fetches) JOIN documents USING (url)
     WHERE starts_with(detail, ${sqlText(HARVESTED_FOR)})
   ),
   results AS (
-    SELECT doc_id, record, site_id, table_name, term, sum(hash(name, value))::VARCHAR AS digest,
+    SELECT doc_id, sequence, record, site_id, table_name, term, sum(hash(name, value))::VARCHAR AS digest,
       min(value) FILTER (name = 'title') AS title, min(value) FILTER (name = 'url') AS link
-    FROM fields JOIN (SELECT doc_id, site_id FROM documents SEMI JOIN harvested USING (site_id)) USING (doc_id)
+    FROM fields JOIN (SELECT doc_id, site_id, sequence FROM documents SEMI JOIN harvested USING (site_id)) USING (doc_id)
     LEFT JOIN (SELECT doc_id, term FROM harvested) USING (doc_id)
     WHERE record > 0 GROUP BY ALL
   )
+  SELECT doc_id, 0 AS record FROM harvested WHERE contains(url, '?')
+  UNION ALL
   SELECT doc_id, record FROM results
   QUALIFY coalesce(term, title || link) IS NOT NULL AND count(term) OVER (PARTITION BY site_id, table_name) > 0
     AND 1 < row_number() OVER (
     PARTITION BY site_id, table_name, coalesce(
       title || ' ' || replace(replace(link, '+', '%20'), '=' || url_encode(coalesce(term, '')), '='), digest)
-    ORDER BY doc_id, record)`;
+    ORDER BY sequence, record)`;
 
 /** A query for the rows of `fields` that tables show, each with its `line` in the order of the pages. */
 export function numberedFields(where: string): string {
   return `SELECT * FROM (SELECT *, row_number() OVER () AS line FROM fields WHERE ${where})
-    ANTI JOIN (${REPEATED_RESULTS}) USING (doc_id, record)`;
+    ANTI JOIN (${HARVEST_NOISE}) USING (doc_id, record)`;
 }

@@ -24,7 +24,8 @@ export function newHarvest(search: Search, sent: string[]): Harvest {
 
 export function readResultPage(harvest: Harvest, visit: VisitedPage, note: ResultsNote): void {
   harvest.isForbidden = visit.outcome === 'robots_disallowed' && harvest.results.length === 0;
-  const { records = [], next } = visit.page?.results ?? {};
+  // Pages that may not be kept are no reason to ask for more.
+  const { records = [], next } = (visit.outcome !== 'opted_out' && visit.page?.results) || {};
   const fresh = new Map(records.map((record) => [resultKey(record, note.term), record.text]));
   for (const known of harvest.results) fresh.delete(known);
   if (fresh.size > 0) {

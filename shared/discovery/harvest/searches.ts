@@ -15,12 +15,13 @@ export function searchesOn({ url: pageUrl, depth, page }: VisitedPage): Search[]
   return (page?.searches ?? []).flatMap(({ form, url, charset }): Search[] => {
     if (url.length > MAX_URL_LENGTH || domain(url) !== domain(pageUrl)) return [];
     if (!visibleFields(form).some(isTextBox)) return [];
-    const field = formEncoded(termField(form).name, charset);
+    const { name, label } = termField(form);
+    const field = formEncoded(name, charset);
     const { path, parameters } = splitUrl(onSite(pageUrl, url));
     if (!parameters.some((pair) => pair.startsWith(`${field}=`))) return [];
     // A form that goes to its own page may be on every page of the site.
-    const target = form.action === pageUrl ? '' : new URL(url).pathname;
-    const key = `${siteName(url)}${target} ${field}`;
+    const target = form.action === pageUrl ? label : new URL(url).pathname;
+    const key = `${siteName(url)} ${field} ${target}`;
     return [{ key, site: siteName(pageUrl), path, parameters, field, charset, depth: depth + 1 }];
   });
 }

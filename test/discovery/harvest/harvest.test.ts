@@ -65,7 +65,11 @@ test('a finished discovery is harvested when asked, within its budget, and goes 
   ).toMatchObject([[`${sky.origin}/private?q=comet`, { outcome: 'robots_disallowed' }]]);
   expect(cook.requests.filter((path) => path.includes('?'))).toEqual([]);
   await using collection = await openCollection(out);
-  const { rows } = readTable(collection, tableNamed(await findTables(collection), 'items'));
+  const tables = await findTables(collection);
+  expect(tables.map(({ name, pages }) => [name, pages]).filter(([, pages]) => pages > 2)).toEqual([
+    ['items', expect.any(Number)],
+  ]);
+  const { rows } = readTable(collection, tableNamed(tables, 'items'));
   expect((await Array.fromAsync(rows)).map(([, title]) => title)).toEqual(OBJECTS);
 
   await using search = new CollectionSearch(out);
