@@ -25,7 +25,7 @@ const CLASSES: Record<keyof typeof HINT, string> = {
   struck: 'line-through text-decoration-line-through strike strikethrough text-strike a-text-strike',
   editLink: 'mw-editsection mw-editsection-like editsection secedit',
   lineNumber: `ln lnt lineno linenos linenodiv linenum linenumber linenumbers line-number line-numbers line-num line_number
-    line-numbers-wrapper line-numbers-rows gutter rouge-gutter blob-num crayon-nums urvanov-syntax-highlighter-nums
+    line-numbers-wrapper line-numbers-rows pre-numbering gutter rouge-gutter blob-num crayon-nums urvanov-syntax-highlighter-nums
     hljs-ln-numbers cm-gutters CodeMirror-linenumber react-syntax-highlighter-line-number`,
   listing: `fragment syntaxhighlighter crayon-pre urvanov-syntax-highlighter-pre cm-content CodeMirror-code
     js-file-line-container w3-code`,

@@ -1,6 +1,6 @@
 /** Reads a block of code as it was written, however a highlighter has laid it out. */
 import { isTag, isText } from 'domhandler';
-import { type AnyNode, breaksWords, type Element, isUnread, walk } from '../dom/dom.ts';
+import { type AnyNode, breaksWords, type Element, isUnread, rawText, walk } from '../dom/dom.ts';
 import { HINT, hintsOf } from './class-hints.ts';
 import { isLineNumber } from './omissions.ts';
 import { shiftedText } from './sup-sub.ts';
@@ -15,7 +15,10 @@ export interface Styles {
 const PREFORMATTED = new Set(['pre', 'xmp', 'listing', 'plaintext']);
 const LINE = /(?:^|[\s_-])(?:line|row)(?!\S)|Line(?!\S)/;
 const TOOL =
-  /(?:^|[\s_-])(?:copy|clipboard|toolbar|tooltip|popup)(?![a-z])|^(?:code-)?lang(?:uage)?(?:-(?:label|name))?$/i;
+  /(?:^|[\s_-])(?:copy|clipboard|toolbar|tooltip[_-]{0,2}(?:text|content)|popup|ttc)(?![a-z])|^(?:code-)?lang(?:uage)?(?:-(?:label|name))?$/i;
+/** A word of the code, which may be called `copy` or have a popup. */
+const TOKEN = /(?:^|\s)(?:token(?!\S)|has-)/;
+const MAX_HEADER_LENGTH = 40;
 const KEEPS_SPACE = /white-space:\s*pre/;
 const TABLE_PARTS = new Set(['table', 'tbody', 'tr', 'td', 'th', 'ol', 'ul']);
 
@@ -28,6 +31,20 @@ function isAlone(element: Element): boolean {
   return (
     siblings.length <= 3 && siblings.every((node) => node === element || (isText(node) && !node.data.trim()))
   );
+}
+
+/** The `<code>` with a language that an element is, or wraps in `<div>`s that end with it. */
+export function markedCodeIn(element: Element, levels = 3): Element | undefined {
+  if (element.name === 'code') return element.attribs.class?.includes('language-') ? element : undefined;
+  const last = element.children.slice(-2).findLast(isTag);
+  return last && levels > 0 && /^(?:div|code)$/.test(last.name) ? markedCodeIn(last, levels - 1) : undefined;
+}
+
+/** A bar with the language and a button, which some sites put inside the `<pre>`. */
+function isHeader(element: Element): boolean {
+  const { name, prev, next } = element;
+  if (name !== 'div' || prev || !next || !isTag(next) || next.next || !markedCodeIn(next)) return false;
+  return !isNamedLine(element) && !markedCodeIn(element) && rawText(element).length <= MAX_HEADER_LENGTH;
 }
 
 /** A `<code>` that stands in for `<pre>`: several lines, which its style or its line breaks keep apart. */
@@ -111,7 +128,8 @@ class CodeReader {
     if (name === 'br') this.addBreak();
     if (name === 'br' || name === 'button' || name === 'svg' || isUnread(element)) return false;
     if (this.styles?.hidden.has(element) || isLineNumber(element, hintsOf(element), true)) return false;
-    if (attribs.class !== undefined && TOOL.test(attribs.class) && !this.holdsCode(element)) return false;
+    const isTool = attribs.class !== undefined && TOOL.test(attribs.class) && !TOKEN.test(attribs.class);
+    if ((isTool && !this.holdsCode(element)) || attribs.role === 'tooltip' || isHeader(element)) return false;
     const shifted = (name === 'sup' || name === 'sub') && shiftedText(element, this.line.at(-1) ?? '');
     if (shifted) this.addText(shifted, element);
     return !shifted;

@@ -1,4 +1,5 @@
 /** Finds the TeX of an element that is one formula. */
+import { unescape as unescapeQuery } from 'node:querystring';
 import { isTag, isText } from 'domhandler';
 import { type AnyNode, type Element, foldSpace, rawText, walk } from '../dom/dom.ts';
 import { classesOf, HINT } from './class-hints.ts';
@@ -15,7 +16,9 @@ const DELIMITED = /^(?:\$\$(.+)\$\$|\\\[(.+)\\\]|\$([^$]+)\$|\\\(((?:(?!\\\)).)+
 const TEX_ENCODING = /^(?:application\/x-)?(?:la)?tex$/i;
 const DISPLAY_CLASS = /display|block|formulaDsp/i;
 const TEX_SERVICE =
-  /[./]latex[.?]|mimetex|mathtex|quicklatex|[?&](?:(?:la)?tex|math)=|cht=tx|\/math\/render\//i;
+  /[./]latex(?:\?|\.(?!(?:jpe?g|png|webp|avif|gif|svg)\b))|mimetex|mathtex|quicklatex|[?&](?:(?:la)?tex|math)=|cht=tx|\/math\/render\//i;
+const TEX_IN_ADDRESS = /[?&](?:la)?tex=([^&]+)|\.latex\?(.+)/;
+const SWITCH = /^(?:true|false)$/;
 const HTML_NOTATION: Record<string, [open: string, close: string]> = {
   sup: ['^{', '}'],
   sub: ['_{', '}'],
@@ -29,6 +32,11 @@ const MAX_TEX_LENGTH = 20_000;
 /** Whether text has what TeX has and prose has not: a command, a power or an index. */
 export function looksLikeTex(text: string): boolean {
   return /\\[a-zA-Z]{2}|[\w)}]\^[\w{\\]|[\w)}]_\{|(?<![\w.])[a-zA-Z]_\w(?!\w)/.test(text);
+}
+
+/** Words in a row with no operator among them, whatever marks stand around them. */
+export function looksLikeProse(text: string): boolean {
+  return !/[=+<>^_/*\\({]/.test(text) && /\p{L}{4}\S*\s|\s\p{L}{4}|[\u3040-\ud7ff]{2}/u.test(text);
 }
 
 /** Where a formula is expected, anything but words will do. */
@@ -81,7 +89,8 @@ function isDisplayed(element: Element): boolean {
 }
 
 export function statedTex({ attribs }: Element): string | undefined {
-  return attribs['data-tex'] ?? attribs['data-latex'];
+  const stated = attribs['data-tex'] ?? attribs['data-latex'];
+  return stated && !SWITCH.test(stated) ? stated : undefined;
 }
 
 function fromMathml(math: Element, display: boolean): Formula | undefined {
@@ -118,9 +127,15 @@ function fromScript(script: Element): Formula | undefined {
 function fromImage(image: Element, isInFormula: boolean): Formula | undefined {
   const { alt = '', src = '' } = image.attribs;
   const isMarked = (isInFormula || TEX_SERVICE.test(src)) && mayBeTex(alt);
-  return isMarked || (DELIMITED.test(alt) && !/^\$\d/.test(alt))
-    ? formula(alt, isDisplayed(image))
-    : undefined;
+  const isInAlt = isMarked || (DELIMITED.test(alt) && !/^\$\d/.test(alt));
+  return formula(isInAlt && alt !== '' ? alt : texInAddress(src), isDisplayed(image));
+}
+
+/** A service that draws formulas is sent the TeX. A plus is a space in a parameter, but not in a bare query. */
+function texInAddress(src: string): string | undefined {
+  const [, parameter, query] = TEX_IN_ADDRESS.exec(src) ?? [];
+  const sent = parameter?.replaceAll('+', ' ') ?? query?.replaceAll('&space;', ' ').replaceAll('&plus;', '+');
+  return sent && !/^\w{2,}$/.test(sent) ? unescapeQuery(sent) : undefined;
 }
 
 /** Pandoc writes what it can with `<em>`, `<sup>` and `<sub>`. Undefined when there is other markup. */
@@ -147,13 +162,14 @@ function notationAsTex(root: Element): string | undefined {
 /** A class such as `math` may also name a subject, so the content has to bear it out. */
 function fromSource(element: Element): Formula | undefined {
   const display = isDisplayed(element) || element.name === 'div';
-  const stated = element.attribs['data-math'] ?? element.attribs['data-formula'];
+  const given = element.attribs['data-math'] ?? element.attribs['data-formula'];
+  const stated = given && !SWITCH.test(given) ? given : undefined;
   const source = stated ?? notationAsTex(element)?.trim();
   if (source === undefined || source.length > MAX_TEX_LENGTH) return undefined;
   if (DELIMITED.test(source)) return formula(source, false);
   if (/\$|\\[([]/.test(source.replaceAll('\\\\', '')) && !source.startsWith('\\begin')) return undefined;
   const isNamed = classesOf(element).some((name) => /inline|display|block|-math$|-eq$/.test(name));
-  const isTex = isNamed || stated !== undefined || (looksLikeTex(source) && element.name !== 'code');
+  const isTex = (isNamed && !looksLikeProse(source)) || stated !== undefined || (looksLikeTex(source) && element.name !== 'code');
   return isTex ? formula(source, display) : undefined;
 }
 
@@ -170,7 +186,7 @@ export function formulaOf(element: Element, hints: number, isInFormula: boolean)
   if (name === 'script') return fromScript(element);
   if (isMath(element)) return fromMathml(element, false);
   const stated = statedTex(element);
-  if (stated && stated !== 'true') return formula(stated, isDisplayed(element));
+  if (stated) return formula(stated, isDisplayed(element));
   if (name === 'pre') return fromFence(element);
   if (name === 'img') return fromImage(element, isInFormula);
   if (isDrawing(element, hints)) return fromTypeset(element);

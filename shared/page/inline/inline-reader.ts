@@ -42,6 +42,8 @@ const STYLE_OF = new Map<string, number>([
   ['sup', STYLE.raised],
 ]);
 const LINE_THROUGH = /(?:^|[;\s])text-decoration(?:-line)?\s*:[^;]*line-through/i;
+/** Text for screen readers, which is no part of the word beside it. */
+const SPOKEN = /screen-reader-text|visually-hidden|sr-only/;
 const MAX_BROKEN_FORMULA = 5000;
 
 /** Without the stylesheet, the spelling is the only sign that two touching elements are two labels. */
@@ -50,6 +52,8 @@ function startsNewLabel(element: Element, last: string): boolean {
   const first = element.children[0];
   if (!prev || !isTag(prev) || !first) return false;
   if (prev.name === 'a' && element.name === 'a') return prev.attribs.href !== element.attribs.href;
+  if (prev.name === 'label' && element.name === 'label') return true;
+  if (SPOKEN.test(prev.attribs.class ?? '') || SPOKEN.test(element.attribs.class ?? '')) return true;
   return isText(first) && /[\p{Ll}\d:]/u.test(last) && /^(?:\p{Lu}\p{Ll}|\p{Sc}\d)/u.test(first.data);
 }
 

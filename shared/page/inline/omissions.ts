@@ -54,7 +54,18 @@ function isGutterCell(cell: Element): boolean {
   if (first !== cell || !second || third || !holdsCode(second) || !holdsOnlyNumbers(cell)) return false;
   const numbers = rawText(cell).trim().split(/\s+/).map(Number);
   const counts = numbers.every((number, index) => number === (numbers[0] as number) + index);
-  return counts && (numbers.length > 1 || holdsCode(cell));
+  return counts && (numbers.length > 1 || (holdsCode(cell) && isListingOfOneLine(cell)));
+}
+
+/** A table of error codes or article numbers has a number beside code too, but more rows or no `<pre>`. */
+function isListingOfOneLine(cell: Element): boolean {
+  const isOneRow = isOnlyChild(cell.parent) && isOnlyChild(cell.parent?.parent);
+  return isOneRow && cell.children.some((node) => isTag(node) && holdsCode(node));
+}
+
+function isOnlyChild(node: AnyNode | null | undefined): boolean {
+  const siblings = node?.parent?.children ?? [];
+  return siblings.length <= 3 && siblings.filter(isTag).length === 1;
 }
 
 /** Whether the element is code, or wraps it a few levels down. */
@@ -75,13 +86,15 @@ export function isLineNumber(element: Element, hints: number, isInCode: boolean)
   const { style, 'aria-hidden': ariaHidden } = element.attribs;
   const isSetApart =
     hints & HINT.lineNumber || ariaHidden === 'true' || (style !== undefined && UNSELECTABLE.test(style));
-  return Boolean(isSetApart) && holdsOnlyNumbers(element);
+  const isCode = element.name === 'code' && isOnlyChild(element);
+  return Boolean(isSetApart) && !isCode && holdsOnlyNumbers(element);
 }
 
 /** Prism gives the class `line-numbers` to the code itself. */
 function isGutter(element: Element): boolean {
   const isCode =
-    element.name === 'pre' && element.children.some((node) => isTag(node) && node.name === 'code');
+    element.attribs.class?.includes('language-') ||
+    (element.name === 'pre' && element.children.some((node) => isTag(node) && node.name === 'code'));
   return !isCode && holdsOnlyNumbers(element);
 }
 

@@ -7,6 +7,8 @@ const MAX_LABEL_LENGTH = 60;
 const PROSE = /^(?:p|h[1-6]|li|dt|dd|td|th|summary|caption)$/;
 const TOOL = /copy|clipboard|toolbar/i;
 const LANGUAGE_LABEL = /(?:^|[\s_-])lang(?:uage)?(?:[_-]?(?:name|label|tag))?(?!\S)/i;
+/** Designers call running text "copy", and a question may be a button that opens its answer. */
+const SENTENCE = /[.:?。：？]$|(?:\S+ ){4}/;
 const TAB = /(?<![a-z])tab/i;
 
 /** The outermost container that holds the code and nothing else but a few short labels. */
@@ -32,12 +34,15 @@ function kindOfLabel(
   const { tag, attributes } = containers[block.container] as Container;
   const names = `${block.inlineNames} ${attributes.class ?? ''}`;
   if (attributes.role === 'tab' || (tag === 'button' && TAB.test(names))) return undefined;
+  if (SENTENCE.test(block.text) || 'aria-expanded' in attributes) return undefined;
   if (tag === 'button') return 'tool';
   if (PROSE.test(tag)) return undefined;
   const name = block.text.toLowerCase();
   const isNamed = /^[\w+#-]+$/.test(name) && LANGUAGE_LABEL.test(block.inlineNames || names);
   if (name === code.language || isLanguageName(name) || isNamed) return 'language';
-  return TOOL.test(names) || /^(?:\S+ )?copy(?: code| to clipboard)?$/.test(name) ? 'tool' : undefined;
+  const [isCopy, before] = /^(?:(\S+) )?copy(?: code| to clipboard)?$/.exec(name) ?? [];
+  const isButton = isCopy && (!before || /\P{L}/u.test(before) || isLanguageName(before));
+  return isButton || TOOL.test(names) ? 'tool' : undefined;
 }
 
 /** Hides the name of the language and the buttons that stand around a block of code. A file's name stays. */

@@ -1,6 +1,7 @@
 import { isTag } from 'domhandler';
 import type { Element } from '../dom/dom.ts';
 import { classesOf } from '../inline/class-hints.ts';
+import { markedCodeIn } from '../inline/code-text.ts';
 
 /** Needed only where a page gives the bare name, as in `class="code python"`. */
 const LANGUAGES = new Set(
@@ -50,9 +51,9 @@ function statedBy(element: Element, isWrapper: boolean): string | undefined {
 
 /** The language that a block of code is marked with, on itself, its `<code>` or a wrapper. Empty for none. */
 export function languageOf(block: Element): string {
-  const inner = block.children
-    .slice(0, 4)
-    .find((node): node is Element => isTag(node) && node.name === 'code');
+  const inner =
+    block.children.slice(0, 4).find((node): node is Element => isTag(node) && node.name === 'code') ??
+    markedCodeIn(block);
   let stated = (inner && statedBy(inner, false)) ?? statedBy(block, false);
   let wrapper = block.parent;
   for (let depth = 0; !stated && depth < MAX_WRAPPERS && wrapper && isTag(wrapper); depth++) {

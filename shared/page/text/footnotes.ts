@@ -37,6 +37,10 @@ function isLabel(text: string): boolean {
   return text.length <= MAX_MARK_LENGTH && /\P{L}/u.test(text) && LABEL.test(text.normalize('NFKC'));
 }
 
+function labelIn(text: string): string | undefined {
+  return LABEL.exec(text.normalize('NFKC'))?.[1];
+}
+
 function fragmentOf(href: string | undefined): string | undefined {
   const start = href?.indexOf('#') ?? -1;
   return start < 0 ? undefined : href?.slice(start + 1);
@@ -94,11 +98,12 @@ function targetFinder({ targets }: PageBlocks): (id: string) => Target | undefin
 }
 
 /** Where the note that starts at a target ends, unless the next note starts sooner. */
-function endOfNote(target: Target, next: number | undefined, { blocks, containers }: PageBlocks): number {
+function endOfNote(target: Target, label: string, next: number | undefined, { blocks, containers }: PageBlocks): number {
   const opening = blocks[target.block] as Block;
   let holder = containers[target.container ?? opening.container] as Container;
-  // The number may have a cell, a term or a heading to itself.
-  const bodyStart = target.block + Number(isLabel(opening.text));
+  // The number may have a cell, a term or a heading to itself. "Ibid. 23" is a whole note.
+  const isNumber = isLabel(opening.text) && (!/\p{L}/u.test(opening.text) || labelIn(opening.text) === label);
+  const bodyStart = target.block + Number(isNumber);
   while (holder.end <= bodyStart && holder.parent > 0) holder = containers[holder.parent] as Container;
   if (holder.first === target.block || holder.tag === 'dl' || (next !== undefined && next < holder.end))
     return holder.end;
@@ -129,9 +134,10 @@ function linkedNotes(
   for (const [index, first] of starts.entries()) {
     const { target, marks: own } = cited.get(first) as { target: Target; marks: Mark[] };
     const next = starts[index + 1];
-    const end = Math.min(endOfNote(target, next, page), next ?? page.blocks.length);
+    const { label } = own[0] as Mark;
+    const end = Math.min(endOfNote(target, label, next, page), next ?? page.blocks.length);
     if (end > first && end - first <= MAX_NOTE_BLOCKS)
-      notes.set({ label: (own[0] as Mark).label, first, end }, own);
+      notes.set({ label, first, end }, own);
   }
   return notes;
 }
@@ -163,7 +169,8 @@ function openingOf({ text, runs }: Block, label: string): Edit | undefined {
   const [link] = linksOf(runs);
   const styledEnd = link && link[0] <= 1 ? link[1] : runs[0]?.[0] === 0 ? runs[0][1] : 0;
   const punctuated = /^[[(【]? ?[^\s\])】.:]{1,12} ?[\])】.:](?!\d)/u.exec(text)?.[0].length ?? 0;
-  for (const end of [punctuated, styledEnd, text.length]) {
+  const signed = /^[*※†‡]+\d*(?=\s)/.exec(text)?.[0].length ?? 0;
+  for (const end of [punctuated, styledEnd, signed, text.length]) {
     const written = end <= MAX_MARK_LENGTH ? text.slice(0, end).normalize('NFKC').replace(/[.:]$/, '') : '';
     if (LABEL.exec(written)?.[1] === label) return { start: 0, end, style: STYLE.noteLabel };
   }

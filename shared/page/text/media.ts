@@ -29,13 +29,14 @@ const DEFERRED_SOURCE =
   /^(?:data-(?:[\w-]*-)?(?:src|original|lazy|lazyload|echo|actualsrc|url)|data-src-[\w-]+|ess-data|nitro-lazy-src)$/;
 const DEFERRED_SET = /^data-(?:[\w-]*-)?srcset$/;
 const PLACEHOLDER =
-  /(?:^|[/_.-])(?:blank|spacer|placeholder|transparent|pixel|1x1|lazy(?:[_-]?load)?|loading|loader|clear|gr[ae]y)\.(?:gif|png|svg)(?:\?|$)/i;
+  /(?:^|[/_.-])(?:blank|spacer|placeholder|1x1|lazy(?:[_-]?load)?|loading|loader)\.(?:gif|png|svg)(?:\?|$)|(?:^|\/|[_.-](?=\w+\.gif))(?:transparent|pixel|clear|gr[ae]y)\.(?:gif|png|svg)(?:\?|$)/i;
 const ORNAMENT = /(?:^|[\s_-])(?:avatar|gravatar|icon|emoji|smiley|spinner)(?![a-z])/i;
 const ICON_FILE = /(?<![a-z])icons?(?![a-z])[^?]{0,200}\.svg/i;
 const IMAGE_FILE = /\.(?:svg|png|jpe?g|gif|webp|avif)(?:[?#]|$)/i;
 /** In pixels. A counter is no larger than the first, and an icon no larger than the second. */
 const SPECK = 3;
 const ICON = 32;
+const USUAL_WIDTH = '1024';
 const MAX_LABEL = 1000;
 const FIGURE_DEPTH = 8;
 
@@ -72,11 +73,16 @@ function sourcesOf(element: Element | null): Element[] {
   return element?.children.filter((node): node is Element => isTag(node) && node.name === 'source') ?? [];
 }
 
+/** Shopify's themes leave the width in an address for their script to fill in. */
+function withWidth(url: string, { attribs }: Element): string {
+  return url.replace(/\{width\}|%7Bwidth%7D/i, () => attribs['data-widths']?.match(/\d+/g)?.at(-1) ?? USUAL_WIDTH);
+}
+
 function imageAddress(image: Element): string | undefined {
   const { src, 'data-src': lazy } = image.attribs;
   const later = isAddress(lazy) ? lazy : deferred(image, DEFERRED_SOURCE);
   if (later && (later === lazy || IMAGE_FILE.test(later) || !isAddress(src) || PLACEHOLDER.test(src)))
-    return later;
+    return withWidth(later, image);
   if (isAddress(src) && !PLACEHOLDER.test(src) && !deferred(image, DEFERRED_SET)) return src;
   const picture = (image.parent as Element).name === 'picture' ? (image.parent as Element) : null;
   return [image, ...sourcesOf(picture)].map(setOf).find(Boolean);
