@@ -72,7 +72,10 @@ async function readCrawl(planner: Planner, { packs }: Crawled): Promise<void> {
   if (!earlier) return;
   const [documents, cooked] = await planner.journal.once(async () => {
     const manifest = await readManifest(earlier);
-    return [filesOf(manifest, 'documents'), filesOf(manifest, 'cooked')];
+    // Markdown has had images for as long as collections have had blocks.
+    const hasMedia = filesOf(manifest, 'blocks').length > 0;
+    const texts = filesOf(manifest, 'cooked').map((file) => ({ ...file, hasMedia }));
+    return [filesOf(manifest, 'documents'), texts] as const;
   });
   await planner.run('readEarlier', documents);
   await planner.run('readEarlierLines', cooked);

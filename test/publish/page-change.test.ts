@@ -26,6 +26,8 @@ test.each([
   ["a link's target", CONTENT.replace('/rye', '/oats')],
   ['a link that is taken away', CONTENT.replace(/<\/?a[^>]*>/g, '')],
   ['a price that is struck out', CONTENT.replace('80 €', '<del>80 €</del>')],
+  ['one more image', CONTENT.replace('</p>', '</p><img src=/rye.jpg alt=Rye>')],
+  ['one more video', CONTENT.replace('</p>', '</p><video src=/rye.mp4></video>')],
   ['one more paragraph', `${CONTENT}<p>${prose(5)}</p>`],
   ['a paragraph said twice', `${CONTENT}<p>${prose(1)}</p>`],
   [
@@ -53,5 +55,5 @@ test('a page is the same as in a collection that left out its headline and image
     main_text: lines.join('\n'),
     markdown: lines.join('\n\n'),
   };
-  expect(hasSameContent(pageLines(earlier), now, textsOf(now))).toBe(true);
+  expect(hasSameContent(pageLines(earlier, false), now, textsOf(now))).toBe(true);
 });

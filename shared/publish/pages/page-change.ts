@@ -16,6 +16,8 @@ export interface PageLines {
   main: number[];
   /** For each line of the Markdown, its words and then its link targets. */
   links: [words: number, targets: number][];
+  /** Whether the Markdown was written with its images and embeds. */
+  hasMedia: boolean;
 }
 
 const LINK_TARGET = /\]\((<[^>]*>|(?:\\.|[^)\s])*)\)/g;
@@ -31,7 +33,7 @@ function targetOf(address: string): string {
   return (normalizeUrl(url) ?? url) + (/#.*/.exec(url)?.[0] ?? '');
 }
 
-export function pageLines({ text, main_text, markdown }: CookedTexts): PageLines {
+export function pageLines({ text, main_text, markdown }: CookedTexts, hasMedia = true): PageLines {
   const links = markdown
     .split('\n')
     .filter(Boolean)
@@ -39,7 +41,7 @@ export function pageLines({ text, main_text, markdown }: CookedTexts): PageLines
       const targets = Array.from(line.matchAll(LINK_TARGET), ([, address = '']) => targetOf(address));
       return [hashText(line.replace(LINK_TARGET, '').replaceAll('[', '')), hashText(targets.join(' '))];
     });
-  return { all: linesOf(text), main: linesOf(main_text), links };
+  return { all: linesOf(text), main: linesOf(main_text), links, hasMedia };
 }
 
 function countsOf(items: number[]): Map<number, number> {
@@ -85,7 +87,14 @@ function isRelinked(earlier: PageLines['links'], now: PageLines['links']): boole
     });
 }
 
-/** False when a main line is new to the page or gone from it, or has another place or other link targets. */
+/** An image goes where the text around it goes, so it only counts as added or removed amid the same main text. */
+function hasOtherMedia(earlier: PageLines, now: PageLines): boolean {
+  const targetsOf = ({ links }: PageLines): string =>
+    links.flatMap(([, targets]) => (targets === BLANK ? [] : [targets])).join();
+  return earlier.hasMedia && earlier.main.join() === now.main.join() && targetsOf(earlier) !== targetsOf(now);
+}
+
+/** False when a main line is new to the page or gone from it, or has another place, other link targets or other images. */
 export function hasSameContent(earlier: PageLines, cooked: CookedPage, texts: CookedTexts): boolean {
   const now = pageLines(texts);
   const was = new Set([...earlier.all, ...earlier.main, BLANK]);
@@ -95,6 +104,7 @@ export function hasSameContent(earlier: PageLines, cooked: CookedPage, texts: Co
     [...surplus(now.main, earlier.main)].some((line) => arrived.has(line) || !was.has(line)) ||
     [...surplus(earlier.main, now.main)].some((line) => left.has(line) || !is.has(line)) ||
     isReordered(earlier.main, now.main) ||
-    isRelinked(earlier.links, now.links)
+    isRelinked(earlier.links, now.links) ||
+    hasOtherMedia(earlier, now)
   );
 }
