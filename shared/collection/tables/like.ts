@@ -129,6 +129,8 @@ function likenessOf(typed: string, name: string, values: string[]): number {
   if (values.length === 0 || loose === '') return 0;
   const spellings = [...values, values.join(''), name + values.join('')];
   if (spellings.some((value) => lettersOf(value) === loose)) return 4;
+  const unlabelled = lettersOf(/^\p{L}[^:：]*[:：](.+)/u.exec(wanted)?.[1] ?? '');
+  if (unlabelled !== '' && values.some((value) => lettersOf(value) === unlabelled)) return 3.5;
   const amount = amountOf(wanted);
   if (amount !== undefined && values.some((value) => amountOf(value) === amount)) return 3;
   // A number is never a part of a text: 5 is not the rating "4.5 out of 5".
@@ -159,9 +161,11 @@ function lettersOf(text: string): string {
   );
 }
 
+/** A mark before three digits groups thousands, and any other is the decimal mark, in whatever country. */
 function amountOf(text: string): number | undefined {
-  const digits = /^\D{0,4}(\d+(?:\.\d+)?)\D{0,8}$/.exec(text.replace(/,(?=\d{3}\b)/g, ''))?.[1];
-  return digits === undefined ? undefined : Number(digits);
+  const plain = text.normalize('NFKC').replace(/(?<=[1-9]\d{0,2})[,.'’ ](?=\d{3}(?!\d))/g, '');
+  const digits = /^\D{0,4}(\d+(?:[.,]\d+)?)\D{0,8}$/.exec(plain)?.[1];
+  return digits === undefined ? undefined : Number(digits.replace(',', '.'));
 }
 
 /** A site may have two templates for one kind of thing, which give `product` and `product_2`. */
