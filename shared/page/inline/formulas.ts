@@ -169,7 +169,10 @@ function fromSource(element: Element): Formula | undefined {
   if (DELIMITED.test(source)) return formula(source, false);
   if (/\$|\\[([]/.test(source.replaceAll('\\\\', '')) && !source.startsWith('\\begin')) return undefined;
   const isNamed = classesOf(element).some((name) => /inline|display|block|-math$|-eq$/.test(name));
-  const isTex = (isNamed && !looksLikeProse(source)) || stated !== undefined || (looksLikeTex(source) && element.name !== 'code');
+  const isTex =
+    (isNamed && !looksLikeProse(source)) ||
+    stated !== undefined ||
+    (looksLikeTex(source) && element.name !== 'code');
   return isTex ? formula(source, display) : undefined;
 }
 

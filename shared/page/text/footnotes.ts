@@ -98,7 +98,12 @@ function targetFinder({ targets }: PageBlocks): (id: string) => Target | undefin
 }
 
 /** Where the note that starts at a target ends, unless the next note starts sooner. */
-function endOfNote(target: Target, label: string, next: number | undefined, { blocks, containers }: PageBlocks): number {
+function endOfNote(
+  target: Target,
+  label: string,
+  next: number | undefined,
+  { blocks, containers }: PageBlocks,
+): number {
   const opening = blocks[target.block] as Block;
   let holder = containers[target.container ?? opening.container] as Container;
   // The number may have a cell, a term or a heading to itself. "Ibid. 23" is a whole note.
@@ -136,8 +141,7 @@ function linkedNotes(
     const next = starts[index + 1];
     const { label } = own[0] as Mark;
     const end = Math.min(endOfNote(target, label, next, page), next ?? page.blocks.length);
-    if (end > first && end - first <= MAX_NOTE_BLOCKS)
-      notes.set({ label, first, end }, own);
+    if (end > first && end - first <= MAX_NOTE_BLOCKS) notes.set({ label, first, end }, own);
   }
   return notes;
 }

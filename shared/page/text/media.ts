@@ -75,7 +75,10 @@ function sourcesOf(element: Element | null): Element[] {
 
 /** Shopify's themes leave the width in an address for their script to fill in. */
 function withWidth(url: string, { attribs }: Element): string {
-  return url.replace(/\{width\}|%7Bwidth%7D/i, () => attribs['data-widths']?.match(/\d+/g)?.at(-1) ?? USUAL_WIDTH);
+  return url.replace(
+    /\{width\}|%7Bwidth%7D/i,
+    () => attribs['data-widths']?.match(/\d+/g)?.at(-1) ?? USUAL_WIDTH,
+  );
 }
 
 function imageAddress(image: Element): string | undefined {

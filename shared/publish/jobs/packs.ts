@@ -116,14 +116,18 @@ export async function readEarlier(output: JobOutput, { path }: { path: string })
 }
 
 /** Reads one shard of its `cooked`. */
-export async function readEarlierLines(output: JobOutput, { path, hasMedia }: { path: string; hasMedia: boolean }): Promise<void> {
+export async function readEarlierLines(
+  output: JobOutput,
+  { path, hasMedia }: { path: string; hasMedia: boolean },
+): Promise<void> {
   const copy = output.database.newPath();
   await output.task.earlier?.download(path, copy);
   const lines = output.rowFile(columnsOf({ doc_id: 'string', lines: 'string' }));
   const pages = await output.database.rows<CookedTexts & { doc_id: string }>(
     `FROM read_parquet(${sqlPath(copy)})`,
   );
-  for (const page of pages) lines.add({ doc_id: page.doc_id, lines: JSON.stringify(pageLines(page, hasMedia)) });
+  for (const page of pages)
+    lines.add({ doc_id: page.doc_id, lines: JSON.stringify(pageLines(page, hasMedia)) });
   output.addRelation('earlier_lines', lines);
 }
 

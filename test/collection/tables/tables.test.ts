@@ -71,7 +71,10 @@ test('Parquet and JSON Lines hold the same rows', async () => {
 test.each([
   ['as it stands', ['cost=$179.00', 'name=Oak stool']],
   ['with the words around it', ['cost=Our price: $179.00', 'name=Oak stool | Grain']],
-  ['with a decimal comma or a long label', ['cost=179,00', 'name=The name under which this piece of furniture is sold here: Oak stool']],
+  [
+    'with a decimal comma or a long label',
+    ['cost=179,00', 'name=The name under which this piece of furniture is sold here: Oak stool'],
+  ],
   ['as it is typed', ['cost=179', 'name= oak  STOOL']],
 ])('one example, %s, picks and names the columns of all pages like it', async (_, examples) => {
   const lines = await exported('like.csv', examples, { like: `${origin}/products/oak-stool#top` });

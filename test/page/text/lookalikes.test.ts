@@ -41,7 +41,12 @@ test('a column of codes is no gutter', () => {
 });
 
 test.each([
-  ['only numbers', '<pre><code class="language-text line-numbers">3.14\n2.71</code></pre>', '3.14\n2.71', 'text'],
+  [
+    'only numbers',
+    '<pre><code class="language-text line-numbers">3.14\n2.71</code></pre>',
+    '3.14\n2.71',
+    'text',
+  ],
   ['a keyword called copy', '<pre><span class="token keyword copy">COPY</span> a b</pre>', 'COPY a b'],
   ['a name with a tooltip', '<pre>a = <a class=has-tooltip>f</a>(1)</pre>', 'a = f(1)'],
   ['numbers after it', '<pre><code>a\nb\n</code><ul class=pre-numbering><li>1<li>2</ul></pre>', 'a\nb'],
