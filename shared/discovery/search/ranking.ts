@@ -1,5 +1,5 @@
 /** The query sets each score. A profile then multiplies it by a bounded factor, which settles close calls. */
-import { isStopWord, isUnspaced, runsOf, wordsOf } from '../words/terms.ts';
+import { isStopWord, isUnspaced, runsOf, termsOf, wordsOf } from '../words/terms.ts';
 import { type Item, keyOf } from './items.ts';
 import type { Preferences, Weights } from './preferences.ts';
 import type { TextIndex } from './text-index.ts';
@@ -13,7 +13,7 @@ const TITLE_CANDIDATES = 200;
 const PAGERANK_POWER = 0.15;
 
 /** The most that each kind of evidence multiplies a score by is e to its power. */
-const POWERS = { phrase: 0.7, overlap: 1.5, naming: 2, stated: 2, learned: 1.2 };
+const POWERS = { phrase: 0.7, overlap: 1.5, naming: 2, stated: 2, statedTitle: 1.5, learned: 1.2 };
 /** For each time that a result was opened after the same query. */
 const REOPENING_POWER = 0.8;
 /** The sums of matching words at which a profile has half of its power. */
@@ -130,8 +130,21 @@ function* profilePowers(
     for (const [entry, sum] of likings(index, [...candidates.keys()], preferences[kind], words))
       yield [entry, (POWERS[kind] * openness * sum) / (Math.abs(sum) + HALF_LIKING[kind])];
   }
+  for (const [entry, share] of titleInterests(candidates, preferences.stated, words))
+    yield [entry, POWERS.statedTitle * openness * share];
   for (const [entry, item] of candidates)
     yield [entry, REOPENING_POWER * (preferences.opened.get(keyOf(item)) ?? 0)];
+}
+
+/** Below 1, for a title with all of the query and words that the profile states: "JSON Functions" for "functions". */
+function* titleInterests(candidates: Map<number, Item>, stated: Weights, words: string[]): Generator<[number, number]> {
+  const asked = new Set(termsOf(words.join(' ')));
+  const liked = new Set(termsOf([...stated.keys()].join(' '))).difference(asked);
+  if (asked.size === 0 || liked.size === 0) return;
+  for (const [entry, { title }] of candidates) {
+    const terms = new Set(termsOf(foldText(title)));
+    if (asked.isSubsetOf(terms)) yield [entry, 1 - 0.25 ** terms.intersection(liked).size];
+  }
 }
 
 /** Not scaled to the best candidate, so that little evidence has little effect. */

@@ -19,6 +19,9 @@ const PAGES = [
       text: `${command} ${aside} administrator `.repeat(8),
     })),
   ]),
+  { title: 'Lamps', text: 'lamps' },
+  { title: 'Desk lamps', text: 'lamps brass lamps brass' },
+  { title: 'Brass lamps and their care', text: 'lamps brass' },
   { title: 'C', text: 'A language' },
   { title: 'C++', text: 'A language' },
   { title: 'Whatʼs new', text: 'Changes' },
@@ -86,6 +89,14 @@ test('an ambiguous query follows the profile, the more so with more clicks and c
   );
   expect(far).toBeLessThan(1.2);
   expect([twice > far, near > far]).toEqual([true, true]);
+});
+
+test('a title with the query and an interest comes next after the page that the query names', () => {
+  expect(ranked('lamps', { profession: 'brass founder' }).map(({ item }) => item.title)).toEqual([
+    'Lamps',
+    'Brass lamps and their care',
+    'Desk lamps',
+  ]);
 });
 
 test('a page that is opened again and again for a query passes the one that the query names', () => {
