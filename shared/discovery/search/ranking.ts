@@ -137,7 +137,11 @@ function* profilePowers(
 }
 
 /** Below 1, for a title with all of the query and words that the profile states: "JSON Functions" for "functions". */
-function* titleInterests(candidates: Map<number, Item>, stated: Weights, words: string[]): Generator<[number, number]> {
+function* titleInterests(
+  candidates: Map<number, Item>,
+  stated: Weights,
+  words: string[],
+): Generator<[number, number]> {
   const asked = new Set(termsOf(words.join(' ')));
   const liked = new Set(termsOf([...stated.keys()].join(' '))).difference(asked);
   if (asked.size === 0 || liked.size === 0) return;

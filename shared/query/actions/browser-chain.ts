@@ -9,7 +9,7 @@ import { actionsIn } from '../plan/plan-walks.ts';
 import { type ChainReply, type ChainRequest, toReply } from './browser-call.ts';
 import { runChain } from './chain.ts';
 import type { ChainResult } from './chain-result.ts';
-import { statusError } from './http-requests.ts';
+import { loginAnswer, statusError } from './http-requests.ts';
 import { PoliteClient } from './polite-client.ts';
 import { Session } from './session.ts';
 
@@ -29,7 +29,10 @@ export async function runBrowserChain(
       session.browserTab = await ChainTab.open(page, {
         userAgent: userAgent(network.contact),
         withImages: actionsIn(chain).some(({ action }) => action === 'screenshot'),
-        exchange: (request) => client.exchange(request, session.activity),
+        exchange: async (request) => {
+          const exchange = await client.exchange(request, session.activity);
+          return session.loginStep === 'typed' ? loginAnswer(exchange, client) : exchange;
+        },
         statusError,
       });
       if (jar) await lendCookies(page, jar.cookies);

@@ -6,7 +6,7 @@ import { actionsIn, literalOf } from '../plan/plan-walks.ts';
 import type { Page } from '../values/documents.ts';
 import { holds, toText } from '../values/values.ts';
 import type { ChainResult } from './chain-result.ts';
-import { checkShown, refuseLoginPage } from './login.ts';
+import { checkShown, missedLogin, refuseLoginPage } from './login.ts';
 import { LOOP_LIMIT, loadMore, paginate } from './pagination.ts';
 import type { Session } from './session.ts';
 import { runCustom, submitForm, wget } from './web-actions.ts';
@@ -22,6 +22,8 @@ export async function runChain(chain: readonly Action[], session: Session): Prom
   } catch (thrown) {
     const error = await explained(thrown, session);
     failure = { fault: faultOf(error), message: messageOf(error) };
+    if (failure.fault === 'refused' && missedLogin(chain, session))
+      failure = { fault: 'login', message: `the login was not made: ${failure.message}` };
     if (failure.fault !== 'refused') {
       session.failures++;
       await session.keepEvidence(failure.message);

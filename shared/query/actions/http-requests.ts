@@ -2,11 +2,12 @@ import { createHmac } from 'node:crypto';
 import { unescape as percentDecode } from 'node:querystring';
 import OAuth from 'oauth-1.0a';
 import type { CookieJar } from 'tough-cookie';
+import { isLoginUrl } from '../../page/access/action-links.ts';
 import { FORM_TYPE } from '../../page/forms/form-request.ts';
 import { decodeBody, type Exchange, header, redirectTarget } from '../../web/http/exchange.ts';
 import { basicAuthorization } from '../../web/http/secrets.ts';
 import { MAX_URL_LENGTH, normalizeUrl, siteOf } from '../../web/urls.ts';
-import { ActionError } from '../plan/errors.ts';
+import { ActionError, faultOf } from '../plan/errors.ts';
 import type { ActionOf, Json } from '../plan/plan.ts';
 import { literalOf } from '../plan/plan-walks.ts';
 import type { Page } from '../values/documents.ts';
@@ -25,6 +26,7 @@ export interface Requester {
   client: PoliteClient;
   cookies: CookieJar;
   activity: Activity;
+  loginStep?: string;
   earlierCopy(url: string): Page | undefined;
 }
 
@@ -94,11 +96,20 @@ export async function requestPage(
       activity,
     );
     if (exchange.status === 304 && earlier?.validators) return confirmed(earlier, exchange);
-    const target = redirectTarget(exchange);
-    if (!target) return pageOf(exchange, method, client.options.maxBodyBytes);
+    const answer = requester.loginStep === 'sent' ? await loginAnswer(exchange, client) : exchange;
+    const target = redirectTarget(answer);
+    if (!target) return pageOf(answer, method, client.options.maxBodyBytes);
     request = redirected(request, exchange.status, target);
   }
   throw new ActionError('permanent', `${url} redirects more than ${MAX_REDIRECTS} times`);
+}
+
+/** A login often lands where robots.txt keeps robots out, such as /wp-admin/. It is made all the same, and ends here. */
+export async function loginAnswer(exchange: Exchange, client: PoliteClient): Promise<Exchange> {
+  const target = redirectTarget(exchange);
+  if (!target || isLoginUrl(target)) return exchange;
+  const fault = await client.permit(target).then(() => undefined, faultOf);
+  return fault === 'refused' ? { ...exchange, status: 200 } : exchange;
 }
 
 /** A GET that an earlier request led to. Headers and keys stay with their site. */

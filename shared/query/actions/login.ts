@@ -3,7 +3,8 @@ import { isLoginUrl, isLogoutUrl } from '../../page/access/action-links.ts';
 import { loginFormOf } from '../../page/access/login-form.ts';
 import { wallOf } from '../../page/access/walls.ts';
 import { ActionError, type Fault } from '../plan/errors.ts';
-import type { Json } from '../plan/plan.ts';
+import type { Action, Json } from '../plan/plan.ts';
+import { actionsIn, literalOf, parametersOf } from '../plan/plan-walks.ts';
 import { formatOfPage, type Login, type Page } from '../values/documents.ts';
 import { MarkupNode } from '../values/markup-node.ts';
 import type { HttpPage } from './http-requests.ts';
@@ -21,6 +22,19 @@ export function loginBy(url: string, fields: Json, page?: MarkupNode): Login | u
     (name) => passwords?.includes(name) ?? PASSWORD_NAME.test(name),
   );
   return field === undefined ? undefined : { url, field };
+}
+
+/** Whether the chain was to log in and has not. Its row would go on without the login. */
+export function missedLogin(chain: readonly Action[], { loginStep }: Session): boolean {
+  if (loginStep) return loginStep !== 'made';
+  return actionsIn(chain).some((action) => {
+    if (action.action === 'textInput') return /passw|\bpwd?\b/i.test(action.selector);
+    const sent = parametersOf(action, ['form', 'json', 'fields']);
+    return (
+      !('login' in action && action.login === false) &&
+      sent.some(([, fields]) => loginBy('', literalOf(fields)))
+    );
+  });
 }
 
 /** Throws unless the login holds on a page that came by plain HTTP. `get` asks for another with the same cookies. */

@@ -27,6 +27,7 @@ const items = (count) => Array.from({ length: count }, (_, id) => ({ title: `Ite
 async function shop({
   count = 3,
   lasts = Infinity,
+  robots,
   stranger = { status: 302, headers: { location: '/login' } },
 } = {}) {
   const state = { sessions: new Map(), logins: 0, isDown: false };
@@ -44,7 +45,8 @@ async function shop({
     return state.isDown && path === '/item/2' ? { status: 410 } : `${frame}<h1>Item ${path.slice(6)}</h1>`;
   };
   const served = await site(({ path, method, body, headers: { cookie } }) => {
-    if (path === '/robots.txt' || path === '/favicon.ico') return undefined;
+    if (path === '/robots.txt') return robots;
+    if (path === '/favicon.ico') return undefined;
     const left = state.sessions.get(cookie);
     if (path !== '/login') return left > 0 ? member(path, left, cookie) : stranger;
     if (method === 'POST') state.logins++;
@@ -82,6 +84,13 @@ test('explore keeps a login of an earlier clause, and follows no link that logs 
     .select({ title: S('h1').text });
   expect(await rowsOf(query, { secrets })).toEqual([{ title: null }, ...items(3)]);
   expect(asked.filter((path) => /logout|delete/.test(path))).toEqual([]);
+});
+
+test('a login may land on a page that robots.txt closes, and fails if it is closed itself', async () => {
+  const { titles, asked } = await shop({ robots: 'User-agent: *\nDisallow: /home' });
+  expect([await rowsOf(titles(), { secrets }), asked.includes('/home')]).toEqual([items(3), false]);
+  const { list } = await shop({ robots: 'User-agent: *\nDisallow: /login' });
+  await expect(rowsOf(list, { secrets })).rejects.toThrow('the login was not made: wget: robots.txt');
 });
 
 test('a wrong password is tried once, and fails the query in spite of try', async () => {
@@ -132,11 +141,12 @@ test('a run resumes with its cookies, which are nowhere in the clear', async () 
 });
 
 test('cookies pass between plain HTTP and the browser, where a wrong password fails too', async () => {
-  const { origin, state, list, titles } = await shop({ count: 1 });
+  const { origin, state, list, titles } = await shop({ count: 1, robots: 'User-agent: *\nDisallow: /home' });
   const typed = from().fetch([
     visit(`${origin}/login`),
     textInput('[name=pw]', secret('PW')),
     click('button'),
+    visit(`${origin}/list`),
   ]);
   expect(await rowsOf(titles(typed), { secrets })).toEqual(items(1));
   expect([await rowsOf(titles(list, visit(A.href)), { secrets }), state.logins]).toEqual([items(1), 2]);
