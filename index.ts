@@ -1,6 +1,6 @@
 /** The library. What is exported here keeps working in every later release. */
 import { z } from 'zod';
-import type { RunOptions } from './shared/hosts/local/crawl-options.ts';
+import type { FolderOptions } from './shared/hosts/local/crawl-options.ts';
 import { buildLocally, type CrawlSummary, crawlLocally } from './shared/hosts/local/local-crawl.ts';
 import { type ExtractedPage, extractLocally } from './shared/hosts/local/local-extract.ts';
 import { gatherJob } from './shared/hosts/local/local-job.ts';
@@ -16,7 +16,7 @@ export type { ExtractedPage, Manifest, SettingsInput as Settings };
 
 export interface BuildOptions
   extends SettingsInput,
-    Pick<RunOptions, 'out' | 'workers' | 'signal' | 'extensions'> {
+    Pick<FolderOptions, 'out' | 'workers' | 'signal' | 'extensions'> {
   /** Told of each URL as its outcome becomes known. */
   onOutcome?(url: string, outcome: string): void;
 }
@@ -29,7 +29,7 @@ export interface CrawlOptions extends BuildOptions, Secrets {
 export interface ExtractOptions
   extends SettingsInput,
     Pick<Secrets, 'proxy'>,
-    Pick<RunOptions, 'extensions'> {
+    Pick<FolderOptions, 'extensions'> {
   /** Where a saved page came from, for its links. */
   url?: string;
 }

@@ -1,13 +1,13 @@
 import { setFlagsFromString } from 'node:v8';
 import { POOL_V8_FLAGS } from '../shared/crawl/analysis/analysis-pool.ts';
-import type { RunOptions } from '../shared/hosts/local/crawl-options.ts';
+import type { FolderOptions } from '../shared/hosts/local/crawl-options.ts';
 import type { CrawlSummary } from '../shared/hosts/local/local-crawl.ts';
 import type { Manifest } from '../shared/schema/manifest.ts';
 import { catchInterruption } from './interruption.ts';
 import { Progress } from './progress.ts';
 import { failedExtractions, summarize } from './summary.ts';
 
-type Hooks = Pick<RunOptions, 'signal' | 'onStatus' | 'onOutcome'>;
+type Hooks = Pick<FolderOptions, 'signal' | 'onStatus' | 'onOutcome'>;
 export type FolderWork = (hooks: Hooks) => Promise<CrawlSummary>;
 
 /** Runs a crawl or a build with progress and Ctrl-C, prints its summary, and says whether it collected anything. */

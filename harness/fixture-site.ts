@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import type { RunOptions } from '../shared/hosts/local/crawl-options.ts';
+import type { FolderOptions } from '../shared/hosts/local/crawl-options.ts';
 import { type CrawlSummary, crawlLocally } from '../shared/hosts/local/local-crawl.ts';
 import { type RunOptions as QueryOptions, runQuery } from '../shared/hosts/local/local-query.ts';
 import type { QueryPlan, Row } from '../shared/query/plan/plan.ts';
@@ -11,7 +11,7 @@ import { type FolderServer, serveFolder } from './folder-server.ts';
 export const FIXTURES = join(import.meta.dirname, '../test/fixtures');
 export const FIXTURE_SITE = 'http://fixture.localhost/';
 
-type Options = RunOptions & { since?: string };
+type Options = FolderOptions & { since?: string };
 /** With the paths that were asked for. */
 type FixtureCrawl = CrawlSummary & { requests: string[] };
 

@@ -19,7 +19,7 @@ import { PER_PAGE } from './results.ts';
 
 const PATIENCE_MS = 600;
 const INTRODUCTION =
-  'Pages are ranked by their titles, text and anchors. The profile settles what the words leave open.';
+  'Pages are ranked by their titles, text and anchors. The profile decides what the words leave open.';
 
 /** A new search is recorded and gets an address of its own, so that Back and paging show the same ranking. */
 export async function showDiscovery(

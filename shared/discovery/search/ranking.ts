@@ -1,4 +1,4 @@
-/** The query sets each score. A profile then multiplies it by a bounded factor, which settles close calls. */
+/** The query sets each score. A profile then multiplies it by a bounded factor, which decides close calls. */
 import { isStopWord, isUnspaced, runsOf, termsOf, wordsOf } from '../words/terms.ts';
 import { type Item, keyOf } from './items.ts';
 import type { Preferences, Weights } from './preferences.ts';

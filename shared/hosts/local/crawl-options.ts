@@ -4,7 +4,7 @@ import type { Clock } from '../../storage/interfaces.ts';
 import type { FetcherOptions } from '../../web/http/fetcher.ts';
 import type { Secrets } from '../../web/http/secrets.ts';
 
-export interface RunOptions {
+export interface FolderOptions {
   out: string;
   settings?: SettingsInput;
   /** A file that exports the user's extractors. */
@@ -18,7 +18,7 @@ export interface RunOptions {
   onOutcome?(url: string, outcome: string, isDocument: boolean): void;
 }
 
-export interface LocalCrawlOptions extends RunOptions, Pick<FetcherOptions, 'resolver' | 'connector'> {
+export interface LocalCrawlOptions extends FolderOptions, Pick<FetcherOptions, 'resolver' | 'connector'> {
   /** Normalized. */
   seeds: string[];
   /** Used for this run, and never stored. */

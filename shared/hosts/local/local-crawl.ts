@@ -11,7 +11,7 @@ import { InputError } from '../../errors.ts';
 import { type Manifest, readManifest } from '../../schema/manifest.ts';
 import { settingsSchema, validate } from '../../schema/settings.ts';
 import { siteOf } from '../../web/urls.ts';
-import type { LocalCrawlOptions, RunOptions } from './crawl-options.ts';
+import type { FolderOptions, LocalCrawlOptions } from './crawl-options.ts';
 import { type FolderPlatform, LOCAL_CRAWL, openFolder, prepareFolder } from './folder-platform.ts';
 import { archivesOfCollection, findArchives } from './local-archives.ts';
 import { shapesIn } from './local-extractors.ts';
@@ -41,7 +41,7 @@ export async function crawlLocally(options: LocalCrawlOptions): Promise<CrawlSum
 }
 
 /** `sources` are WARC files, folders of them, or collections. */
-export async function buildLocally(options: RunOptions & { sources: string[] }): Promise<CrawlSummary> {
+export async function buildLocally(options: FolderOptions & { sources: string[] }): Promise<CrawlSummary> {
   const { archives, settings: earlier } = await findArchives(options.sources);
   if (archives.length === 0) throw new InputError('There is no archive to build from.');
   const given = buildSettings(earlier, options.settings);

@@ -2,7 +2,7 @@ import type { Fault } from '../plan/errors.ts';
 import type { Action } from '../plan/plan.ts';
 import type { Page } from '../values/documents.ts';
 import type { ChainResult, Jar } from './chain-result.ts';
-import type { ClientOptions, PolitenessRules } from './polite-client.ts';
+import type { ClientOptions, PolitenessRules } from './query-client.ts';
 
 /** One whole chain for a browser, as JSON. It may hold secrets, and so may the reply. */
 export interface ChainRequest {

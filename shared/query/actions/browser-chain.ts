@@ -10,7 +10,7 @@ import { type ChainReply, type ChainRequest, toReply } from './browser-call.ts';
 import { runChain } from './chain.ts';
 import type { ChainResult } from './chain-result.ts';
 import { loginAnswer, statusError } from './http-requests.ts';
-import { PoliteClient } from './polite-client.ts';
+import { QueryClient } from './query-client.ts';
 import { Session } from './session.ts';
 
 const CHAIN_LIMIT_MS = 600_000;
@@ -22,7 +22,7 @@ export async function runBrowserChain(
   extensions: Extensions,
   sockets: Pick<GuardOptions, 'resolver' | 'connector'> = {},
 ): Promise<ChainReply> {
-  const client = new PoliteClient({ ...network, ...sockets }, systemClock, politeness);
+  const client = new QueryClient({ ...network, ...sockets }, systemClock, politeness);
   const session = new Session({ client, extensions, jar, loginPageFault });
   try {
     const result = await chromium.withPage(CHAIN_LIMIT_MS, async (page) => {

@@ -6,7 +6,7 @@ import { ConnectError } from '../../web/http/address-guard.ts';
 import { Dialer } from '../../web/http/dialer.ts';
 import { endpointOf } from '../../web/urls.ts';
 import { ActionError } from '../plan/errors.ts';
-import type { ClientOptions } from './polite-client.ts';
+import type { ClientOptions } from './query-client.ts';
 
 /** Downloads a file. Both connections pass the address guard, and the second goes only to the first one's host. */
 export async function ftpDownload(

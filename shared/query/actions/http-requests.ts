@@ -12,7 +12,7 @@ import type { ActionOf, Json } from '../plan/plan.ts';
 import { literalOf } from '../plan/plan-walks.ts';
 import type { Page } from '../values/documents.ts';
 import { toList, toText } from '../values/values.ts';
-import { type Activity, MAX_REDIRECTS, type PoliteClient } from './polite-client.ts';
+import { type Activity, MAX_REDIRECTS, type QueryClient } from './query-client.ts';
 
 export interface HttpRequest {
   url: string;
@@ -23,7 +23,7 @@ export interface HttpRequest {
 }
 
 export interface Requester {
-  client: PoliteClient;
+  client: QueryClient;
   cookies: CookieJar;
   activity: Activity;
   loginStep?: string;
@@ -105,7 +105,7 @@ export async function requestPage(
 }
 
 /** A login often lands where robots.txt keeps robots out, such as /wp-admin/. It is made all the same, and ends here. */
-export async function loginAnswer(exchange: Exchange, client: PoliteClient): Promise<Exchange> {
+export async function loginAnswer(exchange: Exchange, client: QueryClient): Promise<Exchange> {
   const target = redirectTarget(exchange);
   if (!target || isLoginUrl(target)) return exchange;
   const fault = await client.permit(target).then(() => undefined, faultOf);

@@ -9,13 +9,13 @@ import { type Login, type Page, parsePage } from '../values/documents.ts';
 import { holds, type PageNode, type Value } from '../values/values.ts';
 import type { Evidence, Jar } from './chain-result.ts';
 import type { HttpRequest, Requester } from './http-requests.ts';
-import type { Activity, PoliteClient } from './polite-client.ts';
+import type { Activity, QueryClient } from './query-client.ts';
 
 const TIMEOUT_MS = 60_000;
 const TICK_MS = 50;
 
 export interface ChainContext {
-  client: PoliteClient;
+  client: QueryClient;
   extensions: Extensions;
   /** Absent where the chain may read no file and no bucket. */
   readLocation?(location: string): AsyncIterable<Uint8Array>;
@@ -29,7 +29,7 @@ export interface ChainContext {
 
 /** The state of one chain. */
 export class Session implements Requester {
-  readonly client: PoliteClient;
+  readonly client: QueryClient;
   readonly context: ChainContext;
   readonly activity: Activity = { waiting: 0, sending: 0 };
   readonly exported: Page[] = [];

@@ -4,7 +4,7 @@ import { fromReply } from '../actions/browser-call.ts';
 import { runChain } from '../actions/chain.ts';
 import type { ChainResult, Evidence } from '../actions/chain-result.ts';
 import type { Metrics, QueryHost } from '../actions/host.ts';
-import type { PoliteClient, PolitenessRules } from '../actions/polite-client.ts';
+import type { PolitenessRules, QueryClient } from '../actions/query-client.ts';
 import { backoffMs, type ChainContext, Session } from '../actions/session.ts';
 import { isLocal } from '../actions/web-actions.ts';
 import { type Findings, noteGap } from '../checks/findings.ts';
@@ -27,7 +27,7 @@ const MAX_NOTICES = 20;
 
 export interface ServiceParts {
   host: QueryHost;
-  client: PoliteClient;
+  client: QueryClient;
   store: PageStore;
   redaction: Redaction;
   /** Remembers the chains of this run. */

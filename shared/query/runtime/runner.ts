@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { InputError } from '../../errors.ts';
 import { MissingObjectError } from '../../storage/interfaces.ts';
 import { type Metrics, noMetrics, type QueryHost } from '../actions/host.ts';
-import { PoliteClient, type PolitenessRules } from '../actions/polite-client.ts';
+import { type PolitenessRules, QueryClient } from '../actions/query-client.ts';
 import { type Findings, noFindings, noteWarning, type QueryReport } from '../checks/findings.ts';
 import { checkResult } from '../checks/result-check.ts';
 import { columnOf } from '../functions/evaluation.ts';
@@ -91,7 +91,7 @@ export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenera
   if (state.result) return yield state.result;
 
   const { settings } = plan;
-  const client = new PoliteClient({ ...host.network, ...host.access }, host.clock, { paces: state.paces });
+  const client = new QueryClient({ ...host.network, ...host.access }, host.clock, { paces: state.paces });
   const store = new PageStore(host, settings, redaction, state);
   const memory = await SpillMap.open(spill, state.journal);
   const chains = new ChainService({

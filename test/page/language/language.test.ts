@@ -41,7 +41,7 @@ test('the text overrules a wrong declaration', async () => {
   );
 });
 
-test('the declaration settles what the text leaves open', async () => {
+test('the declaration decides what the text leaves open', async () => {
   expect(await detectLanguage('大学', 'ja_JP')).toBe('ja');
   expect(await detectLanguage('大学', 'zh-Hans')).toBe('zh');
   expect(await detectLanguage('Mae hi wedi bod yn bwrw glaw ers y bore.', 'cy')).toBe('cy');

@@ -39,7 +39,7 @@ const shown = async (actions, options) =>
     )
   ).map(({ out }) => out);
 
-test('a visit waits for the page to settle and ends in a snapshot, and the shorthands visit too', async () => {
+test('a visit waits for the page to come to rest and ends in a snapshot, and the shorthands visit too', async () => {
   const scripted = (links) => `<p id="out"></p><script>setTimeout(async () => {
     out.innerHTML = await (await fetch('/data?' + location.pathname)).text() + '${links}' }, 400)</script>`;
   const { origin } = await site({

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { exchangeOf } from '../../../harness/simulation/small-web.ts';
 import { GatewayMemory, ScriptGateway } from '../../../shared/browser/scripts/script-gateway.ts';
-import { PoliteClient } from '../../../shared/query/actions/polite-client.ts';
+import { QueryClient } from '../../../shared/query/actions/query-client.ts';
 import { systemClock } from '../../../shared/storage/clock.ts';
 import { redirect, respond } from '../../support/crawls.ts';
 import { servePages } from '../../support/servers.ts';
@@ -33,7 +33,7 @@ test.each([
   ['has 2 MB', false, answering(CLOSED + '\n# more'.repeat(300_000))],
 ])('a query and a script agree on a site whose robots.txt %s', async (_, isOpen, pages) => {
   const url = `${(await servePages(pages)).origin}/page`;
-  const client = new PoliteClient(
+  const client = new QueryClient(
     { network: 'loopback', fetchTimeout: 30_000, maxBodyBytes: 1000, delay: 0 },
     systemClock,
   );

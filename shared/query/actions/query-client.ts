@@ -9,7 +9,7 @@ import {
 } from '../../web/http/fetcher.ts';
 import { LONGEST_CRAWL_DELAY_MS, LONGEST_WAIT_MS } from '../../web/politeness/limits.ts';
 import { WaitTooLong } from '../../web/politeness/pacer.ts';
-import { type Denial, PoliteClient as WebClient } from '../../web/politeness/polite-client.ts';
+import { type Denial, PoliteClient } from '../../web/politeness/polite-client.ts';
 import { type Paces, RecentHosts } from '../../web/politeness/recent-hosts.ts';
 import type { Robots } from '../../web/robots/robots.ts';
 import { siteOf } from '../../web/urls.ts';
@@ -34,11 +34,11 @@ export interface Activity {
 export const MAX_REDIRECTS = 10;
 
 /** The polite client as a query uses it: with a fetcher of its own, and an `ActionError` for each denial. */
-export class PoliteClient {
+export class QueryClient {
   readonly options: ClientOptions;
   readonly clock: Clock;
   readonly #fetcher: Fetcher;
-  readonly #polite: WebClient;
+  readonly #polite: PoliteClient;
   readonly #stop = new AbortController();
   readonly #hosts = new RecentHosts();
 
@@ -47,7 +47,7 @@ export class PoliteClient {
     this.clock = clock;
     this.#fetcher = createFetcher(options);
     setMaxListeners(0, this.signal);
-    this.#polite = new WebClient({
+    this.#polite = new PoliteClient({
       clock,
       delay: options.delay,
       memory: this.#hosts,
