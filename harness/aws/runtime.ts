@@ -17,6 +17,13 @@ export type Outcome = { cpuSeconds?: number } & (
 );
 
 const realNow = Date.now;
+
+// The SDK's pauses between the tries of one throttled call come to about 35 s, and it has no setting for them.
+globalThis.setTimeout = new Proxy(setTimeout, {
+  apply: (real, _this, [action, ms, ...rest]) =>
+    real(action, new Error().stack?.includes('refreshRetryTokenForRetry') ? ms / 100 : ms, ...rest),
+});
+
 const [file, name = ''] = String(process.env._HANDLER).split('.');
 const loading = import(pathToFileURL(resolve(`${file}.mjs`)).href);
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, afterEach, expect, vi } from 'vitest';
+import { afterAll, afterEach, expect } from 'vitest';
 import { downloadCollection } from '../../../../cli/stack/download.ts';
 import { openStack } from '../../../../cli/stack/stack.ts';
 import { Deployment } from '../../../../harness/aws/deployment.ts';
@@ -10,9 +10,6 @@ import { errorKey, receiptKey } from '../../../../shared/hosts/aws/drops.ts';
 import { statusOnStack } from '../../../../shared/hosts/aws/published.ts';
 import { sitefold } from '../../../support/cli.ts';
 import { tempFolder } from '../../../support/folders.ts';
-
-// Each cold start loads a bundle, and a busy machine makes that slow.
-vi.setConfig({ testTimeout: 600_000 });
 
 export const CONTACT = 'ops@example.org';
 /** A collection of the last release. */
@@ -28,6 +25,9 @@ const options = {
 };
 export const aws = await Deployment.start(synthesize(options, folder));
 export const stack = await openStack(STACK_NAME);
+// The client's polls are up to two seconds apart.
+const { clock } = stack.platform;
+stack.platform.clock = { ...clock, sleep: (ms, signal) => clock.sleep(ms / 10, signal) };
 export const bucket = stack.platform.objects('');
 
 afterEach(() => {
