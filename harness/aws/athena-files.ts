@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { createClients } from '../../shared/storage/aws/clients.ts';
+import { type Clients, createClients } from '../../shared/storage/aws/clients.ts';
 import { S3Objects } from '../../shared/storage/aws/s3-objects.ts';
 import type { Right } from './calls.ts';
 import { arnOf, type Json } from './template.ts';
@@ -18,9 +18,12 @@ export function s3Arn(url: string): string {
   return arnOf('s3', url.slice('s3://'.length));
 }
 
+let clients: Clients | undefined;
+
 export function objectsAt(url: string): S3Objects {
   const { host, pathname } = new URL(url);
-  return new S3Objects(createClients().s3, host, pathname.slice(1));
+  clients ??= createClients();
+  return new S3Objects(clients.s3, host, pathname.slice(1));
 }
 
 /** The URLs of a table's or a partition's files. */

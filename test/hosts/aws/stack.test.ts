@@ -3,6 +3,6 @@ import './stack/functions.ts';
 import './stack/drops.ts';
 import './stack/crawls.ts';
 import './stack/collections.ts';
-import './stack/faults.ts';
 import './stack/queries.ts';
+import './stack/faults.ts';
 import './stack/large-publish.ts';
