@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { TRINO_DIALECT } from '../../shared/collection/database.ts';
+import type { DuckDBInstance } from '@duckdb/node-api';
+import { openDatabase, TRINO_DIALECT } from '../../shared/collection/database.ts';
 import { DUCKDB_TYPES } from '../../shared/schema/tables.ts';
 import { filesAt, objectsAt, s3Arn, unload } from './athena-files.ts';
 import { type Call, jsonReply, type Reply, type Right } from './calls.ts';
@@ -38,6 +39,8 @@ export class FakeAthena {
   readonly #template: ResolvedTemplate;
   readonly #glue: FakeGlue;
   readonly #executions = new Map<string, Execution>();
+  /** Opening one costs more than most statements do, so each statement has only a catalog of its own. */
+  #instance?: Promise<DuckDBInstance>;
 
   constructor(template: ResolvedTemplate, glue: FakeGlue) {
     this.#template = template;
@@ -104,16 +107,18 @@ export class FakeAthena {
     for (const resource of ['catalog', 'database/default', `database/${QueryExecutionContext.Database}`])
       may(['glue:GetDatabase', 'glue:GetDatabases'].map((action) => [action, arnOf('glue', resource)]));
 
-    const { DuckDBInstance } = await import('@duckdb/node-api');
-    const instance = await DuckDBInstance.create(':memory:', {
-      threads: '1',
-      autoinstall_known_extensions: 'false',
-    });
-    const connection = await instance.connect();
+    this.#instance ??= openDatabase(tmpdir(), { threads: '1' });
+    const connection = await (await this.#instance).connect();
+    const catalog = `"${randomUUID()}"`;
+    await connection.run(`ATTACH ':memory:' AS ${catalog}; USE ${catalog}`);
     const folder = mkdtempSync(join(tmpdir(), 'sitefold-athena-'));
     try {
+      const databases = [
+        QueryExecutionContext.Database,
+        ...this.#glue.tables.map(({ database }) => database),
+      ];
+      for (const database of new Set(databases)) await connection.run(`CREATE SCHEMA ${database}`);
       for (const table of this.#glue.tables) {
-        await connection.run(`CREATE SCHEMA IF NOT EXISTS ${table.database}`);
         const qualifier = table.database === QueryExecutionContext.Database ? '' : `${table.database}\\W+`;
         if (!new RegExp(`\\b${qualifier}${table.definition.Name}\\b`).test(QueryString)) continue;
         const arn = arnOf('glue', `table/${table.database}/${table.definition.Name}`);
@@ -137,8 +142,8 @@ export class FakeAthena {
         rows: result.getRows().map((row) => row.map((value) => (value === null ? null : String(value)))),
       };
     } finally {
+      await connection.run(`USE memory; DETACH ${catalog}`);
       connection.closeSync();
-      instance.closeSync();
       rmSync(folder, { recursive: true });
     }
   }

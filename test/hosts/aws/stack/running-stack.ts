@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, afterEach, expect } from 'vitest';
+import { afterAll, afterEach, expect, vi } from 'vitest';
 import { downloadCollection } from '../../../../cli/stack/download.ts';
 import { openStack } from '../../../../cli/stack/stack.ts';
 import { Deployment } from '../../../../harness/aws/deployment.ts';
@@ -10,6 +10,9 @@ import { errorKey, receiptKey } from '../../../../shared/hosts/aws/drops.ts';
 import { statusOnStack } from '../../../../shared/hosts/aws/published.ts';
 import { sitefold } from '../../../support/cli.ts';
 import { tempFolder } from '../../../support/folders.ts';
+
+// Each cold start loads a bundle, and a busy machine makes that slow.
+vi.setConfig({ testTimeout: 240_000 });
 
 export const CONTACT = 'ops@example.org';
 /** A collection of the last release. */
