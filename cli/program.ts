@@ -27,7 +27,7 @@ const COMMANDS: Record<string, Listing[]> = {
       load: () => import('./commands/build.ts'),
     },
     {
-      synopsis: 'status [options] [crawl]',
+      synopsis: 'status [options] [crawl] [url]',
       description: 'Show how far a crawl is, and what it costs on AWS',
       load: () => import('./commands/status.ts'),
     },

@@ -98,7 +98,6 @@ function card(row: TemplateRow, areas: AreaRow[]): Markup {
         'Pages',
         pages > 0 ? html`<a href="${list}" aria-label="${plural(pages, 'page')}">${number(pages)}</a>` : 0,
       ],
-      ['Fields', pages > 0 && html`<a href="${address('/tables', { site, template })}">Its table</a>`],
       ['Hits', number(row.hits)],
       [
         'Audits',
@@ -106,6 +105,7 @@ function card(row: TemplateRow, areas: AreaRow[]): Markup {
           ? `${number(audits)}: ${percent(row.mean)} agreement, ${percent(row.lowest)} at least`
           : 'none',
       ],
+      ['Fields', pages > 0 && html`<a href="${address('/tables', { site, template })}">Its table</a>`],
       ['Split off', split_at !== null && `at ${percent(split_at)} agreement`],
       [row.inherited ? 'Founded in an earlier crawl by' : 'Founded by', urlText(row.founder_url)],
     ])}
