@@ -1,6 +1,15 @@
 import { defineConfig } from 'vitest/config';
 
 const STACK = 'test/hosts/aws/stack.test.ts';
+/** These start, signal and kill the command line as a process, over and over. */
+const COMMANDS = [
+  'test/cli/viewer/serve.test.ts',
+  'test/crawl/reproducibility.test.ts',
+  'test/discovery/commands.test.ts',
+  'test/faults/{folders,memory}.test.ts',
+  'test/publish/second-publish.test.ts',
+  'test/query/command.test.ts',
+];
 
 const common = {
   testTimeout: 120_000,
@@ -15,7 +24,8 @@ const common = {
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...common, name: 'main', include: ['test/**/*.test.ts'], exclude: [STACK] } },
+      { test: { ...common, name: 'main', include: ['test/**/*.test.ts'], exclude: [STACK, ...COMMANDS] } },
+      { test: { ...common, name: 'commands', include: COMMANDS } },
       // It bundles and deploys every function, and takes minutes by itself.
       { test: { ...common, name: 'stack', include: [STACK] } },
     ],

@@ -154,7 +154,7 @@ function isoOf(fields: Fields | undefined, locale: string | undefined): string |
 
 /** Thailand's 2569 and Iran's 1404 are 2026. */
 function isOfOtherEra(year: number, locale = ''): boolean {
-  return (year > 2400 && year < 2700) || (year < 1500 && /^(fa|ps|ar)\b/.test(locale));
+  return year > 2400 ? /^(th|lo|km)\b/.test(locale) : year < 1500 && /^(fa|ps|ar)\b/.test(locale);
 }
 
 function timeOf({ hour, minute = '00', second = '00', half, zone = '' }: Fields): string {
