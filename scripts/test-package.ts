@@ -74,7 +74,7 @@ async function checkViewer(folder: string): Promise<void> {
     assert.equal(response.status, 200, path);
     return response.text();
   };
-  const id = /href="\/documents\/([\d_]+)/.exec(await get('/documents'))?.[1];
+  const id = /href="\/documents\/(\w+)/.exec(await get('/documents'))?.[1];
   for (const path of ['/', '/templates', '/discovery?in=pages&q=a', `/_/areas/${id}`, `/_/pictures/${id}`])
     await get(path);
 }
