@@ -37,9 +37,13 @@ export interface ExtractedPage extends Metadata {
   links: { url: string; type: string; anchor: string }[];
   areas: { area_id: number; parent_id: number | null; role: string }[];
   extractor_failures: { extractor: string; message: string }[];
-  /** The page's rows in the table of each other extractor, the user's included. */
-  [table: string]: unknown;
+  blocks: ExtractedRows;
+  fields: ExtractedRows;
+  forms: ExtractedRows;
 }
+
+/** A page's rows in an extractor's table. Those of the user's extractors stand under their tables' names. */
+export type ExtractedRows = Record<string, unknown>[];
 
 /** A saved page that names no address gets this one, followed by its path. */
 const FILE_SITE = 'http://localhost';
@@ -130,7 +134,7 @@ async function readPage(out: string): Promise<ExtractedPage> {
     for (const table of Object.keys(extractedTables(collection.manifest.settings))) {
       // A user's table may be named `title`.
       const key = table in page ? `${table}_table` : table;
-      page[key] = await collection.rows(`SELECT * EXCLUDE (doc_id) FROM "${table}"`);
+      Object.assign(page, { [key]: await collection.rows(`SELECT * EXCLUDE (doc_id) FROM "${table}"`) });
     }
     return page;
   }
