@@ -40,8 +40,8 @@ const CRAWLERS: Record<string, Crawler> = {
   },
   // It keeps files, so a sentence counts wherever it stands in a page.
   async wget(start, proxy, folder): Promise<string[]> {
-    const flags = ['-q', '-r', '-l', 'inf', '-E', '-t', '1', '-e', `http_proxy=${proxy}`, '-e', 'no_proxy='];
-    await measure(['wget', ...flags, start], { cwd: folder, codes: [0, 3, 8] });
+    const flags = ['-q', '-r', '-l', 'inf', '-E', '-t', '3', '-e', `http_proxy=${proxy}`, '-e', 'no_proxy='];
+    await measure(['wget', ...flags, start], { cwd: folder, codes: [0, 3, 4, 8] });
     const pages = globSync(join(folder, '**/*.html')).filter((file) => statSync(file).isFile());
     return pages.map((file) => textOf(parseHtml(readFileSync(file, 'utf8'))));
   },
