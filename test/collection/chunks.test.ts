@@ -57,7 +57,7 @@ test('a long paragraph is cut after a sentence, in any script', () => {
   ]);
 });
 
-test('nothing is lost, nothing whole is cut, and only what is whole passes the size', () => {
+test('nothing is lost, nothing whole is cut, and only what is whole passes the size', async () => {
   const whole = [
     '$a + b. c$',
     `$$${'x + '.repeat(20)}y$$`,
@@ -74,7 +74,7 @@ test('nothing is lost, nothing whole is cut, and only what is whole passes the s
     '\n\n',
     '\n\n## Part\n\n',
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 40, size: 'max' }), (pieces) => {
       const markdown = pieces.join(' ').replace(/ *\n */g, '\n');
       const chunks = texts(markdown, 60);
