@@ -83,8 +83,9 @@ export function parseHtml(text: string): Document {
     },
   };
   const parser = new BoundedParser({ treeAdapter, scriptingEnabled: false });
-  parser.tokenizer = new RunTokenizer(parser.options, parser);
-  parser.tokenizer.write(text, true);
+  const tokenizer = new RunTokenizer(parser.options, parser);
+  parser.tokenizer = tokenizer;
+  tokenizer.read(text);
   if (loaders.some(loadsTypesetter)) rare.add('typesetter');
   if (compose(parts) || parser.hasDroppedTags) rewritten.add(parser.document);
   rareTags.set(parser.document, rare);
@@ -98,7 +99,7 @@ function createElement(name: string, namespace: html.NS, attributes: Token.Attri
   if (namespace !== html.NS.HTML) return adapter.createElement(name, namespace, attributes);
   const element = new Element(name, Object.create(NO_ATTRIBUTES), []);
   element.namespace = namespace;
-  adoptAttributes(element, attributes);
+  for (const attribute of attributes) element.attribs[attribute.name] = attribute.value;
   return element;
 }
 

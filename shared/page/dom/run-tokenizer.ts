@@ -1,74 +1,180 @@
-import { Token, Tokenizer } from 'parse5';
+import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
+import { Token, Tokenizer, TokenizerMode } from 'parse5';
+import { isSpace, nameAt } from './markup-names.ts';
 
-const TEXT = /[^<&\0\r]*/y;
-const RAW_TEXT = /[^<\0\r]*/y;
-const QUOTED_VALUE = /[^"&\0\r]*/y;
-/** A tag with nothing to repair, decode or put in lower case, as nearly all are. */
-const PLAIN_TAG = /<\/?[a-z][a-z\d-]*(?: [a-z][a-z\d:-]*="[^"&\0\r]*"){0,16} ?\/?>/y;
+const { TokenType } = Token;
 
-const LESS_THAN = 0x3c;
-const SOLIDUS = 0x2f;
-const SPACE = 0x20;
+const [BANG, QUOTE, APOSTROPHE, SOLIDUS, LESS_THAN, EQUALS, GREATER_THAN] = [33, 34, 39, 47, 60, 61, 62];
+/** Each attribute is compared with those before it. */
+const MOST_ATTRIBUTES = 32;
+const UNQUOTED_VALUE = /[^\t\n\f >]*/y;
+const COMMENT_END = /--!?>/g;
+/** Only after `<!--` and then `<script` can a script hold its own end tag. */
+const COMMENTED_SCRIPT = /<script/i;
 
 /**
  * parse5's tokenizer takes one character at a time, and makes two tokens of each word and its space. This one takes
- * runs of text and whole plain tags at once, and leaves all else to it. It needs the input in one piece, and keeps no
+ * whole texts, tags and comments at once, and leaves what is rare to it. It needs the input in one piece, and keeps no
  * source locations. It builds on protected members, which is why package.json pins parse5's version.
  */
 export class RunTokenizer extends Tokenizer {
+  private takesRuns = false;
+  private markup = '';
+  /** Where the next token starts. */
+  private at = 0;
+
+  read(text: string): void {
+    this.markup = text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+    this.takesRuns = !text.includes('\0');
+    this.preprocessor.bufferWaterline = Number.POSITIVE_INFINITY;
+    this.write(this.markup, true);
+  }
+
   protected override _stateData(code: number): void {
-    if (code === LESS_THAN && this.takePlainTag()) return;
-    super._stateData(code);
-    // Leading white space stays a token of its own, since the tree builder treats it differently.
-    if (code > SPACE && code !== LESS_THAN && code !== 0x26) this.takeRun(TEXT);
-  }
-
-  protected override _stateScriptData(code: number): void {
-    super._stateScriptData(code);
-    if (code > SPACE && code !== LESS_THAN) this.takeRun(RAW_TEXT);
-  }
-
-  protected override _stateRawtext(code: number): void {
-    super._stateRawtext(code);
-    if (code > SPACE && code !== LESS_THAN) this.takeRun(RAW_TEXT);
-  }
-
-  protected override _stateAttributeValueDoubleQuoted(code: number): void {
-    super._stateAttributeValueDoubleQuoted(code);
-    if (code > SPACE && code !== 0x22 && code !== 0x26) this.takeRun(QUOTED_VALUE);
-  }
-
-  private takeRun(run: RegExp): void {
-    run.lastIndex = this.preprocessor.pos + 1;
-    run.test(this.preprocessor.html);
-    this.runEnd = run.lastIndex;
-    this.preprocessor.pos = run.lastIndex - 1;
-  }
-
-  private takePlainTag(): boolean {
-    const { html, pos } = this.preprocessor;
-    PLAIN_TAG.lastIndex = pos;
-    if (!PLAIN_TAG.test(html)) return false;
-    const close = PLAIN_TAG.lastIndex - 1;
-    const isEndTag = html.charCodeAt(pos + 1) === SOLIDUS;
-    if (isEndTag) this._createEndTagToken();
-    else this._createStartTagToken();
-    const tag = this.currentToken as Token.TagToken;
-    tag.selfClosing = html.charCodeAt(close - 1) === SOLIDUS;
-    const end = tag.selfClosing ? close - 1 : close;
-    const start = pos + (isEndTag ? 2 : 1);
-    let at = start;
-    while (at < end && html.charCodeAt(at) !== SPACE) at++;
-    tag.tagName = html.slice(start, at);
-    while (at + 1 < end) {
-      const equals = html.indexOf('=', at);
-      const name = html.slice(at + 1, equals);
-      at = html.indexOf('"', equals + 2) + 1;
-      if (Token.getTokenAttr(tag, name) === null)
-        tag.attrs.push({ name, value: html.slice(equals + 2, at - 1) });
+    const { markup, preprocessor } = this;
+    const start = preprocessor.codePointStart;
+    this.at = start;
+    if (this.takesRuns) {
+      this._emitCurrentCharacterToken(null);
+      while (this.at < markup.length && this.state === TokenizerMode.DATA && this.takeToken());
     }
-    this.preprocessor.pos = close;
-    this.emitCurrentTagToken();
+    if (this.at === start) super._stateData(code);
+    else preprocessor.pos = this.at - 1;
+  }
+
+  private takeToken(): boolean {
+    const { markup, at } = this;
+    if (markup.charCodeAt(at) !== LESS_THAN) {
+      const next = markup.indexOf('<', at);
+      this.at = next < 0 ? markup.length : next;
+      // A copy, or the text would keep the whole page in memory for as long as a query holds it.
+      this.emitText(decoded(` ${markup.slice(at, this.at)}`.slice(1)));
+      return true;
+    }
+    const second = markup.charCodeAt(at + 1);
+    if (second === BANG) return this.takeComment();
+    return second === SOLIDUS
+      ? this.takeTag(TokenType.END_TAG, at + 2)
+      : this.takeTag(TokenType.START_TAG, at + 1);
+  }
+
+  /** Leading white space is a token of its own, since the tree builder treats it differently. */
+  private emitText(text: string): void {
+    let spaces = 0;
+    while (spaces < text.length && (isSpace(text.charCodeAt(spaces)) || text.charCodeAt(spaces) === 0x0d))
+      spaces++;
+    if (spaces > 0) {
+      const chars = text.slice(0, spaces);
+      this.handler.onWhitespaceCharacter({ type: TokenType.WHITESPACE_CHARACTER, chars, location: null });
+    }
+    if (spaces < text.length)
+      this.handler.onCharacter({ type: TokenType.CHARACTER, chars: text.slice(spaces), location: null });
+  }
+
+  private takeComment(): boolean {
+    const { markup, at } = this;
+    if (!markup.startsWith('<!--', at)) return false;
+    COMMENT_END.lastIndex = at + 2;
+    const end = COMMENT_END.exec(markup)?.index ?? -1;
+    if (end < at + 4 || markup.charCodeAt(end + 2) === BANG) return false;
+    const data = markup.slice(at + 4, end);
+    this.at = end + 3;
+    this.handler.onComment({ type: TokenType.COMMENT, data, location: null });
     return true;
   }
+
+  private takeTag(type: Token.TagToken['type'], start: number): boolean {
+    const letter = this.markup.charCodeAt(start) | 0x20;
+    if (!(letter >= 0x61 && letter <= 0x7a)) return false;
+    const { written, name: tagName, tagID } = nameAt(this.markup, start, GREATER_THAN);
+    const tag = {
+      type,
+      tagName,
+      tagID,
+      selfClosing: false,
+      ackSelfClosing: false,
+      attrs: [],
+      location: null,
+    };
+    const end = this.readAttributes(tag, start + written.length);
+    if (end < 0) return false;
+    this.at = end;
+    if (type === TokenType.END_TAG) {
+      this.handler.onEndTag(tag);
+      return true;
+    }
+    this.lastStartTagName = tagName;
+    this.handler.onStartTag(tag);
+    if (this.state !== TokenizerMode.DATA && this.state !== TokenizerMode.PLAINTEXT)
+      this.takeRawText(tagName);
+    return true;
+  }
+
+  /** Returns where the tag ends, or -1 for one that never does or that has very many attributes. */
+  private readAttributes(tag: Token.TagToken, start: number): number {
+    const { markup } = this;
+    for (let at = start; at >= 0 && at < markup.length && tag.attrs.length < MOST_ATTRIBUTES; ) {
+      const code = markup.charCodeAt(at);
+      if (code === GREATER_THAN) return at + 1;
+      tag.selfClosing = code === SOLIDUS;
+      at = tag.selfClosing || isSpace(code) ? at + 1 : this.readAttribute(tag, at);
+    }
+    return -1;
+  }
+
+  private readAttribute(tag: Token.TagToken, start: number): number {
+    const { markup } = this;
+    const { written, name } = nameAt(markup, start, EQUALS);
+    let at = afterSpace(markup, start + written.length);
+    let value = '';
+    if (markup.charCodeAt(at) === EQUALS) {
+      const first = afterSpace(markup, at + 1);
+      const quote = markup.charCodeAt(first);
+      if (quote === QUOTE || quote === APOSTROPHE) {
+        at = markup.indexOf(quote === QUOTE ? '"' : "'", first + 1);
+        if (at < 0) return -1;
+        value = markup.slice(first + 1, at++);
+      } else {
+        UNQUOTED_VALUE.lastIndex = first;
+        value = UNQUOTED_VALUE.exec(markup)?.[0] ?? '';
+        at = first + value.length;
+      }
+    }
+    if (Token.getTokenAttr(tag, name) === null)
+      tag.attrs.push({ name, value: value.includes('&') ? decodeHTMLAttribute(value) : value });
+    return at;
+  }
+
+  /** The content of a script, a stylesheet, a title and the like, up to its end tag. */
+  private takeRawText(tagName: string): void {
+    const { markup, at, state } = this;
+    const endTag = endTagOf(tagName);
+    endTag.lastIndex = at;
+    const end = endTag.exec(markup)?.index;
+    if (end === undefined) return;
+    const text = markup.slice(at, end);
+    if (state === TokenizerMode.SCRIPT_DATA && text.includes('<!--') && COMMENTED_SCRIPT.test(text)) return;
+    this.emitText(state === TokenizerMode.RCDATA ? decoded(` ${text}`.slice(1)) : text);
+    this.at = end;
+    this.state = TokenizerMode.DATA;
+  }
+}
+
+const endTags = new Map<string, RegExp>();
+
+/** Only the standard's few elements hold raw text. */
+function endTagOf(tagName: string): RegExp {
+  const endTag = endTags.get(tagName) ?? new RegExp(`</${tagName}[\\t\\n\\f />]`, 'gi');
+  endTags.set(tagName, endTag);
+  return endTag;
+}
+
+function decoded(text: string): string {
+  return text.includes('&') ? decodeHTML(text) : text;
+}
+
+function afterSpace(markup: string, start: number): number {
+  let at = start;
+  while (at < markup.length && isSpace(markup.charCodeAt(at))) at++;
+  return at;
 }

@@ -16,26 +16,22 @@ const PIECES =
   `<p>|</p>|<b>|</b>|<a href="x">|</a>|<A HREF=y>|<a b="1" b="2"/>|<a b="=>" c="">|<br />|<br/>|</br x="1">|<table>|<tr>|<td>
 |</table>|<select>|<option>|<pre>|<textarea>|</textarea>|<script>|</script>|<style>|</style>|<title>|</title>|<svg>|</svg>
 |<path xlink:href="z"/>|<![CDATA[|]]>|<template>|</template>|<head>|<body id="b">|</body>|</html>|<!--|-->|<|>|</|<i x="|"|=|/
-|&amp;|&not|&|&#10;|word|two words |😀|\ud83d| |\n|\r\n|\r|\0|\t|<i __proto__="1" constructor="2">`.split(
+|&amp;|&not|&|&#10;|word|two words |😀|\ud83d| |\n|\r\n|\r|\0|\t|<i __proto__="1" constructor="2">
+|<i|<I\nX|</i|'| y='&lt;"'|=z&amp=|--!>|<!-|-|!|</SCRIPT |<script |<xmp>|</xmp|<plaintext>|&#13;|&notit;|<svg viewBox="0"/>|\f`.split(
     /\n?\|/,
   );
 
 test('any markup gives the tree that parse5 gives on its own', async () => {
   const markup = fc.array(fc.constantFrom(...PIECES, '\n'), { maxLength: 40, size: 'max' });
   const written = (dom) => serialize(dom, { treeAdapter: adapter });
-  // parse5 drops what it has read after every 64 KB.
-  const padding = fc.oneof(
-    { weight: 30, arbitrary: fc.constant(0) },
-    fc.integer({ min: 65_450, max: 65_540 }),
-  );
   await fc.assert(
-    fc.property(padding, markup, (length, pieces) => {
-      const html = 'x'.repeat(length) + pieces.join('');
+    fc.property(markup, (pieces) => {
+      const html = pieces.join('');
       expect(written(parseHtml(html))).toBe(
         written(parse(html, { treeAdapter: adapter, scriptingEnabled: false })),
       );
     }),
-    { seed: 1, numRuns: 1500 },
+    { seed: 1, numRuns: 6000 },
   );
 });
 
