@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import type { PublishTask, PublishTaskResult } from '../../shared/publish/publish-task.ts';
 import { MANIFEST_KEY, type Manifest } from '../../shared/schema/manifest.ts';
-import { decodeContent, type PackRows, readPackRows, type StoredContent } from '../../shared/schema/pack.ts';
+import { decodeBlock, type PackRows, readPackRows, type StoredContent } from '../../shared/schema/pack.ts';
 import { siteOf } from '../../shared/web/urls.ts';
 import { decodeRecord } from '../../shared/web/warc/warc.ts';
 import type { Objects } from './memory-stores.ts';
@@ -74,14 +74,12 @@ async function describeCrawl({ crawled, work, collection }: PublishTask): Promis
   }
   const describe = async (head: PackRows['documents'][number]): Promise<string> => {
     const { url, warc, content, contentDigest, sequence, depth, layout, templateId } = head;
-    const [record, stored] = await Promise.all([
-      collection.get(warc.key, warc),
-      work.get(content.key, content),
-    ]);
-    const { cooked, links }: StoredContent = JSON.parse(decodeContent(stored).restJson.toString());
+    const record = await collection.get(warc.key, warc);
+    const [analysis] = decodeBlock(await work.get(content.key, content)).slice(content.line);
+    const { cooked, links }: StoredContent = JSON.parse(String(analysis));
     const archived = decodeRecord(record).url === url && archives.some(({ key }) => key === warc.key);
     const place = siteOf(url) === LONE_SITE ? [sequence, depth, layout, templateId] : [];
-    return `document ${url} ${JSON.stringify([archived, contentDigest, cooked.text, links, ...place])}`;
+    return `document ${url} ${JSON.stringify([archived, contentDigest, cooked.blocks.lengths, links, ...place])}`;
   };
   return [...lines, ...(await Promise.all(documents.map(describe)))].sort();
 }

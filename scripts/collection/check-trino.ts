@@ -7,14 +7,14 @@
  */
 import { join, resolve } from 'node:path';
 import { type Publish, runPublishSteps } from '../../harness/publish-steps.ts';
+import { loadContents } from '../../shared/publish/jobs/pack-contents.ts';
 import { readManifest } from '../../shared/schema/manifest.ts';
 import {
-  decodeContent,
   encodeContent,
   type Pack,
   type PackedDocument,
   PackWriter,
-  parseContent,
+  parseAnalysis,
   readPackRows,
 } from '../../shared/schema/pack.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
@@ -33,9 +33,10 @@ const work = new FileObjects(join(scratch.path, 'work'));
 /** Gives every statement rows to work on: copies, index pages, chains of redirects, errors, traps and templates. */
 async function writeOddities(documents: PackedDocument[]): Promise<Pack> {
   const pack = new PackWriter();
-  for (const [at, { content, ...head }] of documents.slice(0, 300).entries()) {
+  const decode = await loadContents(work, documents);
+  for (const [at, head] of documents.slice(0, 300).entries()) {
     const { url, warc } = head;
-    const page = parseContent(decodeContent(await work.get(content.key, content)).restJson);
+    const page = parseAnalysis(decode(head).analysis);
     const canonicalUrl = at % 5 ? `https://copies.example/${at}.PDF?a=b/c` : url;
     const metadata = { ...page.metadata, canonicalUrl, embeds: ['video/mp4', 'video/mp4'] };
     const bytes = encodeContent({ ...page, metadata, html: '', tokens: [], links: [] });

@@ -1,12 +1,14 @@
 /** From a crawl's packs to its collection. The statements are in `sql/`, and the work on one shard in `jobs/`. */
 import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
 import { formatId } from '../schema/keys.ts';
-import { filesOf, isPublished, readManifest, STAGED_FOLDER } from '../schema/manifest.ts';
+import { filesOf, isPublished, MANIFEST_KEY, readManifest, STAGED_FOLDER } from '../schema/manifest.ts';
 import { JOBS_STAGE, Journal, jobOf, Suspension } from './engine/journal.ts';
 import type { Relation } from './engine/relation.ts';
 import { ScratchDatabase } from './engine/scratch-database.ts';
 import { finishCollection } from './finish.ts';
 import { type Job, runJob } from './jobs/jobs.ts';
+import { lostTexts, PUBLISHED, TEXT_TABLES } from './jobs/published.ts';
 import { batchesOf, type Limits, limitsFor } from './limits.ts';
 import { Planner } from './planner.ts';
 import {
@@ -17,14 +19,16 @@ import {
 } from './publish-task.ts';
 import { FIND_DUPLICATES } from './sql/duplicates.ts';
 import { cutInlinks, DEGREES, IN_SHARD, INLINKS, LINKS, OUT_SHARD } from './sql/links.ts';
-import { LARGEST_NUMBER, NAMES, numberPages, PAGE_SHARDS, REFRESHED_PAGE_SHARDS } from './sql/numbering.ts';
+import { LARGEST_NUMBER, NAMES, numberPages, PAGE_SHARDS } from './sql/numbering.ts';
 import { PAGE_GRAPHS, PAGERANKS, SITE_GRAPH, SITES } from './sql/ranks.ts';
 import { type ShardSelects, shardsBySite } from './sql/shards.ts';
-import { BY_SITE, CHANGES, DOCUMENT_SHARD, DOCUMENTS, NO_CHANGES, TEMPLATES } from './sql/tables.ts';
+import { BY_SITE, CHANGES, DOCUMENT_SHARD, DOCUMENTS, TEMPLATES } from './sql/tables.ts';
 import { CHAINED_ALIASES, DECIDE_URLS, FOLLOW_ALIASES, REDIRECT_ROUNDS } from './sql/urls.ts';
 
 async function publish(planner: Planner, crawled: Crawled): Promise<void> {
   await readCrawl(planner, crawled);
+  await readEarlier(planner);
+  await restoreTexts(planner, crawled);
   await decideUrls(planner);
   await writePages(planner);
   await writeLinks(planner);
@@ -68,6 +72,11 @@ async function readCrawl(planner: Planner, { packs }: Crawled): Promise<void> {
     'readPacks',
     batches.map((packs, batch) => ({ packs, batch })),
   );
+  for (const [name, columns] of Object.entries(PUBLISHED))
+    planner.sql.relations[name] = { files: [], columns };
+}
+
+async function readEarlier(planner: Planner): Promise<void> {
   const { earlier } = planner.task;
   if (!earlier) return;
   const [documents, cooked] = await planner.journal.once(async () => {
@@ -79,6 +88,22 @@ async function readCrawl(planner: Planner, { packs }: Crawled): Promise<void> {
   });
   await planner.run('readEarlier', documents);
   await planner.run('readEarlierLines', cooked);
+}
+
+/** An earlier publish of this crawl has swept the packs' texts, and its collection has them. */
+async function restoreTexts(planner: Planner, { packs }: Crawled): Promise<void> {
+  const { work, collection } = planner.task;
+  const shards = await planner.journal.once(async () => {
+    const swept = new Set(packs.flatMap(({ texts }) => texts ?? []));
+    for (const folder of new Set([...swept].map((key) => key.slice(0, key.indexOf('/') + 1))))
+      for await (const { key } of work.list(folder)) swept.delete(key);
+    if (swept.size === 0) return [];
+    if (!planner.stagedIn) throw lostTexts(MANIFEST_KEY);
+    const manifest = await readManifest(collection);
+    const files = TEXT_TABLES.flatMap((table) => filesOf(manifest, table));
+    return [...Map.groupBy(files, ({ path }) => basename(path)).values()];
+  });
+  await planner.run('restoreTexts', shards);
 }
 
 async function decideUrls({ sql }: Planner): Promise<void> {
@@ -96,12 +121,7 @@ async function writePages(planner: Planner): Promise<void> {
   const [found] = await sql.rows<{ largest: number | null }>(LARGEST_NUMBER);
   // It throws where SQL has cut an ID short.
   formatId(found?.largest ?? 0);
-  await planner.run(
-    'writePages',
-    (await sql.shards(planner.task.earlier ? REFRESHED_PAGE_SHARDS : PAGE_SHARDS)).map((shard) => ({
-      shard,
-    })),
-  );
+  await planner.run('writePages', await sql.shards(PAGE_SHARDS));
 }
 
 async function writeLinks(planner: Planner): Promise<void> {
@@ -127,7 +147,11 @@ async function writeTables(planner: Planner): Promise<void> {
   const { sql, limits, task } = planner;
   await sql.define({ degrees: DEGREES, pageranks: PAGERANKS, ...FIND_DUPLICATES });
   await writeShards(planner, await sql.defineShards('documents', DOCUMENTS), DOCUMENT_SHARD);
-  await sql.define({ sites: SITES, templates: TEMPLATES, changes: task.earlier ? CHANGES : NO_CHANGES });
+  await sql.define({
+    sites: SITES,
+    templates: TEMPLATES,
+    changes: task.earlier ? CHANGES : `${CHANGES} WHERE false`,
+  });
   for (const [relation, tables] of Object.entries(BY_SITE)) {
     const shards = sql.asOneShard(relation) ?? (await sql.shards(shardsBySite(relation, limits.rows)));
     await writeShards(planner, shards, { tables });

@@ -6,7 +6,7 @@ import type { Area } from '../page/layout/areas.ts';
 import type { CookedPage } from '../page/main-text/cook.ts';
 import type { Link } from '../page/metadata/links.ts';
 import type { PageMetadata } from '../page/metadata/metadata.ts';
-import { compress, decompress, decompressJson } from '../storage/compression.ts';
+import { compress, compressToKeep, decompress, decompressJson } from '../storage/compression.ts';
 import { GrowingObject } from '../storage/growing-object.ts';
 import type { ByteRange, Locator, ObjectStore } from '../storage/interfaces.ts';
 import { compareText, urlKey } from './keys.ts';
@@ -16,8 +16,13 @@ const PACK_VERSION = 2;
 const SIZE_BYTES = 4;
 const ROW_BYTES = 200;
 const LINE_FEED = 0x0a;
+/** Pages of one site have much in common, so their analyses are compressed together, about this much at a time. */
+const BLOCK_BYTES = 512 << 10;
 
-const scratch = Buffer.allocUnsafeSlow(2 << 20);
+/** Ends the keys of the objects that hold texts. The collection repeats them, so they are swept once it is published. */
+export const TEXTS = 'texts';
+
+const scratch = Buffer.allocUnsafeSlow(4 << 20);
 
 export interface PageContent {
   html: string;
@@ -31,12 +36,14 @@ export interface PageContent {
   extracted: Extracted;
 }
 
-/** Publish only copies the markup and the tokens, so they stay JSON strings. The tokens are joined by spaces. */
-export interface ContentLines {
-  htmlJson: Buffer;
-  tokensJson: Buffer;
-  /** A `StoredContent`. */
-  restJson: Buffer;
+/** The bulk of a page, as strings or in UTF-8: its markup, its tokens joined by spaces, and its cooked text. */
+export type Texts = [html: string | Buffer, tokens: string | Buffer, text: string | Buffer];
+
+export interface DecodedContent {
+  html: string | Buffer;
+  tokens: string | Buffer;
+  /** For `parseAnalysis`. */
+  analysis: { json: Buffer; text?: Buffer };
 }
 
 export interface StoredContent extends Omit<PageContent, 'html' | 'tokens' | 'links'> {
@@ -93,8 +100,12 @@ export interface StylesheetRow {
 }
 
 export interface PackedDocument extends DocumentHead {
-  /** `size` is the content's length once decompressed. */
-  content: Locator & { size: number };
+  /**
+   * The block that has its analysis in line `line`. `size` is that of the analysis and the texts, decompressed.
+   * In a pack of version 1 it is a frame of its own, which holds the texts too.
+   */
+  content: Locator & { size: number; line?: number };
+  texts?: Locator;
 }
 
 export interface PackRows {
@@ -104,70 +115,103 @@ export interface PackRows {
   stylesheets: StylesheetRow[];
 }
 
-/** One object: the documents' contents in the order of their IDs, then the rows. */
+/** One object has the documents' analyses in the order of their IDs and then the rows, and another their texts. */
 export interface Pack {
   version: number;
   key: string;
   /** `size` is the rows' length once decompressed. */
   rows: ByteRange & { size: number };
   documents: number;
+  /** The key of the texts. */
+  texts?: string;
 }
 
-/** The decompressed size, and a frame of three lines of JSON: the markup, the tokens and the rest. */
-export function encodeContent({ html, tokens, ...content }: PageContent): Uint8Array {
+/** The page's encoded texts, and the rest of its analysis as a line of JSON. */
+export function encodeContent({ html, tokens, cooked, ...content }: PageContent): Uint8Array {
   const links = content.links.map(({ url, type, nofollow, anchor }) => {
     return `${url}\t${type}\t${Number(nofollow)}\t${anchor.replace(/[\s\p{Cc}]+/gu, ' ').trim()}`;
   });
-  const parts = [
-    html.toWellFormed(),
-    tokens.join(' ').toWellFormed(),
-    { ...content, links: [...new Set(links)] },
-  ];
-  const json = joinLines(parts.map((part) => JSON.stringify(part)));
-  const frame = compress(json);
-  // Memory of its own, not a slice of Node's pool, so that posting it from a worker copies nothing else.
-  const bytes = Buffer.alloc(SIZE_BYTES + frame.length);
-  bytes.writeUInt32LE(json.length);
-  frame.copy(bytes, SIZE_BYTES);
-  return bytes;
+  const analysis = { ...content, cooked: { ...cooked, text: '' }, links: [...new Set(links)] };
+  const texts = encodeTexts([html, tokens.join(' '), cooked.text]);
+  // Memory of its own, so that posting it from a worker copies nothing else.
+  return new Uint8Array(withSizes([texts, `${JSON.stringify(analysis)}\n`]));
 }
 
-/** Valid until the next call. Encoding into room that is surely large enough saves counting the bytes first. */
-function joinLines(lines: string[]): Buffer {
-  const most = lines.reduce((sum, line) => sum + 3 * line.length + 1, 0);
+export function encodeTexts(texts: Texts): Buffer {
+  const bytes = withSizes(texts);
+  return framed(bytes.length, compress(bytes));
+}
+
+/** Each part after its length. Valid until the next call: room that is surely enough saves counting the bytes first. */
+function withSizes(parts: (string | Buffer)[]): Buffer {
+  const most = parts.reduce((sum, part) => sum + SIZE_BYTES + 3 * part.length, 0);
   const room = most <= scratch.length ? scratch : Buffer.allocUnsafeSlow(most);
   let end = 0;
-  for (const line of lines) {
-    end += room.write(line, end);
-    room[end++] = LINE_FEED;
+  for (const part of parts) {
+    const start = end + SIZE_BYTES;
+    const size = typeof part === 'string' ? room.write(part, start) : part.copy(room, start);
+    room.writeUInt32LE(size, end);
+    end = start + size;
   }
   return room.subarray(0, end);
 }
 
-export function decodeContent(bytes: Uint8Array): ContentLines {
-  const json = bytes.length > SIZE_BYTES && decompress(bytes.subarray(SIZE_BYTES), sizeOf(bytes));
-  if (!json || json.length !== sizeOf(bytes)) throw new Error("A page's content in a pack is damaged.");
-  const htmlEnd = json.indexOf('\n');
-  const tokensEnd = json.indexOf('\n', htmlEnd + 1);
-  return {
-    htmlJson: json.subarray(0, htmlEnd),
-    tokensJson: json.subarray(htmlEnd + 1, tokensEnd),
-    restJson: json.subarray(tokensEnd + 1),
-  };
+function partsOf(bytes: Uint8Array): Buffer[] {
+  const parts: Buffer[] = [];
+  for (let rest = bytes; rest.length > 0; rest = rest.subarray(SIZE_BYTES + sizeOf(rest)))
+    parts.push(Buffer.from(rest.buffer, rest.byteOffset + SIZE_BYTES, sizeOf(rest)));
+  return parts;
+}
+
+/** A zstd frame after its decompressed size. */
+function framed(size: number, frame: Buffer): Buffer {
+  const bytes = Buffer.allocUnsafe(SIZE_BYTES + frame.length);
+  frame.copy(bytes, bytes.writeUInt32LE(size));
+  return bytes;
+}
+
+function unframed(bytes: Uint8Array): Buffer {
+  const whole = bytes.length > SIZE_BYTES && decompress(bytes.subarray(SIZE_BYTES), sizeOf(bytes));
+  if (!whole || whole.length !== sizeOf(bytes)) throw new Error("A page's content in a pack is damaged.");
+  return whole;
+}
+
+function sizeOf(bytes: Uint8Array): number {
+  return new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+}
+
+/** The lines of what a document's `content` locates. */
+export function decodeBlock(bytes: Uint8Array): Buffer[] {
+  const block = unframed(bytes);
+  const lines: Buffer[] = [];
+  for (let start = 0, end = 0; start < block.length; start = end + 1) {
+    end = block.indexOf(LINE_FEED, start);
+    lines.push(block.subarray(start, end));
+  }
+  return lines;
+}
+
+/** From a document's line of its block and its texts or, in a pack of version 1, from its frame alone. */
+export function decodeContent(stored: Buffer, texts?: Uint8Array): DecodedContent {
+  if (!texts) {
+    const [html = '', tokens = '', json = ''] = unframed(stored).toString().split('\n');
+    return { html: JSON.parse(html), tokens: JSON.parse(tokens), analysis: { json: Buffer.from(json) } };
+  }
+  const [html, tokens, text] = partsOf(unframed(texts)) as [Buffer, Buffer, Buffer];
+  // A copy, since a slice would hold on to the markup.
+  return { html, tokens, analysis: { json: stored, text: Buffer.from(text) } };
 }
 
 /** A pack of version 1 has areas and forms in place of `extracted`. */
-export function parseContent(restJson: Buffer): StoredContent {
-  const { areas, forms, ...content }: StoredContent & { areas?: Area[]; forms?: Form[] } = JSON.parse(
-    restJson.toString(),
-  );
-  if (areas && forms)
-    content.extracted = { areas: areas.map(areaRow), forms: forms.map(formRow), blocks: null };
+export function parseAnalysis({ json, text }: DecodedContent['analysis']): StoredContent {
+  const content: StoredContent & { areas?: Area[]; forms?: Form[] } = JSON.parse(json.toString());
+  if (text) content.cooked.text = text.toString();
+  content.extracted ??= {
+    areas: content.areas?.map(areaRow),
+    forms: content.forms?.map(formRow),
+    blocks: null,
+  };
   return content;
-}
-
-function sizeOf(content: Uint8Array): number {
-  return new DataView(content.buffer, content.byteOffset).getUint32(0, true);
 }
 
 export async function readPackRows(store: ObjectStore, { version, key, rows }: Pack): Promise<PackRows> {
@@ -175,9 +219,16 @@ export async function readPackRows(store: ObjectStore, { version, key, rows }: P
   return decompressJson(await store.get(key, rows));
 }
 
+interface HeldDocument {
+  order: string;
+  head: DocumentHead;
+  texts: Buffer;
+  analysis: Buffer;
+}
+
 /** Gathers what one turn found. */
 export class PackWriter {
-  readonly #documents: { order: string; head: DocumentHead; content: Uint8Array }[] = [];
+  readonly #documents: HeldDocument[] = [];
   readonly #fetches: FetchRow[] = [];
   readonly #templates: TemplateRow[] = [];
   readonly #stylesheets: StylesheetRow[] = [];
@@ -189,7 +240,8 @@ export class PackWriter {
   }
 
   addDocument(head: DocumentHead, content: Uint8Array): void {
-    this.#documents.push({ order: urlKey(head.url), head, content });
+    const [texts, analysis] = partsOf(content) as [Buffer, Buffer];
+    this.#documents.push({ order: urlKey(head.url), head, texts, analysis });
     this.#bytes += content.length + head.url.length + ROW_BYTES;
   }
 
@@ -209,13 +261,21 @@ export class PackWriter {
   }
 
   async write(store: ObjectStore, prefix: string): Promise<Pack> {
-    const object = new GrowingObject(`${prefix}pack`);
-    const documents = this.#documents
-      .toSorted((a, b) => compareText(a.order, b.order))
-      .map(({ head, content }) => ({
+    const [object, allTexts] = [new GrowingObject(`${prefix}pack`), new GrowingObject(prefix + TEXTS)];
+    const blocks = await Promise.all(
+      this.#blocks().map(async (pages) => {
+        const lines = Buffer.concat(pages.map(({ analysis }) => analysis));
+        return { pages, frame: framed(lines.length, await compressToKeep(lines)) };
+      }),
+    );
+    const documents = blocks.flatMap(({ pages, frame }): PackedDocument[] => {
+      const block = object.append(frame);
+      return pages.map(({ head, texts, analysis }, line) => ({
         ...head,
-        content: { ...object.append(content), size: sizeOf(content) },
+        content: { ...block, line, size: sizeOf(texts) + analysis.length },
+        texts: allTexts.append(texts),
       }));
+    });
     const json = JSON.stringify({
       documents,
       fetches: this.#fetches,
@@ -223,12 +283,27 @@ export class PackWriter {
       stylesheets: this.#stylesheets,
     });
     const { key, ...rows } = object.append(compress(json));
-    await object.write(store);
+    await Promise.all([object.write(store), allTexts.write(store)]);
     return {
       version: PACK_VERSION,
       key,
       rows: { ...rows, size: json.length },
       documents: documents.length,
+      texts: documents.length > 0 ? allTexts.key : undefined,
     };
+  }
+
+  #blocks(): HeldDocument[][] {
+    const blocks: HeldDocument[][] = [];
+    let room = 0;
+    for (const document of this.#documents.toSorted((a, b) => compareText(a.order, b.order))) {
+      if (room <= 0) {
+        blocks.push([]);
+        room = BLOCK_BYTES;
+      }
+      blocks.at(-1)?.push(document);
+      room -= document.analysis.length;
+    }
+    return blocks;
   }
 }

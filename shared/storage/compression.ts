@@ -1,4 +1,5 @@
-import { constants, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { constants, zstdCompress, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
 import { messageOf } from '../errors.ts';
 
 /** Without the checksum, a changed bit may decompress to other text. */
@@ -7,6 +8,13 @@ const PARAMETERS = { [constants.ZSTD_c_compressionLevel]: 1, [constants.ZSTD_c_c
 /** For work objects, which are written once and read once. */
 export function compress(text: string | Uint8Array): Buffer {
   return zstdCompressSync(text, { params: PARAMETERS });
+}
+
+/** For those that stay after publishing. It works in another thread. */
+export function compressToKeep(bytes: Uint8Array): Promise<Buffer> {
+  return promisify(zstdCompress)(bytes, {
+    params: { ...PARAMETERS, [constants.ZSTD_c_compressionLevel]: 3 },
+  });
 }
 
 export function decompress(bytes: Uint8Array, size = 1 << 16): Buffer {

@@ -1,7 +1,14 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadContents } from '../../shared/publish/jobs/pack-contents.ts';
-import { decodeContent, encodeContent, PackWriter, readPackRows } from '../../shared/schema/pack.ts';
+import {
+  decodeContent,
+  encodeContent,
+  encodeTexts,
+  PackWriter,
+  parseAnalysis,
+  readPackRows,
+} from '../../shared/schema/pack.ts';
 import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { tempFolder } from '../support/folders.ts';
 import { fuzzing, soup } from '../web/wire.ts';
@@ -18,8 +25,8 @@ const page = fc.record({
   tokens: fc.array(text, { maxLength: 2 }),
   links: fc.array(link, { maxLength: 2 }),
   metadata: fc.record({ title: text }),
+  cooked: fc.record({ text }),
 });
-const parsed = (bytes) => JSON.parse(Buffer.from(bytes).toString());
 
 test('any choice of documents comes back from its packs as it was written', async () => {
   const store = new FileObjects(tempFolder());
@@ -32,17 +39,17 @@ test('any choice of documents comes back from its packs as it was written', asyn
         writer.addDocument({ url: `http://a.test/${9 - sequence}`, sequence }, encodeContent(content));
       const { documents } = await readPackRows(store, await writer.write(store, `${number}/`));
       expect(documents).toHaveLength(pages.length);
-      for (const { sequence, content } of documents)
-        if (pages[sequence][1]) wanted.push({ at: content, written: pages[sequence][0] });
+      for (const at of documents)
+        if (pages[at.sequence][1]) wanted.push({ at, written: pages[at.sequence][0] });
     }
-    const contents = await loadContents(store, wanted.map(({ at }) => at).reverse());
+    const decode = await loadContents(store, wanted.map(({ at }) => at).reverse());
     for (const { at, written } of wanted) {
-      const { metadata, links } = contents.parsed(at);
-      const { htmlJson, tokensJson } = contents.lines(at);
-      expect(contents.parsed(at)).toMatchObject({ metadata, links });
-      expect([parsed(htmlJson), parsed(tokensJson), metadata]).toEqual([
+      const { html, tokens, analysis } = decode(at);
+      const { metadata, links, cooked } = parseAnalysis(analysis);
+      expect([String(html), String(tokens), cooked.text, metadata]).toEqual([
         written.html.toWellFormed(),
         written.tokens.join(' ').toWellFormed(),
+        written.cooked.text.toWellFormed(),
         written.metadata,
       ]);
       expect(new Set(links.map((line) => /^(\S+)\ta,href\t[01]\t\P{Cc}*$/u.exec(line)?.[1]))).toEqual(
@@ -54,18 +61,18 @@ test('any choice of documents comes back from its packs as it was written', asyn
 });
 
 test('a damaged or cut content is an error, and never another text', async () => {
-  const written = { html: '<p>The tide rises, the tide falls.', tokens: ['The', 'tide'], links: [] };
-  const sound = encodeContent(written);
+  const sound = encodeTexts(['<p>The tide rises, the tide falls.', 'The tide', 'The tide rises']);
+  const decode = (texts) => decodeContent(Buffer.from('{}'), texts);
   const property = fc.property(fc.nat(sound.length - 1), fc.nat(8), (at, bit) => {
     const bytes = Buffer.from(bit === 8 ? sound.subarray(0, at) : sound);
     if (bit < 8) bytes[at] ^= 1 << bit;
-    let content = decodeContent(sound);
+    let content = decode(sound);
     try {
-      content = decodeContent(bytes);
+      content = decode(bytes);
     } catch (error) {
       expect(error.message).toMatch(/is damaged/);
     }
-    expect(content).toEqual(decodeContent(sound));
+    expect(content).toEqual(decode(sound));
   });
   await fc.assert(property, fuzzing);
 });

@@ -28,7 +28,7 @@ const ARCHIVE = 'raw/test.warc.gz';
 export async function publish(
   folder,
   found,
-  { perPack = 1000, limits, since, arrange = (all) => all, dies, task } = {},
+  { perPack = 1000, limits, since, arrange = (all) => all, dies, task, afterPack } = {},
 ) {
   const collection = new FileObjects(folder);
   const work = task?.work ?? new FileObjects(join(folder, '.work'));
@@ -41,6 +41,7 @@ export async function publish(
     const writer = new PackWriter();
     for (const add of rest.splice(0, perPack)) add(writer);
     packs.push(await writer.write(work, `packs/${packs.length}-`));
+    afterPack?.(packs.at(-1), packs.length - 1);
   }
   const archives = archive.length > 0 ? [{ key: ARCHIVE, size: archive.length }] : [];
   const crawled = async () => ({

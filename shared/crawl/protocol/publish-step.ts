@@ -1,16 +1,19 @@
 import pMap from 'p-map';
 import type { PublishStep } from '../../publish/publish-task.ts';
 import { deleteStaged } from '../../schema/manifest.ts';
+import { TEXTS } from '../../schema/pack.ts';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import { LostLeaseError } from '../../storage/lease.ts';
 import { readJson } from '../../storage/stored-json.ts';
 import { RESPONSES } from '../analysis/capture.ts';
 import { readCommits } from './commits.ts';
-import { type PublishResult, readCrawl, type TaskResult, totalCounts } from './crawl-state.ts';
+import { type PublishResult, readCrawl, type StepPlan, type TaskResult, totalCounts } from './crawl-state.ts';
 import { runLeasedTask, type Task, type TaskMessage } from './leased-task.ts';
 import type { PublishPlatform } from './platform.ts';
 
 const SWEPT_AT_ONCE = 10_000;
+/** Under these limits, every response that was fetched is settled before the crawl ends. */
+const LEAVE_NONE_WAITING = ['maxDepth', 'maxRenders', 'maxRendersPerSite'];
 
 export function runPublishMessage(platform: PublishPlatform, message: TaskMessage): Promise<void> {
   return runLeasedTask(platform, message, (task) => {
@@ -71,17 +74,28 @@ function fenced({ platform, crawl, lease }: Task<PublishPlatform>): ObjectStore 
   };
 }
 
+/** Tells which of the committed objects a crawl that has published can do without. */
+function spareObjects(plan: StepPlan): (key: string) => boolean {
+  const limits = plan.limitsReached.filter((limit) => limit !== 'maxTemplatesPerSite');
+  // Where the web is still there to ask, only a crawl that was cut short has a use for the responses that it imported.
+  const needsImports =
+    limits.length > 0 || (plan.source === 'archive' && Boolean(totalCounts(plan)['outcome.excluded']));
+  const mayHaveWaiting = limits.some((limit) => !LEAVE_NONE_WAITING.includes(limit));
+  return (key) => {
+    // The collection has them now. After a snapshot another publish is sure to come, which would copy them back.
+    if (key.endsWith(TEXTS)) return !limits.includes('snapshot');
+    return key.endsWith(RESPONSES) && !(key.startsWith('import/') ? needsImports : mayHaveWaiting);
+  };
+}
+
 /** Removes what nothing points to any more. What a reopened crawl needs stays. */
 async function sweep({ platform, crawl, plan }: Task<PublishPlatform>): Promise<TaskResult> {
   const work = platform.work(crawl);
   const folderOf = (key: string): string => key.split('/', 2).join('/');
   const kept = new Set((await readCommits(work, plan)).map(({ key }) => folderOf(key)));
-  // Where the web is still there to ask, only a crawl that was cut short has a use for the responses that it stored.
-  const needsResponses =
-    plan.limitsReached.some((limit) => limit !== 'maxTemplatesPerSite') ||
-    (plan.source === 'archive' && Boolean(totalCounts(plan)['outcome.excluded']));
+  const isSpare = spareObjects(plan);
   const isNeeded = (key: string): boolean =>
-    (needsResponses || !key.endsWith(RESPONSES)) && (key.startsWith('import/') || kept.has(folderOf(key)));
+    !isSpare(key) && (key.startsWith('import/') || kept.has(folderOf(key)));
   const record = (await readCrawl(platform.records, crawl))?.value;
   // A sweep that outlived its lease must not touch what a reopened crawl has written since.
   if (record?.kind !== 'sweep' || record.generation !== plan.generation) return {};

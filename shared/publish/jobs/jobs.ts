@@ -9,14 +9,16 @@ import type { ScratchDatabase } from '../engine/scratch-database.ts';
 import type { PublishTask } from '../publish-task.ts';
 import type { ShardSelects } from '../sql/shards.ts';
 import { JobOutput, type Placement } from './job-output.ts';
-import { readEarlier, readEarlierLines, readPacks } from './packs.ts';
+import { readPacks } from './packs.ts';
 import { rankGraph } from './pagerank.ts';
 import { writePages } from './pages.ts';
+import { readEarlier, readEarlierLines, restoreTexts } from './published.ts';
 
 const JOBS = {
   readPacks,
   readEarlier,
   readEarlierLines,
+  restoreTexts,
   writePages,
   writeShard,
   rankGraph,

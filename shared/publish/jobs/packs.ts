@@ -1,12 +1,10 @@
-/** The jobs that turn what a crawl committed into relations. */
+/** The job that turns what a crawl committed into relations. */
 import { pMapIterable } from 'p-map';
-import { sqlPath } from '../../collection/database.ts';
 import { shortDigest } from '../../collection/digests.ts';
 import { warcColumnsOf } from '../../collection/warc-records.ts';
 import { type Pack, type PackedDocument, readPackRows } from '../../schema/pack.ts';
 import { siteOf } from '../../web/urls.ts';
 import { type Columns, columnsOf } from '../engine/relation.ts';
-import { type CookedTexts, pageLines } from '../pages/page-change.ts';
 import type { JobOutput } from './job-output.ts';
 
 const INDEX_PAGE = /^([^?]*\/)(?:index\.html?|default\.htm)$/i;
@@ -105,30 +103,6 @@ export async function readPacks(
   output.addRelation('packed_fetches', fetches);
   output.addRelation('packed_stylesheets', stylesheets);
   output.addRelation('packed_templates', templates);
-}
-
-/** Reads one shard of `documents` of the collection that the crawl refreshes. */
-export async function readEarlier(output: JobOutput, { path }: { path: string }): Promise<void> {
-  const copy = output.database.newPath();
-  await output.task.earlier?.download(path, copy);
-  const select = `SELECT url, doc_key, doc_id, content_digest FROM read_parquet(${sqlPath(copy)})`;
-  output.addRelation('earlier', { select, inputs: {} });
-}
-
-/** Reads one shard of its `cooked`. */
-export async function readEarlierLines(
-  output: JobOutput,
-  { path, hasMedia }: { path: string; hasMedia: boolean },
-): Promise<void> {
-  const copy = output.database.newPath();
-  await output.task.earlier?.download(path, copy);
-  const lines = output.rowFile(columnsOf({ doc_id: 'string', lines: 'string' }));
-  const pages = await output.database.rows<CookedTexts & { doc_id: string }>(
-    `FROM read_parquet(${sqlPath(copy)})`,
-  );
-  for (const page of pages)
-    lines.add({ doc_id: page.doc_id, lines: JSON.stringify(pageLines(page, hasMedia)) });
-  output.addRelation('earlier_lines', lines);
 }
 
 function documentRow(entry: number, document: PackedDocument): object {

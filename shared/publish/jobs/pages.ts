@@ -1,6 +1,6 @@
 /** The job that reads the contents of one shard of pages. No other does. */
 import { setImmediate } from 'node:timers/promises';
-import type { PackedDocument } from '../../schema/pack.ts';
+import { type DecodedContent, type PackedDocument, parseAnalysis } from '../../schema/pack.ts';
 import { TABLES } from '../../schema/tables.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import { columnsOf, type Relation } from '../engine/relation.ts';
@@ -9,7 +9,7 @@ import { DERIVED_COLUMNS, pageTables, rowsOfPage } from '../pages/page-rows.ts';
 import { learnSite, type PackedPage, type SiteKnowledge } from '../pages/site-knowledge.ts';
 import { type JobOutput, plainColumns } from './job-output.ts';
 import { minHashOf } from './min-hash.ts';
-import { type Contents, loadContents } from './pack-contents.ts';
+import { loadContents } from './pack-contents.ts';
 import type { RowFile } from './row-file.ts';
 
 /** A very large page takes much memory both to write and to finish, so its shard does one after the other. */
@@ -56,26 +56,20 @@ interface Page {
   head: PackedDocument;
   /** In a refresh: the `PageLines` that it had, as JSON. */
   earlier_lines?: string | null;
+  /** Where its pack's texts have been swept: the `Locator` of the restored ones, as JSON. */
+  restored: string | null;
+  analysis: DecodedContent['analysis'];
 }
 
-export async function writePages(output: JobOutput, { shard }: { shard: Relation }): Promise<void> {
-  const { database, task } = output;
+export async function writePages(output: JobOutput, shard: Relation): Promise<void> {
+  const { database } = output;
   const select = await database.bind({ select: 'FROM shard ORDER BY doc', inputs: { shard } });
-  const rows = await database.rows<Omit<Page, 'head'> & { head: string }>(select);
-  const pages = rows.splice(0).map((row): Page => ({ ...row, head: JSON.parse(row.head) }));
-  const contents = await loadContents(
-    task.work,
-    pages.map(({ head }) => head.content),
-  );
-
-  const [normalized, tokenized] = [TABLES.normalized, TABLES.tokenized].map((table) =>
-    output.rowFile(plainColumns(table)),
-  ) as [RowFile, RowFile];
-  for (const { doc_id, head } of pages.filter(({ is_own }) => is_own)) {
-    const { htmlJson, tokensJson } = contents.lines(head.content);
-    normalized.addEncoded(doc_id, 'html', htmlJson);
-    tokenized.addEncoded(doc_id, 'tokens', tokensJson);
+  const pages = await database.rows<Page>(select);
+  for (const page of pages) {
+    page.head = JSON.parse(String(page.head));
+    if (page.restored) page.head.texts = JSON.parse(page.restored);
   }
+  const [normalized, tokenized] = await copyTexts(output, pages);
   const addCopies = (): void => {
     output.addShard(TABLES.normalized, normalized);
     output.addShard(TABLES.tokenized, tokenized);
@@ -83,19 +77,34 @@ export async function writePages(output: JobOutput, { shard }: { shard: Relation
   // These are the largest files, and another core writes them while this one chooses the main text.
   const isLarge = pages.some(({ head }) => head.content.size >= LARGE_CONTENT);
   if (!isLarge) addCopies();
-  await finishPages(output, pages, contents);
+  await finishPages(output, pages);
   if (isLarge) addCopies();
 }
 
-async function finishPages(output: JobOutput, pages: Page[], contents: Contents): Promise<void> {
+/** Gives the rows of `normalized` and `tokenized`, and leaves each page with its analysis. */
+async function copyTexts(output: JobOutput, pages: Page[]): Promise<[RowFile, RowFile]> {
+  const decode = await loadContents(
+    output.task.work,
+    pages.map(({ head }) => head),
+  );
+  const normalized = output.rowFile(plainColumns(TABLES.normalized));
+  const tokenized = output.rowFile(plainColumns(TABLES.tokenized));
+  for (const page of pages) {
+    const { html, tokens, analysis } = decode(page.head);
+    page.analysis = analysis;
+    if (!page.is_own) continue;
+    normalized.addText(page.doc_id, html);
+    tokenized.addText(page.doc_id, tokens);
+  }
+  return [normalized, tokenized];
+}
+
+async function finishPages(output: JobOutput, pages: Page[]): Promise<void> {
   const tables = Object.entries(pageTables(output.task.settings)).map(([name, table]) => {
     return { name, table, file: output.rowFile(plainColumns(table)) };
   });
   const [facts, bands, links] = [output.rowFile(FACTS), output.rowFile(BANDS), output.rowFile(PAGE_LINKS)];
-  for (const [{ doc, doc_id, site_number, shard, earlier_lines }, page, site] of withKnowledge(
-    pages,
-    contents,
-  )) {
+  for (const [{ doc, doc_id, site_number, shard, earlier_lines }, page, site] of withKnowledge(pages)) {
     const { document, texts, tables: rows } = rowsOfPage(doc_id, page, site);
     for (const { name, file } of tables) for (const row of rows[name] ?? []) file.add(row);
     const { signature, buckets } = minHashOf(texts.main_text);
@@ -115,27 +124,27 @@ async function finishPages(output: JobOutput, pages: Page[], contents: Contents)
   output.addRelation('page_links', links);
 }
 
-function* withKnowledge(pages: Page[], contents: Contents): Generator<[Page, PackedPage, SiteKnowledge]> {
+function* withKnowledge(pages: Page[]): Generator<[Page, PackedPage, SiteKnowledge]> {
   for (const ofSite of Map.groupBy(pages, ({ site_number }) => site_number).values()) {
-    const unpack = unpackerOf(contents);
+    const unpack = unpacker();
     const sampleBy = (rank: 'first_rank' | 'spread_rank') => (): IteratorObject<PackedPage> =>
       ofSite
         .filter((page) => page[rank] !== null)
         .sort((a, b) => Number(a[rank]) - Number(b[rank]))
         .values()
         .map(unpack);
-    const site = learnSite(sampleBy('first_rank'), sampleBy('spread_rank'));
+    const site = learnSite(ofSite.length, sampleBy('first_rank'), sampleBy('spread_rank'));
     for (const page of ofSite) if (page.is_own) yield [page, unpack(page), site];
   }
 }
 
 /** A page of both samples is read three times, so while there is room it is parsed once. */
-function unpackerOf(contents: Contents): (page: Page) => PackedPage {
+function unpacker(): (page: Page) => PackedPage {
   const parsed = new Map<Page, PackedPage>();
   let room = PARSED_BYTES;
   return (page) => {
     const { head } = page;
-    const unpacked = parsed.get(page) ?? { head, content: contents.parsed(head.content) };
+    const unpacked = parsed.get(page) ?? { head, content: parseAnalysis(page.analysis) };
     if (!parsed.has(page) && (page.first_rank ?? page.spread_rank) !== null && head.content.size <= room) {
       room -= head.content.size;
       parsed.set(page, unpacked);

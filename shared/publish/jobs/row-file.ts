@@ -3,6 +3,8 @@ import { sqlColumns, sqlPath, sqlText } from '../../collection/database.ts';
 import type { Columns } from '../engine/relation.ts';
 
 const BUFFER_BYTES = 1 << 20;
+/** Next to no text has it, so next to none needs escaping. */
+const QUOTE = '\x02';
 
 /** Rows on their way from JavaScript to DuckDB. They pass through a scratch file, not through memory. */
 export class RowFile {
@@ -30,9 +32,11 @@ export class RowFile {
     this.#addRow(`${json.includes('\\ud') ? JSON.stringify(row, wellFormed) : json}\n`);
   }
 
-  /** A row of a document's ID and one value that is JSON already. */
-  addEncoded(docId: string, column: string, json: Uint8Array): void {
-    this.#addRow(`{"doc_id":"${docId}","${column}":`, json, '}\n');
+  /** A row of a document's ID and a text, which is copied as it is. */
+  addText(docId: string, text: string | Buffer): void {
+    this.#format = 'tsv';
+    const quoted = text.includes(QUOTE) ? text.toString().replaceAll(QUOTE, QUOTE + QUOTE) : text;
+    this.#addRow(`${docId}\t${QUOTE}`, quoted, `${QUOTE}\n`);
   }
 
   /** In place of `add`, where rows are very many: the values with tabs between, and none of them null. */
@@ -49,8 +53,8 @@ export class RowFile {
     if (this.#format === 'json') {
       return `FROM read_json(${source}, format = 'newline_delimited', maximum_object_size = ${longest})`;
     }
-    return `FROM read_csv(${source}, delim = '\t', quote = '', escape = '', header = false, auto_detect = false,
-      max_line_size = ${longest}, force_not_null = [${this.#columns.map(({ name }) => sqlText(name)).join(', ')}])`;
+    return `FROM read_csv(${source}, delim = '\t', quote = '${QUOTE}', escape = '${QUOTE}', new_line = '\\n',
+      header = false, auto_detect = false, max_line_size = ${longest}, buffer_size = ${2 * longest}, force_not_null = [${this.#columns.map(({ name }) => sqlText(name)).join(', ')}])`;
   }
 
   #addRow(...pieces: (string | Uint8Array)[]): void {

@@ -21,12 +21,16 @@ export interface SiteKnowledge {
 
 /** Each call of a sample decodes the pages anew, one at a time, so that they are never all in memory. */
 export function learnSite(
+  pages: number,
   sample: () => IteratorObject<PackedPage>,
   spreadSample: () => IteratorObject<PackedPage>,
 ): SiteKnowledge {
   return {
     evidence: gatherEvidence(
-      sample().map(({ head, content }) => ({ cooked: content.cooked, templateId: head.templateId })),
+      // Nothing recurs in a site of one page.
+      pages > 1
+        ? sample().map(({ head, content }) => ({ cooked: content.cooked, templateId: head.templateId }))
+        : [],
     ),
     extractors: learnExtractors(() =>
       spreadSample().map(({ head: { url, templateId }, content: { extracted } }) => ({

@@ -50,10 +50,14 @@ export function numberPages(shardBytes: number): Record<string, string> {
 
 export const LARGEST_NUMBER = `SELECT max(greatest(site_number, pages)) AS largest FROM numbered_sites`;
 
-/** Each shard's own pages, and the samples of its sites where they lie in other shards. */
+/**
+ * Each shard's own pages, and the samples of its sites where they lie in other shards. In a refresh, a page whose body
+ * is another comes with its earlier lines.
+ */
 export const PAGE_SHARDS = `
-  SELECT doc, doc_id, site_number, shard, is_own, first_rank, spread_rank, head, url, content_digest
-  FROM packed_documents
+  SELECT doc, wanted.doc_id, site_number, shard, is_own, first_rank, spread_rank, head,
+    restored.texts AS restored, earlier_lines.lines AS earlier_lines
+  FROM packed_documents AS page
   JOIN (
     SELECT pages.entry, doc, doc_id, site_number, shard, true AS is_own, first_rank, spread_rank
     FROM pages LEFT JOIN samples ON samples.entry = pages.entry
@@ -63,13 +67,9 @@ export const PAGE_SHARDS = `
     JOIN samples ON samples.entry = pages.entry
     JOIN (SELECT DISTINCT site_number, shard FROM pages) AS other
       ON other.site_number = pages.site_number AND other.shard <> pages.shard
-  ) AS wanted ON wanted.entry = packed_documents.entry`;
-
-/** The same in a refresh, with the earlier lines of each page whose body is another. */
-export const REFRESHED_PAGE_SHARDS: string = `
-  SELECT page.*, earlier_lines.lines AS earlier_lines
-  FROM (${PAGE_SHARDS}) AS page
-  LEFT JOIN earlier ON page.is_own AND earlier.url = page.url AND earlier.content_digest <> page.content_digest
+  ) AS wanted ON wanted.entry = page.entry
+  LEFT JOIN restored ON restored.url = page.url AND restored.sequence = page.sequence
+  LEFT JOIN earlier ON is_own AND earlier.url = page.url AND earlier.content_digest <> page.content_digest
   LEFT JOIN earlier_lines ON earlier_lines.doc_id = earlier.doc_id`;
 
 /** Every URL that stands for a document. `final_url` is null where it is the document's own. */

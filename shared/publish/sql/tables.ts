@@ -58,9 +58,6 @@ export const CHANGES: string = `
   FULL JOIN earlier ON earlier.url = facts.url
   LEFT JOIN fetches ON fetches.url = earlier.url`;
 
-/** For a crawl that refreshes nothing. */
-export const NO_CHANGES = `SELECT '' AS url, '' AS site, '' AS doc_key, '' AS doc_id, '' AS earlier_doc_id, '' AS change WHERE false`;
-
 /** The relations that are cut by site, with the tables that each gives. */
 export const BY_SITE: Record<string, ShardSelects['tables']> = {
   sites: { sites: 'FROM shard ORDER BY site', sitelist: 'FROM shard ORDER BY site' },

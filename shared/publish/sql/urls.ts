@@ -13,7 +13,12 @@ const RETRACTIONS: Outcome[] = [
   'login_lost',
 ];
 
-/** Of a URL's rows, the last holds. */
+const DOCUMENT_OUTCOMES: Outcome[] = ['ok', 'truncated', 'too_large'];
+
+/**
+ * Of a URL's rows, the last holds. A document that one publish leaves out is in no later one, whatever is crawled
+ * in between, so its texts can be swept.
+ */
 export const DECIDE_URLS = {
   last_fetches: `
     SELECT * FROM packed_fetches
@@ -23,13 +28,16 @@ export const DECIDE_URLS = {
     SELECT entry, site, url, doc_key, folder_url, content_digest, weight, bytes, status, fetched_at, sequence, template_id
     FROM packed_documents
     WHERE entry IN (SELECT max(entry) FROM packed_documents GROUP BY url)
-      AND url NOT IN (SELECT url FROM last_fetches WHERE outcome IN ${sqlList(RETRACTIONS)})`,
+      AND url NOT IN (
+        SELECT url FROM packed_fetches WHERE outcome IN ${sqlList([...DOCUMENT_OUTCOMES, ...RETRACTIONS])}
+        GROUP BY url HAVING max_by(outcome, entry) IN ${sqlList(RETRACTIONS)}
+      )`,
 
   // An index.html with the same body as its folder.
   folded: `
-    SELECT page.site, page.url, page.status, page.folder_url, page.fetched_at
+    SELECT DISTINCT page.site, page.url, page.status, page.folder_url, page.fetched_at
     FROM last_documents AS page
-    JOIN last_documents AS folder ON folder.url = page.folder_url AND folder.content_digest = page.content_digest`,
+    JOIN packed_documents AS folder ON folder.url = page.folder_url AND folder.content_digest = page.content_digest`,
 
   fetches: `
     SELECT site, url, outcome, status, detail, target_url, fetched_at
