@@ -33,6 +33,8 @@ export function analyseOnce(task: AnalysisTask, time: VirtualTime): Promise<Anal
     settings.js,
     settings.render,
     rendering?.kind,
+    task.maySkim,
+    task.skimmedStylesheets !== undefined,
     task.scripted,
     ...texts,
   ].join();

@@ -1,6 +1,7 @@
 import { LONGEST_OUTAGE_MS } from '../../shared/crawl/sources/outages.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
+import { ASSETS_PER_DELAY } from '../../shared/web/politeness/limits.ts';
 import { Operator } from './operator.ts';
 import { lightPublisher, realPublisher } from './publishers.ts';
 import { type Scenario, UNDISTURBED } from './scenario.ts';
@@ -112,7 +113,8 @@ function* hasteIn(requests: Request[]): Iterable<string> {
     for (const [index, { url, began }] of all.entries()) {
       const gap = began - (all[index - 1]?.ended ?? 0);
       const isSlow = host === SLOW_HOST.name && !url.endsWith('/robots.txt');
-      if (gap < (isSlow ? SLOW_HOST.crawlDelayMs : DELAY_MS)) yield `${url} was asked for after ${gap} ms`;
+      const delay = url.endsWith('.css') ? DELAY_MS / ASSETS_PER_DELAY : DELAY_MS;
+      if (gap < (isSlow ? SLOW_HOST.crawlDelayMs : delay)) yield `${url} was asked for after ${gap} ms`;
     }
   }
 }

@@ -138,7 +138,7 @@ class VisitLine {
   }
 
   get hasRoom(): boolean {
-    if (this.length >= this.#window) return false;
+    if (this.length >= (this.#open.turn.budgets.bodies.isHalfFull ? 1 : this.#window)) return false;
     const bytesOf = ({ result }: Visit): number => ('exchange' in result ? result.exchange.body.length : 0);
     return (
       this.length < AHEAD.pages ||
@@ -196,6 +196,7 @@ class VisitLine {
       kept = await settleVisit(this.#open, visit);
     } finally {
       turn.budgets.pages.release(kept);
+      visit.place?.leave();
     }
     this.#visits.shift();
     const alone = isolatesPages(turn) || site.blockPages > 0 || (scope.probe && !site.passedProbe);

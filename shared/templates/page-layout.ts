@@ -36,6 +36,8 @@ export interface LayoutInput {
   settings: LayoutSettings;
   /** The answer to an earlier call that asked for a render. A budget that forbids one gives `failed`. */
   rendering?: RenderResult;
+  /** The stylesheets of a render that was made before any call. It counts only if they are the page's. */
+  renderedWith?: string[];
 }
 
 export interface RenderNeed {
@@ -82,7 +84,7 @@ export function layOutPage(input: LayoutInput): RenderNeed | PageLayout {
 
   if (reason === 'miss' && room === 0)
     return domOnly(outline, 'the site has reached its limit of templates', lookup);
-  const rendering = outline.length > MAX_RENDERED_NODES ? TOO_LARGE : input.rendering;
+  const rendering = outline.length > MAX_RENDERED_NODES ? TOO_LARGE : renderingOf(input, page);
   if (reason && !rendering) return { kind: 'render', reason, stylesheets: page.stylesheets, lookup };
   if (reason && rendering?.kind === 'boxes') {
     const view = renderedView(outline, rendering.boxes, coherence);
@@ -97,6 +99,10 @@ export function layOutPage(input: LayoutInput): RenderNeed | PageLayout {
   const { areas } = readView(outline, hit.view);
   areas.struck = struckElements(hit.template.strikes ?? [], outline, page.keys);
   return { kind: 'done', layout: 'cached', templateId: hit.template.id, areas, lookup };
+}
+
+function renderingOf({ rendering, renderedWith }: LayoutInput, page: StyledPage): RenderResult | undefined {
+  return !renderedWith || renderedWith.join() === page.stylesheets.join() ? rendering : undefined;
 }
 
 function describePage(outline: Outline, dom: Document, url: string): StyledPage {

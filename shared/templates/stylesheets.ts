@@ -1,11 +1,14 @@
 import { isTag, isText } from 'domhandler';
 import { type Document, type Element, walk } from '../page/dom/dom.ts';
+import { VIEWPORT } from '../page/layout/box-tree.ts';
 import { normalizeUrl } from '../web/urls.ts';
 
 const MAX_STYLESHEETS = 60;
 const COMMENT = /\/\*[\s\S]*?(?:\*\/|$)/g;
 const IMPORT =
   /@import\s*(?:url\(\s*)?(?:"([^"\n]{1,2000})"|'([^'\n]{1,2000})'|([^\s"');]{1,2000}))([^;{\n]{0,200})/gi;
+const OTHER_MEDIUM = /^\s*(only\s+)?(print|speech|aural|handheld|braille)\b/i;
+const MAX_WIDTH = /^\s*(?:(?:only\s+)?(?:screen|all)\s+and\s*)?\(\s*max-width\s*:\s*([\d.]+)px\s*\)\s*$/i;
 
 export interface PageStyles {
   /** Normalized URLs of the stylesheets that a screen loads. */
@@ -54,7 +57,7 @@ function isScreenStylesheet({ attribs }: Element): boolean {
 function isForScreen(media = ''): boolean {
   return !media
     .split(',')
-    .every((query) => /^\s*(only\s+)?(print|speech|aural|handheld|braille)\b/i.test(query));
+    .every((query) => OTHER_MEDIUM.test(query) || Number(MAX_WIDTH.exec(query)?.[1]) < VIEWPORT.width);
 }
 
 function resolve(hrefs: string[], base: string): string[] {

@@ -23,7 +23,7 @@ const RENDER_MS = 30_000;
 const SCRIPT_MS = 30_000;
 /** A tab's memory creeps up. */
 const LOADS_PER_TAB = 200;
-const TABS = Math.min(4, Math.ceil(availableParallelism() / 2));
+const TABS = Math.min(4, availableParallelism());
 const SCRIPTED_PAGES = 4;
 
 export class ChromiumRenderer implements Renderer {
@@ -41,7 +41,7 @@ export class ChromiumRenderer implements Renderer {
 
   async render(request: RenderRequest): Promise<RenderResult> {
     try {
-      return { kind: 'boxes', boxes: await this.#inTab((tab) => tab.boxes(request)) };
+      return { kind: 'boxes', boxes: await this.#inTab(false, (tab) => tab.boxes(request)) };
     } catch (error) {
       return { kind: 'failed', reason: messageOf(error) };
     }
@@ -49,7 +49,7 @@ export class ChromiumRenderer implements Renderer {
 
   /** A PNG of a stored page as `render` lays it out, so that its areas can be drawn over it. Rejects on failure. */
   screenshot(request: RenderRequest, region?: Rect): Promise<Uint8Array> {
-    return this.#inTab((tab) => tab.screenshot(request, region));
+    return this.#inTab(true, (tab) => tab.screenshot(request, region));
   }
 
   async script(request: ScriptRequest): Promise<ScriptResult> {
@@ -73,7 +73,7 @@ export class ChromiumRenderer implements Renderer {
     return this.#chromium.close();
   }
 
-  #inTab<T>(use: (tab: RenderTab) => Promise<T>): Promise<T> {
+  #inTab<T>(paints: boolean, use: (tab: RenderTab) => Promise<T>): Promise<T> {
     const run = (): Promise<T> => {
       let tab: RenderTab | undefined;
       let isSound = false;
@@ -81,7 +81,9 @@ export class ChromiumRenderer implements Renderer {
         this.#options.renderMs ?? RENDER_MS,
         async (browser) => {
           this.#idleTabs = this.#idleTabs.filter((idle) => idle.browser === browser && idle.isAlive);
-          tab = this.#idleTabs.pop() ?? (await RenderTab.open(browser));
+          const at = this.#idleTabs.findLastIndex((idle) => idle.paints === paints);
+          tab =
+            at < 0 ? await RenderTab.open(browser, paints) : (this.#idleTabs.splice(at, 1)[0] as RenderTab);
           const result = await use(tab);
           isSound = tab.loads < LOADS_PER_TAB;
           return result;

@@ -31,6 +31,7 @@ export class RenderTab {
   readonly #session: CDPSession;
   readonly #targetId: string;
   readonly browser: Browser;
+  readonly paints: boolean;
   #request: RenderRequest | undefined;
   #isServed = false;
   #loaded = new Set<string>();
@@ -39,8 +40,9 @@ export class RenderTab {
   loads = 0;
   isAlive = true;
 
-  private constructor(browser: Browser, session: CDPSession, targetId: string) {
+  private constructor(browser: Browser, session: CDPSession, targetId: string, paints: boolean) {
     this.browser = browser;
+    this.paints = paints;
     this.#session = session;
     this.#targetId = targetId;
     session.on('Fetch.requestPaused', (paused) => void this.#answer(paused).catch(() => {}));
@@ -55,13 +57,18 @@ export class RenderTab {
     });
   }
 
-  static async open(browser: Browser): Promise<RenderTab> {
+  /** Only a screenshot needs a tab that paints, which is a quarter of a render's work. */
+  static async open(browser: Browser, paints: boolean): Promise<RenderTab> {
     const { targetId, session } = await withRoot(browser, async (root) => {
-      const { targetId } = await root.send('Target.createTarget', { url: 'about:blank' });
+      const blank = { url: 'about:blank' };
+      // Such a tab makes a frame only when it is asked to. Not every build of Chrome has them.
+      const { targetId } = await root
+        .send('Target.createTarget', { ...blank, enableBeginFrameControl: !paints })
+        .catch(() => root.send('Target.createTarget', blank));
       const { targetInfo } = await root.send('Target.getTargetInfo', { targetId });
       return { targetId, session: (await root.connection()?.createSession(targetInfo)) as CDPSession };
     });
-    const tab = new RenderTab(browser, session, targetId);
+    const tab = new RenderTab(browser, session, targetId, paints);
     await Promise.all([
       session.send('Page.enable'),
       session.send('Page.setLifecycleEventsEnabled', { enabled: true }),
@@ -129,6 +136,8 @@ export class RenderTab {
     if (!url) throw new Error('the page has no http or https URL');
     const { loaderId = '', errorText } = await this.#session.send('Page.navigate', {
       url: withoutRoute(url),
+      // For a typed URL of another site, Chromium would start another process.
+      transitionType: 'link',
     });
     if (errorText) throw new Error(`the page did not load: ${errorText}`);
     while (!this.#loaded.has(loaderId)) {

@@ -33,6 +33,10 @@ export interface AnalysisTask {
   /** The DOM that the page's scripts left. */
   scripted?: string;
   rendering?: RenderResult;
+  /** The page is its site's first, and may be rendered before it is parsed. */
+  maySkim?: boolean;
+  /** The stylesheets that skimming found, when `rendering` was made with those. */
+  skimmedStylesheets?: string[];
   /** Whether a policy wants to see the page. */
   observe: boolean;
   /** And to see it as a page of search results. */
@@ -74,8 +78,16 @@ export interface AnalysedPage {
   founded?: Template;
 }
 
+/** All that a render needs, read from the markup with no parse. */
+export interface SkimmedPage {
+  kind: 'skimmed';
+  html: string;
+  stylesheets: string[];
+}
+
 export type Analysis =
   | AnalysedPage
+  | SkimmedPage
   | { kind: 'refused'; outcome: Outcome; detail?: string }
   | { kind: 'needs-scripts'; facts: PageFacts; html: string; skeleton: string }
   | { kind: 'needs-render'; facts: PageFacts; lookup: Lookup; html: string; stylesheets: string[] };

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { skimMarkup } from '../../browser/render/layout-markup.ts';
 import { messageOf } from '../../errors.ts';
 import { PageLimitError, parsePage } from '../../page/dom/dom.ts';
 import { extractPage } from '../../page/extractors/extraction.ts';
@@ -34,6 +35,7 @@ import type { Analysis, AnalysisTask, PageFacts, SharedTemplate } from './analys
 import { cleanLinks, relatedLinks } from './link-urls.ts';
 import { type PageSource, readSource } from './page-source.ts';
 import { searchFacts } from './search-facts.ts';
+import { skimPage } from './skim.ts';
 
 const parsedTemplates = new LRUCache<string, Template>({ maxSize: 32 << 20 });
 
@@ -44,7 +46,9 @@ export async function analysePage(
 ): Promise<Analysis> {
   try {
     const source = await readSource(task.exchange, task.settings);
-    return source.kind === 'refused' ? source : await analyseSource(task, source, extractors);
+    if (source.kind === 'refused') return source;
+    const skimmed = task.maySkim && source.isHtml ? skimPage(task.exchange, source.html) : undefined;
+    return skimmed ?? (await analyseSource(task, source, extractors));
   } catch (error) {
     // A broken installation is no page's fault.
     if ((error as NodeJS.ErrnoException).code?.includes?.('MODULE_NOT_FOUND')) throw error;
@@ -60,7 +64,7 @@ async function analyseSource(
   source: PageSource,
   extractors: readonly Extractor[],
 ): Promise<Analysis> {
-  const { exchange, settings, rendering, scripted } = task;
+  const { exchange, settings, rendering, skimmedStylesheets, scripted } = task;
   const { dom, html } = parsePage(scripted ?? source.html);
   const normalized = source.isHtml ? html : source.text;
   const factsBeforeLayout = async (): Promise<PageFacts> =>
@@ -80,13 +84,21 @@ async function analyseSource(
     dom,
     templates: task.templates.map(parseTemplate),
     settings: source.isHtml ? settings : { ...settings, render: 'never' },
-    rendering,
+    // A page that was skimmed was rendered from its own markup.
+    rendering: skimmedStylesheets && html !== source.html ? undefined : rendering,
+    renderedWith: skimmedStylesheets,
   });
   const { lookup } = layout;
   if (layout.kind === 'render') {
     // The facts come first, so that a page that will not be kept costs no render.
     const facts = await factsBeforeLayout();
-    return { kind: 'needs-render', facts, lookup, html, stylesheets: layout.stylesheets };
+    return {
+      kind: 'needs-render',
+      facts,
+      lookup,
+      html: skimMarkup(html).html,
+      stylesheets: layout.stylesheets,
+    };
   }
   const selection = selectContent(source.isHtml ? settings.selectors : WHOLE_DOCUMENT, dom, exchange.url);
   const page = new Page(exchange.url, dom, hideExcepted(layout.areas, selection));

@@ -1,5 +1,6 @@
+import { constants, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
 import type { Exchange } from '../../web/http/exchange.ts';
-import { decodeRecord, encodeExchange, exchangeOf } from '../../web/warc/warc.ts';
+import { decodeRecord, exchangeOf } from '../../web/warc/warc.ts';
 
 /** A response with the WARC fields that came with it. Field names are lower-case. */
 export interface Capture {
@@ -36,16 +37,39 @@ export type Use =
 /** Ends the keys of the work objects that hold packed captures and nothing else, and so can be swept. */
 export const RESPONSES = 'responses';
 
-/** For the work store: the request's length, and the two WARC records. */
-export function packCapture({ exchange, fields }: Capture): Uint8Array {
-  const { request, response } = encodeExchange(exchange, fields);
-  const length = Buffer.alloc(4);
-  length.writeUInt32BE(request.length);
-  return Buffer.concat([length, request, response]);
+/** What a packed capture says before its bytes. */
+interface PackedHead extends Omit<Exchange, 'request' | 'head' | 'body'> {
+  fields: Capture['fields'];
+  requestLength: number;
+  headLength: number;
 }
 
-export function unpackCapture(bytes: Uint8Array): Capture {
-  const split = 4 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0);
+const FASTEST = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
+
+/** For the work store: a Zstandard frame with a line of JSON, and then the request, the head and the body. */
+export function packCapture({ exchange: { request, head, body, ...rest }, fields }: Capture): Uint8Array {
+  const packed: PackedHead = { ...rest, fields, requestLength: request.length, headLength: head.length };
+  const line = Buffer.from(`${JSON.stringify(packed)}\n`);
+  return zstdCompressSync(Buffer.concat([line, request, head, body]), FASTEST);
+}
+
+const ZSTD_MAGIC = 0x28b52ffd;
+
+export function unpackCapture(packed: Uint8Array): Capture {
+  const start = new DataView(packed.buffer, packed.byteOffset).getUint32(0);
+  if (start !== ZSTD_MAGIC) return unpackVersion1(packed, 4 + start);
+  const bytes = zstdDecompressSync(packed);
+  const requestAt = bytes.indexOf('\n') + 1;
+  const { fields, requestLength, headLength, ...rest }: PackedHead = JSON.parse(
+    bytes.toString('utf8', 0, requestAt),
+  );
+  const headAt = requestAt + requestLength;
+  const [request, head] = [bytes.subarray(requestAt, headAt), bytes.subarray(headAt, headAt + headLength)];
+  return { exchange: { ...rest, request, head, body: bytes.subarray(headAt + headLength) }, fields };
+}
+
+/** Version 1 of the crawl state has the request's length, and the two WARC records. */
+function unpackVersion1(bytes: Uint8Array, split: number): Capture {
   const response = decodeRecord(bytes.subarray(split));
   const exchange = exchangeOf(response, decodeRecord(bytes.subarray(4, split)));
   if (!exchange) throw new Error(`The stored response of ${response.url} is damaged.`);

@@ -80,7 +80,7 @@ async function probe(open: OpenSite, start: string, withScripts = false): Promis
   if ('outcome' in result || !(withScripts || isSuccess(result.exchange))) return undefined;
   turn.output.archive(result.exchange, 'evidence');
   if (!withScripts) return readFacts(turn.task, result.exchange);
-  const facts = await new PageAnalysis(open, result, readAhead(open, result)).read();
+  const facts = await new PageAnalysis(open, result, readAhead(open, result, false)).read();
   return 'outcome' in facts ? undefined : facts;
 }
 

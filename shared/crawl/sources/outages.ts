@@ -54,7 +54,7 @@ export class OutageWatch {
     this.#options = options;
   }
 
-  async fetch(request: FetchRequest, { kind, progress = {} }: Attempt): Promise<Exchange | Refusal> {
+  async fetch(request: FetchRequest, { kind, progress = {}, isAsset }: Attempt): Promise<Exchange | Refusal> {
     const { client, clock } = this.#options;
     const robots = await client.permit(request.url);
     if ('outcome' in robots) return isUnreached(robots) ? { ...robots, firstContact: true } : robots;
@@ -67,14 +67,15 @@ export class OutageWatch {
         return progress.failure;
       }
       let ms = 0;
-      const result = await client.fetch(request, progress, async (sent) => {
+      const send: PoliteOptions['send'] = async (sent) => {
         const began = clock.now();
         const answer = await (kind === 'page' && health.hasSlowUrls
           ? this.#sendBriefly(sent, health)
           : this.#options.send(sent));
         ms = clock.now() - began;
         return answer;
-      });
+      };
+      const result = await client.fetch(request, progress, send, isAsset);
       const failure = await this.#failureOf(result);
       if (!failure) {
         noteAnswer(health, kind, result, { headers: request.headers, ms });

@@ -16,5 +16,5 @@ export async function readFacts(
     observe: false,
     isLoggedIn,
   });
-  return analysis.kind === 'refused' ? undefined : analysis.facts;
+  return 'facts' in analysis ? analysis.facts : undefined;
 }

@@ -13,6 +13,8 @@ export interface Attempt {
    */
   kind: 'page' | 'last' | 'resource' | 'optional';
   progress?: FetchProgress;
+  /** A part of a page, which waits for only a share of the delay. */
+  isAsset?: boolean;
   /** No earlier collection may stand in for the body. */
   isFresh?: boolean;
 }

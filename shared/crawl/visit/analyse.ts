@@ -5,9 +5,16 @@ import { keysOf } from '../../storage/keyed-memory.ts';
 import { lookupHolds } from '../../templates/page-layout.ts';
 import { isSuccess } from '../../web/http/exchange.ts';
 import { normalizeUrl, withoutRoute } from '../../web/urls.ts';
-import type { AnalysedPage, Analysis, AnalysisTask, PageFacts } from '../analysis/analysis-task.ts';
+import type {
+  AnalysedPage,
+  Analysis,
+  AnalysisTask,
+  PageFacts,
+  SkimmedPage,
+} from '../analysis/analysis-task.ts';
 import { type Capture, FIELDS } from '../analysis/capture.ts';
 import { scriptedDomKey } from '../sources/imported.ts';
+import { sitewideOptOuts } from './judge.ts';
 import type { OpenSite } from './open-site.ts';
 import { noteScripts, type Rendered, renderPage, runScripts } from './rendering.ts';
 
@@ -32,20 +39,37 @@ interface ScriptRun extends Omit<ScriptedPage, 'kind' | 'html' | 'cookies'> {
   failure?: string;
 }
 
+type ParsedAnalysis = Exclude<Analysis, SkimmedPage>;
+
 /** After this many shells with status 404 that showed no page, and none that did, the status is believed. */
 const MOST_MISSING_SHELLS = 20;
 
 const failedScriptsKey = keysOf<Pick<ScriptRun, 'failure'>>('dom');
 const scriptNotesKey = keysOf<ScriptRun>('script-notes');
 
-export function readAhead(open: OpenSite, capture: Capture): EarlyAnalysis {
-  const { templates, turn } = open;
-  const mode = turn.source.scriptMode(capture);
-  const hasRoute = withoutRoute(capture.exchange.url) !== capture.exchange.url;
-  const analysis = analyse(open, capture, mode === 'auto' && hasRoute ? 'always' : mode);
+/** `mayBeKept` is false for a response that is only read, and so is never worth a render. */
+export function readAhead(open: OpenSite, capture: Capture, mayBeKept = true): EarlyAnalysis {
+  const { templates } = open;
+  const js = scriptModeOf(open, capture);
+  const analysis = analyse(open, capture, js, {
+    maySkim: mayBeKept && js !== 'always' && rendersFirst(open),
+  });
   // Its failure is met when the page is settled.
   analysis.catch(() => undefined);
   return { analysis, founded: templates.isLoaded ? templates.founded.length : undefined };
+}
+
+function scriptModeOf({ turn }: OpenSite, capture: Capture): AnalysisTask['settings']['js'] {
+  const mode = turn.source.scriptMode(capture);
+  const hasRoute = withoutRoute(capture.exchange.url) !== capture.exchange.url;
+  return mode === 'auto' && hasRoute ? 'always' : mode;
+}
+
+/** Whether the site's next page is sure to be a miss, with no filter that is likely to refuse it. A site risks one render so. */
+function rendersFirst({ turn: { settings }, site, scope, templates }: OpenSite): boolean {
+  const isFiltered = settings.languages.length > 0 || settings.skipOptOuts || Boolean(scope.probe);
+  const isNew = site.renders === 0 && site.documents === 0 && templates.all.length === 0;
+  return settings.render !== 'never' && isNew && !isFiltered;
 }
 
 /** Finishes an early analysis in two steps, so that a page that will not be kept costs no render. */
@@ -56,6 +80,8 @@ export class PageAnalysis {
   readonly #capture: Capture;
   #latest: EarlyAnalysis;
   #scripts: ScriptRun = {};
+  /** The render that the latest analysis was made with. */
+  #rendered: Rendered | undefined;
 
   constructor(open: OpenSite, capture: Capture, early: EarlyAnalysis) {
     this.#open = open;
@@ -65,7 +91,8 @@ export class PageAnalysis {
 
   /** What the page says, once any scripts that it needs have run. */
   async read(): Promise<PageFacts | Refusal> {
-    const first = await this.#latest.analysis;
+    const early = await this.#latest.analysis;
+    const first = early.kind === 'skimmed' ? await this.#readSkimmed(early) : early;
     if (first.kind === 'refused') return first;
     if (first.kind !== 'needs-scripts' || !this.#mayRunScripts(first.facts)) return first.facts;
 
@@ -77,7 +104,7 @@ export class PageAnalysis {
     // A page that only loads itself again is waiting for something, such as a cookie.
     const target = movedTo === this.#capture.exchange.url ? undefined : movedTo;
     if (target) return { outcome: 'redirect', detail: target, target };
-    const second = await this.#again();
+    const second = await this.#again('never');
     if (second.kind === 'refused') return second;
     const helped = second.facts.textDigest !== first.facts.textDigest;
     if (disallowed && second.facts.isEmptyShell) this.disallowed = disallowed;
@@ -85,6 +112,15 @@ export class PageAnalysis {
       this.#scripts = { ...this.#scripts, failure: `robots.txt forbids ${disallowed}` };
     if (!earlier && !this.disallowed) noteScripts(this.#open, first.skeleton, helped);
     return second.facts;
+  }
+
+  async #readSkimmed(page: SkimmedPage): Promise<ParsedAnalysis> {
+    const js = scriptModeOf(this.#open, this.#capture);
+    await this.#open.templates.load();
+    if (!rendersFirst(this.#open)) return this.#again(js);
+    // Asked for now, since a request that is postponed after the render would waste it.
+    await sitewideOptOuts(this.#open, this.#capture);
+    return this.#again(js, await this.#render(page), page.stylesheets);
   }
 
   /** Links that were on the page only while it was scrolled. */
@@ -103,18 +139,13 @@ export class PageAnalysis {
   async layOut(): Promise<AnalysedDocument | Refusal> {
     await this.#open.templates.load();
     let analysis = await this.#latest.analysis;
-    if (!this.#holds(analysis)) analysis = await this.#again();
-    let rendered: Rendered | undefined;
-    if (analysis.kind === 'needs-render') {
-      const capture = this.#capture;
-      rendered = replayedFailure(capture) ?? (await renderPage(this.#open, capture.exchange.url, analysis));
-      analysis = await this.#again(rendered.result);
-    }
+    if (!this.#holds(analysis)) analysis = await this.#again('never');
+    if (analysis.kind === 'needs-render') analysis = await this.#again('never', await this.#render(analysis));
     if (analysis.kind === 'refused') return analysis;
     if (analysis.kind !== 'page')
       throw new Error(`The analysis of a rendered page ended as ${analysis.kind}.`);
     const { html: scripted, failure: scriptFailure, isStillGrowing } = this.#scripts;
-    return { page: analysis, rendered, scripted, scriptFailure, isStillGrowing };
+    return { page: analysis, rendered: this.#rendered, scripted, scriptFailure, isStillGrowing };
   }
 
   /** Whether the templates that the site has gained since the analysis leave it as it is. */
@@ -126,9 +157,19 @@ export class PageAnalysis {
     return lookupHolds(analysis.lookup, templates.founded.slice(founded));
   }
 
-  #again(rendering?: AnalysisTask['rendering']): Promise<Analysis> {
+  async #render(page: Pick<SkimmedPage, 'html' | 'stylesheets'>): Promise<Rendered> {
+    return replayedFailure(this.#capture) ?? renderPage(this.#open, this.#capture.exchange.url, page);
+  }
+
+  #again(
+    js: AnalysisTask['settings']['js'],
+    rendered?: Rendered,
+    skimmedStylesheets?: string[],
+  ): Promise<ParsedAnalysis> {
     const { templates } = this.#open;
-    const analysis = analyse(this.#open, this.#capture, 'never', { scripted: this.#scripts.html, rendering });
+    const extras = { scripted: this.#scripts.html, rendering: rendered?.result, skimmedStylesheets };
+    const analysis = analyse(this.#open, this.#capture, js, extras) as Promise<ParsedAnalysis>;
+    this.#rendered = rendered;
     this.#latest = { analysis, founded: templates.isLoaded ? templates.founded.length : undefined };
     return analysis;
   }
@@ -138,7 +179,7 @@ function analyse(
   { turn, templates, session }: OpenSite,
   { exchange }: Capture,
   js: AnalysisTask['settings']['js'],
-  extras?: Pick<AnalysisTask, 'scripted' | 'rendering'>,
+  extras?: Pick<AnalysisTask, 'scripted' | 'rendering' | 'maySkim' | 'skimmedStylesheets'>,
 ): Promise<Analysis> {
   const { render, coherence, auditPercent, maxTemplatesPerSite, maxBodyBytes, office, selectors } =
     turn.settings;

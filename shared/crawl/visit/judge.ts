@@ -57,20 +57,16 @@ export function redirectRow({ url, via, hops = 0 }: Entry, { status }: Exchange,
 }
 
 export async function judgePage(open: OpenSite, page: FetchedPage): Promise<Refusal | { optOuts: string[] }> {
-  const { entry, capture, facts } = page;
+  const { capture, facts } = page;
   const { languages, skipOptOuts } = open.turn.settings;
-  // A document of Sitefold's own archive has been judged by the crawl that could ask the site.
-  const replayed = capture.fields[FIELDS.use] === 'document';
-  const refusal = replayed ? undefined : await judgeContent(open, page);
+  const refusal = isReplayed(capture) ? undefined : await judgeContent(open, page);
   if (refusal) return refusal;
   // A page with too little text to tell, such as a frameset, is in no other language.
   if (languages.length > 0 && facts.language !== 'und' && !languages.includes(facts.language)) {
     return { outcome: 'other_language', detail: facts.language };
   }
-  const sitewide = replayed
-    ? capture.fields[FIELDS.optOuts]?.split(' ')
-    : await sitewideOptOuts(open, entry.url);
-  const optOuts = [...new Set([...facts.optOuts, ...((!facts.liftsReservation && sitewide) || [])])].sort();
+  const sitewide = await sitewideOptOuts(open, capture);
+  const optOuts = [...new Set([...facts.optOuts, ...(facts.liftsReservation ? [] : sitewide)])].sort();
   // `noimageai` is about the page's images, which are not collected.
   const refusing = optOuts.filter((optOut) => optOut !== 'noimageai');
   return skipOptOuts && refusing.length > 0
@@ -114,7 +110,13 @@ export function failureOf(exchange: Exchange): Refusal | undefined {
     : undefined;
 }
 
-async function sitewideOptOuts({ turn, site }: OpenSite, url: string): Promise<string[]> {
+/** A document of Sitefold's own archive has been judged by the crawl that could ask the site. */
+function isReplayed({ fields }: Capture): boolean {
+  return fields[FIELDS.use] === 'document';
+}
+
+export async function sitewideOptOuts({ turn, site }: OpenSite, capture: Capture): Promise<string[]> {
+  if (isReplayed(capture)) return capture.fields[FIELDS.optOuts]?.split(' ') ?? [];
   if (site.tdm === undefined) {
     const request = { url: `${site.name}/.well-known/tdmrep.json`, maxBodyBytes: TDM_BYTES };
     const result = await fetchOptional(turn, request);
@@ -123,5 +125,5 @@ async function sitewideOptOuts({ turn, site }: OpenSite, url: string): Promise<s
     site.tdm = body?.kind === 'ok' ? parseTdmRep(body.bytes) : null;
     if (exchange && site.tdm?.length) turn.output.archive(exchange, 'evidence');
   }
-  return site.tdm && isTdmReserved(site.tdm, url) ? ['tdm'] : [];
+  return site.tdm && isTdmReserved(site.tdm, capture.exchange.url) ? ['tdm'] : [];
 }

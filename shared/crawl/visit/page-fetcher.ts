@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import { type Format, formatOf } from '../../page/dom/formats.ts';
 import type { Refusal } from '../../schema/refusals.ts';
 import { keysOf } from '../../storage/keyed-memory.ts';
@@ -23,7 +24,7 @@ export class PageFetcher {
   readonly #turn: Turn;
   readonly #site: Site;
   readonly #login: SiteLogin | undefined;
-  #lastBody: Uint8Array = new Uint8Array();
+  #lastChecksum = crc32('');
 
   constructor(turn: Turn, site: Site, session: Session) {
     this.#turn = turn;
@@ -62,8 +63,9 @@ export class PageFetcher {
 
   /** An error, or the same page again. Cheap enough to ask before the page is analysed. */
   looksLikeRefusal({ status, body }: Exchange): boolean {
-    const repeated = Buffer.compare(body, this.#lastBody) === 0;
-    this.#lastBody = body;
+    const checksum = crc32(body);
+    const repeated = checksum === this.#lastChecksum;
+    this.#lastChecksum = checksum;
     return repeated || status >= 400;
   }
 

@@ -1,4 +1,5 @@
 /** Calls to the renderer, within the crawl's budgets. */
+import type { LimitFunction } from 'p-limit';
 import {
   BROWSER_DID_NOT_START,
   type Renderer,
@@ -23,11 +24,11 @@ const MOST_SKELETONS = 200;
 export async function renderPage(
   open: OpenSite,
   url: string,
-  page: Extract<Analysis, { kind: 'needs-render' }>,
+  page: { html: string; stylesheets: string[] },
 ): Promise<Rendered> {
   const { turn } = open;
   const stylesheets = spentBudget(open) ? {} : await loadStylesheets(turn, page.stylesheets);
-  const result = await withRenderer(open, (renderer) =>
+  const result = await withRenderer(open, turn.budgets.renders.line, (renderer) =>
     renderer.render({ url, html: page.html, stylesheets }),
   );
   return { result, stylesheets };
@@ -46,7 +47,7 @@ export async function runScripts(
   return turn.source.lendHost(url, async (robots) => {
     const delay = Math.max(settings.delay, robots.crawlDelayMs ?? 0);
     const request = { url, html, fetcher: options, delay, robots };
-    const result = await withRenderer(open, (renderer) =>
+    const result = await withRenderer(open, turn.budgets.scriptLine, (renderer) =>
       renderer.script({ ...request, cookies: session.jar.serializeSync() }),
     );
     if (result.kind === 'dom' && result.cookies) session.jar = jarOf(result.cookies);
@@ -64,12 +65,13 @@ export function noteScripts({ site }: OpenSite, skeleton: string, helped: boolea
 
 function withRenderer<T extends RenderResult | ScriptResult>(
   open: OpenSite,
+  line: LimitFunction,
   call: (renderer: Renderer) => Promise<T>,
 ): Promise<T | { kind: 'failed'; reason: string }> {
   const { turn, site } = open;
   const { usage, platform, crawl } = turn.task;
   const { renders } = turn.budgets;
-  return renders.line(async () => {
+  return line(async () => {
     const budget = spentBudget(open);
     if (budget) {
       turn.output.count(`limit.${budget}`);

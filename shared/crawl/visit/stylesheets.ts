@@ -18,21 +18,32 @@ interface StoredStylesheet extends FetchProgress {
 
 const MOST_PER_PAGE = 60;
 const MOST_REDIRECTS = 5;
+/** These give only `@font-face` rules, and a render loads no web font. */
+const FONT_SERVICE =
+  /^https?:\/\/(fonts\.(googleapis\.com|bunny\.net|cdnfonts\.com)\/css|(use|p)\.typekit\.net\/|(fast\.fonts\.net|cloud\.typography\.com|hello\.myfonts\.net|api\.fontshare\.com)\/)/;
 
 const stylesheetKey = keysOf<StoredStylesheet>('stylesheet');
 
-/** CSS by URL for the given stylesheets and those that they import. The lane fetches and archives each once. */
+/** CSS by URL for the given stylesheets and those that they import. The lane fetches and archives each once, whichever sites name it. */
 export async function loadStylesheets(turn: Turn, urls: readonly string[]): Promise<Record<string, string>> {
   const loaded: Record<string, string> = {};
-  const wanted = new Set(urls.flatMap((url) => normalizeUrl(url) ?? []));
-  let tried = 0;
-  // The set grows while it is read.
-  for (const url of wanted) {
-    if (++tried > MOST_PER_PAGE) break;
-    const css = await cssOf(turn, url);
-    if (css === undefined) continue;
-    loaded[url] = css;
-    for (const found of stylesheetImports(css, url)) wanted.add(normalizeUrl(found) ?? url);
+  const tried = new Set<string>();
+  const loadFromHost = async (sheets: string[]): Promise<void> => {
+    for (const url of sheets) {
+      const css = await cssOf(turn, url);
+      if (css !== undefined) loaded[url] = css;
+    }
+  };
+  for (let named = urls; named.length > 0; ) {
+    const wanted = [...new Set(named.flatMap((url) => normalizeUrl(url) ?? []))]
+      .filter((url) => !tried.has(url) && !FONT_SERVICE.test(url))
+      .slice(0, MOST_PER_PAGE - tried.size);
+    for (const url of wanted) tried.add(url);
+    const loads = [...Map.groupBy(wanted, siteOf).values()].map(loadFromHost);
+    // When one is postponed, no request of the others may outlast the turn.
+    await Promise.allSettled(loads);
+    await Promise.all(loads);
+    named = wanted.flatMap((url) => stylesheetImports(loaded[url] ?? '', url));
   }
   return loaded;
 }
@@ -59,7 +70,7 @@ async function storedStylesheet(turn: Turn, url: string): Promise<StoredStyleshe
   const stored = (await table.get(stylesheetKey(url))) ?? {};
   if (stored.done) return stored;
   table.set(stylesheetKey(url), stored);
-  const result = await source.fetch({ url }, { kind: 'resource', progress: stored });
+  const result = await source.fetch({ url }, { kind: 'resource', progress: stored, isAsset: true });
   stored.done = 'exchange' in result || !(await source.givenUp(siteOf(url)));
 
   let row: Refusal;

@@ -10,6 +10,7 @@ import { type Capture, FIELDS } from '../analysis/capture.ts';
 import type { PendingFetch } from '../frontier/site.ts';
 import type { Entry } from '../lane-state/messages.ts';
 import { type EarlyAnalysis, PageAnalysis, readAhead } from './analyse.ts';
+import type { BodyPlace } from './body-room.ts';
 import { placeForAnalysis } from './first-pages.ts';
 import { failureOf, isPage, judgePage, judgeResponse, redirectRow, refusePage } from './judge.ts';
 import { keepDocument } from './keep.ts';
@@ -26,6 +27,8 @@ export interface Visit {
   early?: EarlyAnalysis;
   /** The host may have begun to refuse. */
   suspicious?: boolean;
+  /** To be left once the visit is settled or postponed. */
+  place?: BodyPlace;
 }
 
 const DEATHS_BEFORE_SETTING_ASIDE = 2;
@@ -33,16 +36,38 @@ const DEATHS_BEFORE_SETTING_ASIDE = 2;
 /** Gets the response, and starts to read it without waiting for that. */
 export async function beginVisit(open: OpenSite, pending: PendingFetch): Promise<Visit> {
   const { turn } = open;
-  const { entry, capture } = pending;
+  const { entry } = pending;
   const refusal = entry.refusal ?? (await skipped(open, entry)) ?? (await setAside(turn, entry));
   if (refusal) return { entry, result: refusal };
 
   await turn.task.platform.analyser.ready();
   // A response that is stored already is not even read before it can be analysed.
-  const isStored = capture !== undefined || turn.task.plan.source === 'archive';
-  const fetched = isStored ? undefined : await open.fetcher.fetch(entry);
+  const isStored = pending.capture !== undefined || turn.task.plan.source === 'archive';
+  let fetched = isStored ? undefined : await open.fetcher.fetch(entry);
   if (fetched && !isAnalysable(entry, fetched)) return { entry, result: fetched };
 
+  const { bodies } = turn.budgets;
+  const hasToWait = bodies.isFull;
+  if (hasToWait && fetched) {
+    pending.capture = turn.source.store(fetched);
+    fetched = undefined;
+  }
+  const place = await bodies.enter();
+  try {
+    if (hasToWait && turn.slice.closing.aborted) throw new Postponed();
+    if (fetched) place.weigh(fetched.exchange.body.length);
+    const visit = await beginAnalysis(open, pending, fetched);
+    place.weigh('exchange' in visit.result ? visit.result.exchange.body.length : 0);
+    return { ...visit, place };
+  } catch (error) {
+    place.leave();
+    throw error;
+  }
+}
+
+async function beginAnalysis(open: OpenSite, pending: PendingFetch, fetched?: Capture): Promise<Visit> {
+  const { turn } = open;
+  const { entry, capture } = pending;
   const leave = await placeForAnalysis(open);
   if (!leave) {
     if (fetched) pending.capture = turn.source.store(fetched);

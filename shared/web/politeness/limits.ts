@@ -4,6 +4,8 @@
 export const LONGEST_CRAWL_DELAY_MS = 300_000;
 /** All the hosts on one address together get this many times one host's rate. */
 export const HOSTS_PER_ADDRESS = 8;
+/** A page's stylesheets are asked for this many times as fast as pages, where a browser would ask for them all at once. */
+export const ASSETS_PER_DELAY = 8;
 
 /** Tries at a robots.txt that gives no answer or a server error, with waits that double. */
 export const ROBOTS_TRIES = 4;

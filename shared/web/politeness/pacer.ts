@@ -1,6 +1,6 @@
 import type { Clock } from '../../storage/interfaces.ts';
 import { type Key, type KeyedMemory, keysOf } from '../../storage/keyed-memory.ts';
-import { HOSTS_PER_ADDRESS } from './limits.ts';
+import { ASSETS_PER_DELAY, HOSTS_PER_ADDRESS } from './limits.ts';
 
 /** The work has to wait for a later turn. Nothing is wrong, and nothing may be lost. */
 export class Postponed extends Error {
@@ -66,9 +66,14 @@ export class Pacer {
   }
 
   /** Rejects with `Postponed` or `WaitTooLong` when the host's time does not come. `request` may change the pace. */
-  run<T>(url: string, crawlDelayMs: number, request: (pace: HostPace) => Promise<T>): Promise<T> {
+  run<T>(
+    url: string,
+    crawlDelayMs: number,
+    request: (pace: HostPace) => Promise<T>,
+    isAsset = false,
+  ): Promise<T> {
     const { clock, delay, memory, overlaps, longestWaitMs } = this.#options;
-    const gap = Math.max(delay, crawlDelayMs);
+    const gap = Math.max(isAsset ? Math.ceil(delay / ASSETS_PER_DELAY) : delay, crawlDelayMs);
     const paced = async (): Promise<T> => {
       const pace = await this.#paceOf(url);
       if (pace.notBefore - clock.now() > longestWaitMs + 1)

@@ -12,7 +12,7 @@ import {
   ROBOTS_KEPT_MS,
   ROBOTS_TRIES,
 } from './limits.ts';
-import { Pacer, type PacerOptions, WaitTooLong } from './pacer.ts';
+import { type HostPace, Pacer, type PacerOptions, WaitTooLong } from './pacer.ts';
 
 /** Why a request has no response. The words are those of a crawl's outcomes. */
 export interface Denial {
@@ -76,10 +76,12 @@ export class PoliteClient {
     request: FetchRequest,
     progress: Tries = {},
     send: PoliteOptions['send'] = this.#options.send,
+    isAsset = false,
   ): Promise<Exchange | Denial> {
     const robots = await this.permit(request.url);
     if ('outcome' in robots) return robots;
-    return this.#request(request.url, () => send(request), robots.crawlDelayMs ?? 0, progress, triesAtPage);
+    const pause = { crawlDelayMs: robots.crawlDelayMs, isAsset };
+    return this.#request(request.url, () => send(request), pause, progress, triesAtPage);
   }
 
   /** The rules of the URL's site if they allow it, or the reason why it may not be fetched. */
@@ -130,7 +132,7 @@ export class PoliteClient {
     return fetchRobots(progress, {
       unreachable,
       send: async (request) => {
-        const result = await this.#request(request.url, () => send(request), 0, progress, triesAtRobots);
+        const result = await this.#request(request.url, () => send(request), {}, progress, triesAtRobots);
         if ('outcome' in result) {
           const { detail, reason } = result;
           return {
@@ -146,22 +148,23 @@ export class PoliteClient {
   async #request(
     url: string,
     send: () => Promise<FetchResult>,
-    crawlDelayMs: number,
+    { crawlDelayMs = 0, isAsset }: { crawlDelayMs?: number; isAsset?: boolean },
     progress: Tries,
     mostTries: (result: FetchResult) => number,
   ): Promise<Exchange | Denial> {
+    const attempt = async (pace: HostPace): Promise<FetchResult | undefined> => {
+      const result = await send();
+      const exchange = result.kind === 'response' ? result.exchange : undefined;
+      const tries = (progress.tries ?? 0) + 1;
+      const again = tries < mostTries(result);
+      pace.address = exchange?.address ?? pace.address;
+      if (again || asksToSlowDown(exchange)) pace.notBefore = this.#endOfWait(exchange, tries);
+      progress.tries = again ? tries : undefined;
+      return again ? undefined : result;
+    };
     try {
       for (;;) {
-        const final = await this.pacer.run(url, crawlDelayMs, async (pace) => {
-          const result = await send();
-          const exchange = result.kind === 'response' ? result.exchange : undefined;
-          const tries = (progress.tries ?? 0) + 1;
-          const again = tries < mostTries(result);
-          pace.address = exchange?.address ?? pace.address;
-          if (again || asksToSlowDown(exchange)) pace.notBefore = this.#endOfWait(exchange, tries);
-          progress.tries = again ? tries : undefined;
-          return again ? undefined : result;
-        });
+        const final = await this.pacer.run(url, crawlDelayMs, attempt, isAsset);
         if (final) return final.kind === 'response' ? final.exchange : denialOf(final);
       }
     } catch (error) {
