@@ -22,6 +22,8 @@ export interface Statements {
   headings: Element[];
   /** The `<link>` elements. */
   relations: Element[];
+  /** Scripts of JSON-LD, `<meta>` elements and microdata items, in the page's order. */
+  sources: Element[];
   html?: Element;
   title?: Element;
   canonical?: string;
@@ -63,6 +65,7 @@ function findStatements(dom: Document): Statements {
     signatures: [],
     headings: [],
     relations: [],
+    sources: [],
     images: 0,
     imagesWithAlt: 0,
     embeds: [],
@@ -72,7 +75,10 @@ function findStatements(dom: Document): Statements {
     if (node.name === 'svg' || node.name === 'template') return false;
     noteElement(node, found);
     const { itemprop, itemtype, rel, class: classes } = node.attribs;
-    if (itemtype) found.itemTypes.add(itemtype.slice(itemtype.lastIndexOf('/') + 1));
+    if (itemtype) {
+      found.itemTypes.add(itemtype.slice(itemtype.lastIndexOf('/') + 1));
+      found.sources.push(node);
+    }
     if (node.name === 'time' || itemprop?.includes('date')) collect(found.dates, node);
     if (itemprop?.includes('author') || (rel === 'author' && node.name === 'a')) collect(found.authors, node);
     if (classes?.includes('author') && SIGNATURE.test(classes)) collect(found.signatures, node);
@@ -102,6 +108,7 @@ function noteElement(element: Element, found: Found): void {
       break;
     case 'meta':
       noteMeta(element, found);
+      found.sources.push(element);
       break;
     case 'link':
       found.relations.push(element);
@@ -109,7 +116,9 @@ function noteElement(element: Element, found: Found): void {
       break;
     case 'script': {
       const [code] = element.children;
-      if (code && isText(code) && /ld\+json/i.test(attribs.type ?? '')) found.scripts.push(code.data);
+      if (!code || !isText(code) || !/ld\+json/i.test(attribs.type ?? '')) break;
+      found.scripts.push(code.data);
+      found.sources.push(element);
       break;
     }
     case 'img':

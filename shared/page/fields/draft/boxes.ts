@@ -1,4 +1,4 @@
-import { breaksWords, type Element } from '../../dom/dom.ts';
+import type { Element } from '../../dom/dom.ts';
 import { textMemo } from '../../dom/text-memo.ts';
 import type { Role } from '../../layout/areas.ts';
 import { hashOf, MARK, mix, namesOf } from './element-names.ts';
@@ -30,6 +30,7 @@ export const FLAG = {
 export interface Box {
   element: Element;
   parent: Box | undefined;
+  depth: number;
   /** Its tag and its name. */
   signature: number;
   /** The same with a cell's column; 0 for a wrapper that says nothing. */
@@ -57,6 +58,8 @@ export interface Piece {
   box: Box;
   flags: number;
   line: number;
+  /** How many blocks of running text follow it that were not read. */
+  unread: number;
 }
 
 const FLAG_OF_TAG = new Map<string, number>([
@@ -67,12 +70,13 @@ const FLAG_OF_TAG = new Map<string, number>([
 ]);
 const SILENT = new Set(['span', 'ins', 'bdi', 'nobr', 'tbody', 'picture', 'noscript', 'center']);
 const UNNAMED = { step: 0, marks: 0, hint: '' };
+const OUTSIDE = { path: 0, shorter: 0, shortest: 0, flags: 0 };
 const tagHash = textMemo(50_000, hashOf);
 
-export function openBox(element: Element, parent: Box | undefined, role: Role): Box {
+export function openBox(element: Element, parent: Box | undefined, role: Role, isBlock: boolean): Box {
   const { name, attribs } = element;
   // The classes of these name the record and the visitor's state.
-  const names = name === 'body' || name === 'html' ? UNNAMED : namesOf(element);
+  const names = name === 'body' || name === 'html' ? UNNAMED : namesOf(attribs);
   const link = name === 'a' && attribs.href !== undefined ? element : parent?.link;
   const own =
     (FLAG_OF_TAG.get(name) ?? 0) |
@@ -84,26 +88,30 @@ export function openBox(element: Element, parent: Box | undefined, role: Role): 
   const column = parent && (name === 'td' || name === 'th') ? ++parent.cells : 0;
   const isNamed = names.step !== 0 && !isItem;
   const step = !isNamed && !own && SILENT.has(name) ? 0 : mix(signature, isNamed ? 0 : column);
-  const { path = 0, shorter = 0, shortest = 0, flags = 0 } = parent ?? {};
-  const onward = (hash: number): number => (step === 0 ? hash : mix(hash, step));
+  const { path, shorter, shortest, flags } = parent ?? OUTSIDE;
   return {
     element,
     parent,
+    depth: parent ? parent.depth + 1 : 0,
     signature,
     step,
-    path: onward(isNamed ? shorter : path),
-    shorter: onward(isNamed ? shortest : shorter),
-    shortest: onward(isNamed ? 0 : shortest),
+    path: onward(isNamed ? shorter : path, step),
+    shorter: onward(isNamed ? shortest : shorter, step),
+    shortest: onward(isNamed ? 0 : shortest, step),
     marks: names.marks,
     hint: names.hint,
     flags: flags | own | (link ? FLAG.link : 0),
     role,
-    isBlock: breaksWords(element),
+    isBlock,
     link,
     cells: 0,
     first: 0,
     end: 0,
   };
+}
+
+function onward(hash: number, step: number): number {
+  return step === 0 ? hash : mix(hash, step);
 }
 
 /** The outermost box around `inner` that is not around the piece at `index` too. */

@@ -11,6 +11,7 @@ export interface DataTable {
   rows: string[][];
 }
 
+const MOST_SPECIFICATION_ROWS = 200;
 const LONGEST_HEADER = 80;
 /** A cell that spans rows is repeated in each, so a small table could otherwise give any amount of text. */
 const MOST_REPEATED_CHARACTERS = 1_000_000;
@@ -29,19 +30,27 @@ export function readDataTable(page: SourcePage, table: Element): DataTable | und
     const known = texts.get(cell);
     repeated += known?.length ?? 0;
     if (known !== undefined) return repeated > MOST_REPEATED_CHARACTERS ? '' : known;
-    return texts.set(cell, textOf(cell)).get(cell) as string;
+    const text = textOf(cell);
+    if (cell.attribs.rowspan || cell.attribs.colspan) texts.set(cell, text);
+    return text;
   };
   const rows = records.rows
     // A second row of headers starts another part of the table.
     .filter((cells) => cells.some((cell) => cell?.name === 'td'))
     .map((cells) => {
-      const href = cells.slice(0, 3).map(leadingLink).find(Boolean);
-      return [...cells.map(textIn), (href && page.resolve(href)) ?? ''];
+      const href = leadingLink(cells[0]) ?? leadingLink(cells[1]) ?? leadingLink(cells[2]);
+      return cells.map(textIn).concat((href && page.resolve(href)) ?? '');
     })
     .filter((row) => row.some(Boolean));
   const headers = records.headers.map(bare);
   const url = headers.some((header) => header.toLowerCase() === 'url') ? 'link_url' : 'url';
   return rows.length > 0 ? { headers: [...headers, url], rows } : undefined;
+}
+
+/** Two columns may be labels and short values, whatever stands above them. */
+export function mayBeSpecification({ headers, rows }: DataTable): boolean {
+  if (headers.length > 3 || rows.length > MOST_SPECIFICATION_ROWS) return false;
+  return rows.filter((row) => (row[1] as string).length > 40).length <= rows.length / 2;
 }
 
 /** A quick look at the first rows, which spares most layout tables the rest. */
@@ -52,7 +61,7 @@ function startsWithHeaders(table: Element): boolean {
     cell.name === 'th' ||
     cell.children.some((child) => isTag(child) && (child.name === 'b' || child.name === 'strong'));
   return (
-    group?.name === 'thead' || rows.some((row) => row.children.filter(isTag).filter(isHeader).length > 1)
+    rows.some((row) => row.children.filter((cell) => isTag(cell) && (group?.name === 'thead' || isHeader(cell))).length > 1)
   );
 }
 

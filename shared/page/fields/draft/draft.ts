@@ -1,7 +1,7 @@
 /** What is kept of a page until its site is known. */
 import { foldSpace } from '../../dom/dom.ts';
-import { textOf } from '../../inline/text-of.ts';
-import { findRecords, searchedIn } from '../../results/result-records.ts';
+import { statementsOf } from '../../metadata/statements.ts';
+import { findRecords } from '../../results/result-records.ts';
 import { readStatements, type Stated } from '../stated/statements.ts';
 import { type Box, branchWithout, FLAG, type Piece } from './boxes.ts';
 import type { DataTable } from './data-tables.ts';
@@ -9,12 +9,12 @@ import { hashOf, KNOWN_NAMES, nameInLink, statedName } from './element-names.ts'
 import { type LabelPlace, labelPlaces, STRENGTH } from './labels.ts';
 import { readPieces } from './pieces.ts';
 import { markRegions, markRepeat } from './regions.ts';
-import { findRepeats, type Item, linkOf, pathWithin, type Repeat, repeatOfResults } from './repeats.ts';
-import type { SourcePage } from './source-page.ts';
-import { isConnector, shapeOf } from './value-shapes.ts';
+import { findRepeats, type Item, linkOf, pathsOf, type Repeat, repeatOfResults } from './repeats.ts';
+import { isSearch, type SourcePage } from './source-page.ts';
+import { isConnector, isPrice } from './value-shapes.ts';
 
-/** `label` is four times the number of pieces that it would label, plus its strength. */
-export type DraftPiece = [text: string, path: number, flags: number, label: number, hint: string];
+/** `label` is four times the number of pieces that it would label, plus its strength. `weight` counts the running text that it stands for. */
+export type DraftPiece = [text: string, path: number, flags: number, label: number, hint: string, weight: number];
 
 export interface DraftRepeat {
   key: number;
@@ -36,26 +36,33 @@ export interface Draft {
 /** What is kept of a piece. The text of a paragraph is wanted only as an item's summary or as a label's value. */
 const WANTED = { not: 0, asValue: 1, whole: 2, withProse: 3 } as const;
 const LONGEST_KEPT_PROSE = 600;
+/** In pieces after the title. */
+export const BESIDE_TITLE = 6;
 
 export function readDraft(page: SourcePage): Draft {
-  const { pieces, boxes, statements, tables } = readPieces(page);
+  const { pieces, boxes, tables } = readPieces(page);
   const title = page.title.toLowerCase();
   markPieces(pieces, title);
-  markRegions(pieces, boxes);
+  const titlePlace = markRegions(pieces, boxes);
   const labels = labelPlaces(pieces);
-  const { repeats, lone } = findRepeats(pieces, boxes, labels);
-  // A page's number or a record's ID is no search, and a wiki's `title` names the page itself.
-  if (searchedIn(page.url).some((words) => /\p{L}/u.test(words)) && !/[?&](?:title|name)=/.test(page.url))
-    repeats.push(...repeatOfResults(findRecords(page.dom, page.url), pieces, boxes, repeats));
-  for (const repeat of repeats) markRepeat(repeat, pieces);
-  const wanted = wantedPieces(pieces, labels, [...repeats, ...lone]);
+  const { repeats: found, lone } = findRepeats(pieces, boxes, labels);
+  if (isSearch(page.url))
+    found.push(...repeatOfResults(findRecords(page.dom, page.url), pieces, boxes, found));
+  for (const repeat of found) markRepeat(repeat, pieces);
+  const wanted = wantedPieces(pieces, labels, titlePlace);
+  const repeats = found.filter((repeat) => !isTeasers(repeat, pieces));
+  for (const repeat of [...found, ...lone]) {
+    const want = isTeasers(repeat, pieces) ? WANTED.not : WANTED.withProse;
+    for (const { first, end } of repeat.items) wanted.fill(want, first, end);
+  }
   const kept: DraftPiece[] = [];
   const places = pieces.map((piece, at) => {
     if (wanted[at] === WANTED.not) return kept.length;
     const { strength, scope } = labels[at] as LabelPlace;
     const label = wanted[at] === WANTED.asValue ? 0 : 4 * scope + strength;
     const text = fullText(page, piece, wanted[at] === WANTED.withProse);
-    return kept.push([text, piece.box.path, piece.flags, label, hintOf(piece)]) - 1;
+    const weight = (piece.flags & FLAG.prose ? 2 : 1) + 2 * piece.unread;
+    return kept.push([text, piece.box.path, piece.flags, label, hintOf(piece), weight]) - 1;
   });
   const drafted = ({ key, items }: Repeat): DraftRepeat => ({
     key,
@@ -68,8 +75,17 @@ export function readDraft(page: SourcePage): Draft {
     repeats: repeats.map(drafted),
     lone: lone.map(drafted),
     tables,
-    stated: readStatements(page, statements, [title, heading.join(' ').toLowerCase()]),
+    stated: readStatements(page, statementsOf(page.dom).sources, [title, heading.join(' ').toLowerCase()]),
   };
+}
+
+/** Linked items beside the content are neither a listing nor a part of the page's own record. */
+function isTeasers({ items }: Repeat, pieces: Piece[]): boolean {
+  return items.every(
+    (item) =>
+      pieces.slice(item.first, item.end).every(({ flags }) => flags & FLAG.aside) &&
+      (pieces[item.first] as Piece).flags & FLAG.link,
+  );
 }
 
 /** The first folder and the depth, or a script with the names of its parameters. */
@@ -82,7 +98,8 @@ function addressOf(url: string): number {
 
 function markPieces(pieces: Piece[], title: string): void {
   let last = -1;
-  for (const [at, piece] of pieces.entries()) {
+  for (let at = 0; at < pieces.length; at++) {
+    const piece = pieces[at] as Piece;
     if (piece.flags & (FLAG.prose | FLAG.image) || isConnector(piece.text)) continue;
     if (
       piece.text.length > 2 &&
@@ -90,7 +107,7 @@ function markPieces(pieces: Piece[], title: string): void {
       title.includes(piece.text.toLowerCase())
     )
       piece.flags |= FLAG.inTitle;
-    const before = pieces[last];
+    const before = last < 0 ? undefined : pieces[last];
     if (before?.box.path === piece.box.path && before.box !== piece.box) {
       const name = branchWithout(piece.box, last)?.element.name;
       if (
@@ -103,23 +120,22 @@ function markPieces(pieces: Piece[], title: string): void {
   }
 }
 
-/** Within running text only what is labelled, repeated or named can be a field, and the rest is most of a manual. */
-function wantedPieces(pieces: Piece[], labels: LabelPlace[], repeats: Repeat[]): Uint8Array {
+/** Within running text and beside the content, only what is labelled or named can be a field. */
+function wantedPieces(pieces: Piece[], labels: LabelPlace[], title: number): Uint8Array {
   const wanted = new Uint8Array(pieces.length);
-  let labelledTo = 0;
-  for (const [at, { flags, text, box }] of pieces.entries()) {
+  let [labelledTo, before] = [0, 0];
+  for (let at = 0; at < pieces.length; at++) {
+    const { flags, text, box } = pieces[at] as Piece;
     const { strength, scope } = labels[at] as LabelPlace;
-    const isSure = strength >= STRENGTH.paired;
-    if (!(flags & FLAG.inProse) || isSure || mayBeValue(text, box)) {
+    const isAside = flags & FLAG.aside && strength === STRENGTH.none && (at < title || at > title + BESIDE_TITLE);
+    if (!(flags & FLAG.inProse || isAside) || strength >= STRENGTH.paired || mayBeValue(text, box)) {
       wanted[at] = WANTED.whole;
       labelledTo = Math.max(labelledTo, at + scope + 1);
     } else if (at < labelledTo || flags & (FLAG.prose | FLAG.inTitle | FLAG.topHeading))
       wanted[at] = WANTED.asValue;
-    if (flags & FLAG.prose && (labels[at - 1]?.strength ?? 0) >= STRENGTH.paired)
-      wanted[at] = WANTED.withProse;
+    if (flags & FLAG.prose && before >= STRENGTH.paired) wanted[at] = WANTED.withProse;
+    before = strength;
   }
-  for (const { first, end } of repeats.flatMap(({ items }) => items))
-    wanted.fill(WANTED.withProse, first, end);
   return wanted;
 }
 
@@ -128,16 +144,13 @@ function mayBeValue(text: string, box: Box): boolean {
     KNOWN_NAMES.has(box.hint) ||
     KNOWN_NAMES.has(box.parent?.hint ?? '') ||
     /: |：/.test(text) ||
-    shapeOf(text) === 'price'
+    isPrice(text)
   );
 }
 
 function fullText(page: SourcePage, { text, flags, box }: Piece, isWanted: boolean): string {
   if (flags & FLAG.image) return (text && page.resolve(text)) ?? '';
-  if (flags & FLAG.prose) {
-    const folded = isWanted ? text || (box.element.name === 'p' ? textOf(box.element) : '') : '';
-    return folded.length > LONGEST_KEPT_PROSE ? '' : folded;
-  }
+  if (flags & FLAG.prose) return isWanted && text.length <= LONGEST_KEPT_PROSE ? text : '';
   // A listing cuts long names short, and gives them whole in the link's title.
   const whole = box.link?.attribs.title;
   const start = whole && /^(.+?) ?(?:\.\.\.|…)$/.exec(text)?.[1];
@@ -161,7 +174,7 @@ function draftItem(page: SourcePage, item: Item, pieces: Piece[]): { paths: numb
   const href = linkOf(item, pieces);
   const url = href && page.resolve(href);
   return {
-    paths: pieces.slice(item.first, item.end).map(({ box }) => pathWithin(item, box)),
+    paths: pathsOf(item, pieces),
     url: url?.startsWith(`${page.url}#`) ? undefined : url,
   };
 }

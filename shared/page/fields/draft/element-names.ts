@@ -70,6 +70,9 @@ const KNOWN: [string, RegExp][] = [
   ['summary', word('description|desc|summary|excerpt|snippet')],
 ];
 
+const anyOf = (rules: [unknown, RegExp][]): RegExp => new RegExp(rules.map(([, { source }]) => source).join('|'));
+const [ANY_MARKED, ANY_KNOWN] = [anyOf(MARKED), anyOf(KNOWN)];
+
 export const KNOWN_NAMES: ReadonlySet<string> = new Set(KNOWN.map(([name]) => name));
 
 const UTILITY =
@@ -106,31 +109,39 @@ export function mix(hash: number, value: number): number {
   return (mixed ^ (mixed >>> 15)) & 0x3fffffff;
 }
 
-export function namesOf({ attribs }: Element): ElementNames {
+export function namesOf(attribs: Element['attribs']): ElementNames {
   const classes = attribs.class ?? '';
   // An ID with a number in it belongs to one record, and one in capitals to one heading.
-  const id = attribs.id && /^[a-z][a-zA-Z_-]*$/.test(attribs.id.replace(/^ctl\d+_/, '')) ? attribs.id : '';
+  const id = attribs.id && /^(?:ctl\d+_)?[a-z][a-zA-Z_-]*$/.test(attribs.id) ? attribs.id : '';
   if (id) return namesWithId(`${id} ${classes}`);
   return classes ? namesOfClasses(classes) : NO_NAMES;
 }
 
 function classList(classes: string): string[] {
-  return classes.slice(0, 400).split(/\s+/).filter(Boolean);
+  return classes.slice(0, 400).match(/\S+/g) ?? [];
 }
 
+/** Of one class or ID. Far fewer of these are distinct than of their combinations. */
+const spokenName = textMemo(1_000_000, (name) => {
+  const words = wordsOf(name);
+  let marks = 0;
+  if (ANY_MARKED.test(words)) for (const [mark, pattern] of MARKED) if (pattern.test(words)) marks |= mark;
+  return { words, marks, hint: hintOf(words) };
+});
+
 function readNames(classes: string[], id: string): ElementNames {
-  const lasting = classes.filter((name) => !STATE.test(name));
-  const own = lasting.filter((name) => !UTILITY.test(name));
   // Content systems list a record's categories and tags among the classes of its wrapper.
-  const spoken = [...own.slice(0, 3), ...(id ? [id] : [])].map(wordsOf);
+  const own: string[] = [];
+  for (const name of classes) if (!UTILITY.test(name) && !STATE.test(name) && own.push(name) === 3) break;
+  const spoken = (id ? [...own, id] : own).map(spokenName);
   let marks = classes.includes('line-through') ? MARK.struck : 0;
-  for (const [mark, pattern] of MARKED) if (spoken.some((words) => pattern.test(words))) marks |= mark;
-  const hints = spoken.map(hintOf);
+  for (const name of spoken) marks |= name.marks;
+  const hints = spoken.map(({ hint }) => hint);
   const hint =
     hints.find((name) => KNOWN_NAMES.has(name)) ??
     (/^(?:sc|css|jsx|svelte)-/.test(own[0] ?? '') ? '' : hints[0] || (id && hints.at(-1)) || '');
-  if (hint === 'price' && spoken.some((words) => /^(?:old|was)$/.test(words))) marks |= MARK.struck;
-  const identity = own[0]?.replace(/--.*|\d+/g, '') ?? (id || lasting.join(' '));
+  if (hint === 'price' && spoken.some(({ words }) => /^(?:old|was)$/.test(words))) marks |= MARK.struck;
+  const identity = own[0]?.replace(/--.*|\d+/g, '') ?? (id || classes.filter((name) => !STATE.test(name)).join(' '));
   return { step: identity ? hashOf(identity) || 1 : 0, marks, hint };
 }
 
@@ -143,7 +154,7 @@ export function wordsOf(name: string): string {
 }
 
 function hintOf(words: string): string {
-  const known = KNOWN.find(([, pattern]) => pattern.test(words));
+  const known = ANY_KNOWN.test(words) && KNOWN.find(([, pattern]) => pattern.test(words));
   if (known) return known[0];
   const telling = words.split(' ').filter((part) => !FILLER.has(part));
   // What a build tool made up has digits, or no vowels.
@@ -157,11 +168,11 @@ function hintOf(words: string): string {
 /** What the attributes that are meant for machines call an element's text. */
 export function statedName({ name, attribs }: Element): string {
   const { itemprop, rel } = attribs;
-  if (itemprop) return itemprop === 'name' ? '' : hintOf(wordsOf(itemprop));
+  if (itemprop) return itemprop === 'name' ? '' : spokenName(itemprop).hint;
   if (rel?.includes('category')) return 'categories';
   if (rel === 'tag' || rel === 'author') return rel === 'tag' ? 'tags' : rel;
   const given = attribs['data-testid'] ?? attribs['data-test'] ?? attribs['data-field'];
-  if (given) return hintOf(wordsOf(given.slice(0, 100)));
+  if (given) return spokenName(given.slice(0, 100)).hint;
   return name === 'time' ? 'date' : '';
 }
 

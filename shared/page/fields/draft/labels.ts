@@ -1,7 +1,7 @@
 /** Which pieces stand where a label would, as far as one page tells. The site's other pages decide. */
 import { type Box, branchWithout, FLAG, type Piece } from './boxes.ts';
 import { MARK } from './element-names.ts';
-import { isConnector, mayBeLabel, shapeOf, wordCount } from './value-shapes.ts';
+import { isColon, isConnector, isPriceOrDate, mayBeLabel, wordCount } from './value-shapes.ts';
 
 export const STRENGTH = {
   none: 0,
@@ -17,31 +17,33 @@ export interface LabelPlace {
   strength: number;
   /** How many of the following pieces it would label. */
   scope: number;
+  /** Whether it and those pieces make a row. */
+  isPair: boolean;
 }
 
-const NO_LABEL: LabelPlace = { strength: STRENGTH.none, scope: 0 };
+const NO_LABEL: LabelPlace = { strength: STRENGTH.none, scope: 0, isPair: false };
 const MOST_SCOPE = 60;
 const NEVER = FLAG.image | FLAG.prose | FLAG.topHeading | FLAG.struck;
 
 export function labelPlaces(pieces: Piece[]): LabelPlace[] {
-  const rows = new Map<number, LabelPlace[]>();
+  const rows = new Map<number, LabelPlace>();
   const places = pieces.map((piece, at) => {
     const next = pieces[at + 1];
     if (!next || piece.flags & NEVER || !mayBeLabel(piece.text) || isConnector(piece.text)) return NO_LABEL;
     const place = placeOf(pieces, at, piece, next);
-    if (place.isPair) rows.set(piece.box.path, [...(rows.get(piece.box.path) ?? []).slice(-1), place]);
-    const siblings = place.isPair ? (rows.get(piece.box.path) as LabelPlace[]) : [];
-    if (siblings.length > 1)
-      for (const row of siblings) row.strength = Math.max(row.strength, STRENGTH.paired);
+    if (!place.isPair) return place;
+    const before = rows.get(piece.box.path);
+    rows.set(piece.box.path, place);
+    if (before) for (const row of [before, place]) row.strength = Math.max(row.strength, STRENGTH.paired);
     return place;
   });
   return places;
 }
 
-function placeOf(pieces: Piece[], at: number, piece: Piece, next: Piece): LabelPlace & { isPair?: boolean } {
+function placeOf(pieces: Piece[], at: number, piece: Piece, next: Piece): LabelPlace {
   const own = branchWithout(piece.box, at + 1);
   const theirs = branchWithout(next.box, at);
-  const hasColon = /[:：]$/.test(piece.text) || /^[:：]/.test(next.text);
+  const hasColon = isColon(piece.text.at(-1)) || isColon(next.text[0]);
   // What ends a larger part of the page does not label the start of the next.
   if (own && own.first < at && !(own.first === at - 1 && (pieces[own.first] as Piece).flags & FLAG.image))
     return NO_LABEL;
@@ -53,15 +55,14 @@ function placeOf(pieces: Piece[], at: number, piece: Piece, next: Piece): LabelP
   // A row of headers labels columns, and a label with nothing after it in its row labels nothing.
   if (isHeaderCell(theirs) || own?.element.name === 'tr' || (own?.element.name === 'li' && !isSameLine))
     return NO_LABEL;
-  if (hasColon || isMarked(piece.box, own)) return { strength: STRENGTH.marked, scope };
-  if (piece.flags & FLAG.link || shapeOf(piece.text) === 'price' || shapeOf(piece.text) === 'date')
-    return NO_LABEL;
+  if (hasColon || isMarked(piece.box, own)) return { strength: STRENGTH.marked, scope, isPair: false };
+  if (piece.flags & FLAG.link) return NO_LABEL;
   const row = own?.parent;
   const leadsInBold = isSameLine && piece.flags & FLAG.startsLine && piece.flags & ~next.flags & FLAG.bold;
   const isPair = Boolean(leadsInBold) || (row !== undefined && isRowOfPairs(row, at, end, own));
   const mayLabel =
     isPair || (wordCount(piece.text) <= 4 && (isSameLine || piece.flags & (FLAG.bold | FLAG.heading)));
-  return mayLabel ? { strength: STRENGTH.before, scope, isPair } : NO_LABEL;
+  return mayLabel && !isPriceOrDate(piece.text) ? { strength: STRENGTH.before, scope, isPair } : NO_LABEL;
 }
 
 /** A row holds one label and its value, or a table's row two of each. */

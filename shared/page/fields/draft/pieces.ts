@@ -1,11 +1,14 @@
 /** Cuts a page's visible text into the pieces that may be labels or values. */
 import { isTag, isText } from 'domhandler';
-import { type AnyNode, type Element, foldSpace, isUnread, walk } from '../../dom/dom.ts';
+import { type AnyNode, breaksWords, type Element, foldSpace, walk } from '../../dom/dom.ts';
+import { isOmitted } from '../../inline/omissions.ts';
 import { shiftedText } from '../../inline/sup-sub.ts';
+import { fold } from '../../inline/text-line.ts';
 import { type Box, FLAG, openBox, type Piece } from './boxes.ts';
-import { type DataTable, readDataTable } from './data-tables.ts';
+import { type DataTable, mayBeSpecification, readDataTable } from './data-tables.ts';
 import { MARK } from './element-names.ts';
-import { cutLine, isLongParagraph, type TextRun } from './lines.ts';
+import { cutLine, type TextRun } from './lines.ts';
+import { findPassages, type Passages } from './passages.ts';
 import type { SourcePage } from './source-page.ts';
 
 /** A page's further text is not read. */
@@ -15,104 +18,94 @@ const MOST_DEPTH = 200;
 const MOST_TRAIL_NODES = 200;
 
 const SKIPPED = new Set(
-  'nav select datalist textarea button svg math video audio canvas dialog title'.split(' '),
+  'head nav input select textarea button svg math dialog title'.split(' '),
 );
+const MAY_BE_EMPTY = new Set(['img', 'a', 'td', 'th']);
 const SKIPPED_ROLES = new Set(['navigation', 'menu', 'menubar', 'dialog', 'search', 'tablist']);
 
 export interface PagePieces {
   pieces: Piece[];
   /** Those that hold a piece, inner ones first. */
   boxes: Box[];
-  /** Scripts of JSON-LD, `meta` elements with a property, and outermost microdata items. */
-  statements: Element[];
   tables: DataTable[];
 }
 
 class PieceReader {
-  readonly read: PagePieces = { pieces: [], boxes: [], statements: [], tables: [] };
+  readonly read: PagePieces = { pieces: [], boxes: [], tables: [] };
   private readonly page: SourcePage;
   private box: Box | undefined;
-  private depth = 0;
-  private runs: TextRun[] = [];
-  /** The boxes that began or ended in the open line, with the number of runs before that. */
-  private opened: [Box, number][] = [];
-  private closed: [Box, number][] = [];
+  private readonly runs: TextRun[] = [];
+  /** The boxes that began or ended in the open line. Until it ends, their `first` or `end` counts its runs. */
+  private readonly opened: Box[] = [];
+  private readonly closed: Box[] = [];
   private isApart = true;
   private line = 0;
-  /** The element whose content is only searched for statements. */
-  private muted: Element | undefined;
-  private item: Element | undefined;
+  private readonly passages: Passages;
 
-  constructor(page: SourcePage) {
+  constructor(page: SourcePage, passages: Passages) {
     this.page = page;
+    this.passages = passages;
   }
 
   enter(node: AnyNode): boolean {
-    if (isText(node)) {
-      if (!this.muted) this.addText(node.data);
-      return false;
-    }
+    if (isText(node)) this.addText(node.data);
     if (!isTag(node)) return node.parent === null;
-    this.noteStatement(node);
-    if (this.muted) return node.name !== 'template';
-    const box = node.name === 'br' ? undefined : this.boxOf(node);
-    if (node.name === 'br' || box?.isBlock) this.endLine();
-    if (!box) this.muted = node;
-    else if (!this.open(box)) {
-      this.leave(node);
-      return false;
-    }
-    return true;
+    const isBlock = breaksWords(node);
+    if (isBlock) this.endLine();
+    const box = isBlank(node) || (isBlock && this.passOver(node)) ? undefined : this.boxOf(node, isBlock);
+    if (!box) return false;
+    if (this.open(box)) return true;
+    this.leave(node);
+    return false;
   }
 
   leave(node: AnyNode): void {
-    if (node === this.item) this.item = undefined;
-    if (node === this.muted) this.muted = undefined;
     const { box } = this;
     if (box?.element !== node) return;
     if (box.marks & MARK.stars && this.isEmpty(box)) this.addStars(box);
     // An empty link is often stretched over a whole card. It counts as a picture of nothing.
     if (box.link === node && box.element.attribs.class && this.isEmpty(box)) this.addRun('', FLAG.image);
-    this.closed.push([box, this.runs.length]);
-    if (box.isBlock) this.endLine();
     this.box = box.parent;
-    this.depth--;
+    box.end = this.runs.length;
+    this.closed.push(box);
+    if (box.isBlock) this.endLine();
   }
 
   endLine(): void {
     const { pieces, boxes } = this.read;
+    const { runs, opened, closed } = this;
     const start = pieces.length;
-    const { runs } = this;
-    const places = runs.length > 0 ? cutLine(runs, this.line++, pieces) : undefined;
-    for (const [box, run] of this.opened) box.first = places?.[run] ?? pieces.length;
-    for (const [box, run] of this.closed) {
-      box.end = run > 0 && places ? (places[run - 1] as number) + 1 : start;
+    if (runs.length > 0) cutLine(runs, this.line++, pieces);
+    for (let box = opened.pop(); box; box = opened.pop())
+      box.first = box.first < runs.length ? (runs[box.first] as TextRun).place : pieces.length;
+    for (const box of closed) {
+      box.end = box.end > 0 ? (runs[box.end - 1] as TextRun).place + 1 : start;
       if (box.end > box.first) boxes.push(box);
     }
-    if (runs.length > 0) this.runs = [];
-    if (this.opened.length > 0) this.opened = [];
-    if (this.closed.length > 0) this.closed = [];
+    while (closed.length > 0) closed.pop();
+    while (runs.length > 0) runs.pop();
     this.isApart = true;
   }
 
-  private noteStatement(element: Element): void {
-    const { name, attribs } = element;
-    const isItem = attribs.itemscope !== undefined && !this.item;
-    if (isItem) this.item = element;
-    const isScript = name === 'script' && attribs.type?.toLowerCase().includes('ld+json');
-    if (isItem || isScript || name === 'meta') this.read.statements.push(element);
+  /** The piece before running text that is not read stands for it. */
+  private passOver(element: Element): boolean {
+    const count = this.passages.unread.get(element);
+    if (count === undefined) return false;
+    const last = this.read.pieces.at(-1);
+    if (last) last.unread += count;
+    return true;
   }
 
   /** Undefined for an element whose content gives no pieces. */
-  private boxOf(element: Element): Box | undefined {
+  private boxOf(element: Element, isBlock: boolean): Box | undefined {
     const { areas } = this.page;
     const { name, attribs } = element;
-    if (SKIPPED.has(name) || isUnread(element) || areas.hidden.has(element)) return undefined;
-    if (this.depth > MOST_DEPTH || this.read.pieces.length + this.runs.length > MOST_PIECES) return undefined;
+    if (SKIPPED.has(name) || areas.hidden.has(element) || isOmitted(element, 0)) return undefined;
+    if ((this.box?.depth ?? 0) > MOST_DEPTH || this.read.pieces.length + this.runs.length > MOST_PIECES) return undefined;
     if (attribs.role !== undefined && SKIPPED_ROLES.has(attribs.role)) return undefined;
     const area = areas.areaOf.get(element);
     const role = area === undefined ? this.box?.role : areas.areas[area]?.role;
-    const box = openBox(element, this.box, role ?? 'main');
+    const box = openBox(element, this.box, role ?? 'main', isBlock);
     const isMenu = box.marks & MARK.menu && name === 'ul' && box.role !== 'main';
     return isMenu || (box.marks & MARK.skipped && !isWrapper(element)) ? undefined : box;
   }
@@ -122,37 +115,35 @@ class PieceReader {
     const { element } = box;
     const { name } = element;
     if ((name === 'sup' || name === 'sub') && this.addShifted(element)) return false;
-    box.first = this.read.pieces.length;
-    this.opened.push([box, this.runs.length]);
+    box.first = this.runs.length;
+    this.opened.push(box);
     this.box = box;
-    this.depth++;
     if (name === 'img') this.addImage(box);
     if (name === 'table') return !this.addTable(box);
-    // Most of a manual is such paragraphs, so this saves most of the time.
-    const isProse = name === 'pre' || (name === 'p' && isLongParagraph(element));
-    if (isProse) this.addRun('', FLAG.prose);
-    return !isProse;
+    const prose = name === 'p' ? this.passages.paragraphs.get(element) : name === 'pre' ? '' : undefined;
+    if (prose !== undefined) this.addRun(prose, FLAG.prose);
+    return prose === undefined;
   }
 
-  /** Two columns may be labels and values, whatever stands above them, so they are read as pieces too. */
+  /** True where the table gives no pieces. */
   private addTable({ element, role }: Box): boolean {
     const isContent = !/^(?:header|footer|sidebar|advertisement)$/.test(role);
     const table = isContent ? readDataTable(this.page, element) : undefined;
     if (table) this.read.tables.push(table);
-    return table !== undefined && table.headers.length > 3;
+    return table !== undefined && !mayBeSpecification(table);
   }
 
   private addText(data: string): void {
-    if (!/\S/.test(data)) {
-      this.isApart = true;
-      return;
-    }
-    this.addRun(data, 0);
+    const text = data.trim();
+    this.isApart ||= text[0] !== data[0];
+    if (text === '') return;
+    this.addRun(fold(text), 0);
+    this.isApart = !data.endsWith(text);
   }
 
   private addRun(text: string, flags: number): void {
     const { box } = this;
-    if (box) this.runs.push({ text, box, flags: box.flags | flags, isApart: this.isApart });
+    if (box) this.runs.push({ text, box, flags: box.flags | flags, isApart: this.isApart, place: 0 });
     this.isApart = flags !== 0;
   }
 
@@ -172,10 +163,9 @@ class PieceReader {
   }
 
   private isEmpty(box: Box): boolean {
-    const inLine = this.opened.findLast(([open]) => open === box)?.[1];
-    return inLine === undefined
-      ? this.runs.length === 0 && box.first === this.read.pieces.length
-      : inLine === this.runs.length;
+    return this.opened.lastIndexOf(box) >= 0
+      ? box.first === this.runs.length
+      : this.runs.length === 0 && box.first === this.read.pieces.length;
   }
 
   /** A rating is often drawn, and told only by an attribute or a class. */
@@ -190,8 +180,17 @@ class PieceReader {
     const text = told ?? inClass?.[1] ?? inClass?.[2]?.replace(/[_-]/, '.');
     if (!text) return;
     this.isApart = true;
-    this.addRun(` ${foldSpace(text)} `, 0);
+    this.addRun(foldSpace(text), 0);
+    this.isApart = true;
   }
+}
+
+/** An icon, a spacer or a control, which is not worth reading its classes for. A rating may be drawn so. */
+function isBlank({ name, attribs, children }: Element): boolean {
+  if (children.length > 3 || MAY_BE_EMPTY.has(name)) return false;
+  for (const child of children)
+    if (isText(child) ? child.data.trim() !== '' : isTag(child) && !SKIPPED.has(child.name)) return false;
+  return !/rating|star/i.test(attribs.class ?? '');
 }
 
 /** A class such as `page-with-breadcrumbs` may stand on what holds the whole page. */
@@ -205,7 +204,7 @@ function isWrapper(element: Element): boolean {
 }
 
 export function readPieces(page: SourcePage): PagePieces {
-  const reader = new PieceReader(page);
+  const reader = new PieceReader(page, findPassages(page));
   walk(
     page.dom,
     (node) => reader.enter(node),

@@ -3,7 +3,7 @@ import type { Role } from '../../layout/areas.ts';
 import { type Box, FLAG, type Piece } from './boxes.ts';
 import { MARK } from './element-names.ts';
 import type { Item, Repeat } from './repeats.ts';
-import { shapeOf } from './value-shapes.ts';
+import { isPrice } from './value-shapes.ts';
 
 /** A sidebar may show a few goods too. */
 const MOST_ASIDE_GOODS = 6;
@@ -16,12 +16,14 @@ export function recommends(heading: string): boolean {
   return RECOMMENDS.test(heading);
 }
 
-export function markRegions(pieces: Piece[], boxes: Box[]): void {
+/** Gives the index of the page's title, or -1. */
+export function markRegions(pieces: Piece[], boxes: Box[]): number {
   // What holds the title is the page itself, whatever its class or its role says.
   const title = titleIn(pieces);
+  const titleRole = title < 0 ? 'main' : (pieces[title] as Piece).box.role;
   for (const piece of pieces) {
     const { role } = piece.box;
-    if (role !== pieces[title]?.box.role && ASIDE_ROLES.includes(role)) piece.flags |= FLAG.aside;
+    if (role !== titleRole && ASIDE_ROLES.includes(role)) piece.flags |= FLAG.aside;
   }
   for (const box of boxes) {
     if (!box.marks || holds(box, title) || box.end - box.first >= 0.7 * pieces.length) continue;
@@ -29,28 +31,26 @@ export function markRegions(pieces: Piece[], boxes: Box[]): void {
     if (box.marks & MARK.recommended) mark(pieces, box, FLAG.recommended);
   }
   markProse(pieces, title);
+  return title;
 }
 
 function markProse(pieces: Piece[], title: number): void {
   const paragraphs = new Map<Box, { first: number; end: number }>();
-  for (const [
-    at,
-    {
-      flags,
-      box: { element, parent },
-    },
-  ] of pieces.entries()) {
-    if (parent && flags & FLAG.prose && (element.name === 'p' || element.name === 'pre'))
+  let [first, last, count] = [-1, -1, 0];
+  for (let at = 0; at < pieces.length; at++) {
+    const { flags, box, unread } = pieces[at] as Piece;
+    if (!(flags & FLAG.prose) && unread === 0) continue;
+    const { element, parent } = box;
+    if (parent && (element.name === 'p' || element.name === 'pre'))
       paragraphs.set(parent, { first: paragraphs.get(parent)?.first ?? at, end: at + 1 });
+    if (flags & FLAG.aside) continue;
+    if (first < 0) first = at;
+    last = at;
+    count += 1 + unread;
   }
-  const prose = pieces.flatMap(({ flags }, at) => (flags & FLAG.prose && !(flags & FLAG.aside) ? at : []));
   // A manual's paragraphs each lie in a section of their own. A shop's page may be as wordy, but has a price.
-  if (prose.length >= DOCUMENT_PARAGRAPHS && !pieces.some(({ text }) => shapeOf(text) === 'price'))
-    mark(
-      pieces,
-      { first: Math.max(prose[0] as number, title + 1), end: prose.at(-1) as number },
-      FLAG.inProse,
-    );
+  if (count >= DOCUMENT_PARAGRAPHS && !pieces.some(({ text }) => isPrice(text)))
+    mark(pieces, { first: Math.max(first, title + 1), end: last }, FLAG.inProse);
   for (const [box, range] of paragraphs)
     if (range.end - range.first > 1) mark(pieces, holds(box, title) ? range : box, FLAG.inProse);
 }
@@ -66,7 +66,8 @@ function mark(pieces: Piece[], { first, end }: Pick<Box, 'first' | 'end'>, flag:
 /** The index of the piece that is most like the page's title, or -1. */
 function titleIn(pieces: Piece[]): number {
   let best = [-1, 0] as [number, number];
-  for (const [at, { text, flags }] of pieces.entries()) {
+  for (let at = 0; at < pieces.length; at++) {
+    const { text, flags } = pieces[at] as Piece;
     if (!(flags & (FLAG.inTitle | FLAG.topHeading))) continue;
     const score =
       ((flags & FLAG.inTitle ? text.length : 0) +
@@ -85,10 +86,10 @@ export function markRepeat({ items }: Repeat, pieces: Piece[]): void {
     ((flags & FLAG.heading) !== 0 || text.includes(' ')) &&
     recommends(text);
   const isRecommended = pieces.slice(Math.max(0, first - 3), first).some(isHeading);
-  const own = items.map((item) => pieces.slice(item.first, item.end));
   const areGoods =
     items.length > MOST_ASIDE_GOODS &&
-    own.slice(0, 3).every((parts) => parts.some(({ text }) => shapeOf(text) === 'price'));
-  for (const piece of own.flat())
-    piece.flags = (piece.flags | (isRecommended ? FLAG.recommended : 0)) & ~(areGoods ? FLAG.aside : 0);
+    items.slice(0, 3).every((item) => pieces.slice(item.first, item.end).some(({ text }) => isPrice(text)));
+  for (const item of isRecommended ? items : []) mark(pieces, item, FLAG.recommended);
+  for (const item of areGoods ? items : [])
+    for (const piece of pieces.slice(item.first, item.end)) piece.flags &= ~FLAG.aside;
 }

@@ -34,10 +34,13 @@ export function findRepeats(
   boxes: Box[],
   labels: LabelPlace[],
 ): { repeats: Repeat[]; lone: Repeat[] } {
-  const alike = Map.groupBy(
-    boxes.filter((box) => mayBeItem(box, pieces)),
-    keyOf,
-  );
+  const alike = new Map<number, Box[]>();
+  for (const box of boxes) {
+    if (!mayBeItem(box, pieces)) continue;
+    const members = alike.get(keyOf(box));
+    if (members) members.push(box);
+    else alike.set(keyOf(box), [box]);
+  }
   const found: Repeat[] = [];
   const lone: Repeat[] = [];
   for (const [key, members] of alike) {
@@ -81,7 +84,7 @@ function mayBeItem(box: Box, pieces: Piece[]): boolean {
   if (size > MOST_ITEM_PIECES || PARTS.has(box.element.name)) return false;
   const { flags } = pieces[box.first] as Piece;
   if (!(flags & FLAG.startsLine) && !box.element.attribs.class) return false;
-  return size > 1 || (flags & FLAG.link) !== 0;
+  return size > 1 || (flags & (FLAG.link | FLAG.aside)) === FLAG.link;
 }
 
 function isCard(box: Box, pieces: Piece[]): boolean {
@@ -98,12 +101,13 @@ function isCard(box: Box, pieces: Piece[]): boolean {
   );
 }
 
-function has(item: Item, pieces: Piece[], flag: number): boolean {
-  return countOf(item, pieces, flag) > 0;
+function has({ first, end }: Item, pieces: Piece[], flag: number): boolean {
+  for (let at = first; at < end; at++) if ((pieces[at] as Piece).flags & flag) return true;
+  return false;
 }
 
 function itemsOf(members: Box[], pieces: Piece[], labels: LabelPlace[]): Item[] {
-  const outermost = members.filter((box, at) => (members[at + 1]?.first ?? box.end) >= box.end);
+  const outermost = members.filter((box, at) => (members.at(at + 1)?.first ?? box.end) >= box.end);
   const whole = withFollowers(outermost, pieces).filter((item) => hasParts(item, pieces));
   if (whole.length < 2 || areLabelledRows(whole, pieces, labels)) return [];
   const items = mostAlike(whole, pieces);
@@ -115,7 +119,7 @@ function itemsOf(members: Box[], pieces: Piece[], labels: LabelPlace[]): Item[] 
   const isLinked = links.size >= 2 && links.size >= 0.6 * items.length;
   const small = items.filter(
     (item) =>
-      item.end - item.first <= MOST_UNLINKED_PIECES && countOf(item, pieces, FLAG.prose) <= MOST_PARAGRAPHS,
+      item.end - item.first <= MOST_UNLINKED_PIECES && paragraphsIn(item, pieces) <= MOST_PARAGRAPHS,
   );
   return isLinked || (small.length >= 3 && small.length >= 0.7 * whole.length) ? items : [];
 }
@@ -128,9 +132,9 @@ function startsLinked({ box, first, end }: Item, pieces: Piece[]): boolean {
   return false;
 }
 
-function countOf({ first, end }: Item, pieces: Piece[], flag: number): number {
+function paragraphsIn({ first, end }: Item, pieces: Piece[]): number {
   let count = 0;
-  for (let at = first; at < end; at++) if ((pieces[at] as Piece).flags & flag) count++;
+  for (const { flags, unread } of pieces.slice(first, end)) count += unread + (flags & FLAG.prose ? 1 : 0);
   return count;
 }
 
@@ -147,17 +151,17 @@ function hasParts({ first, end }: Item, pieces: Piece[]): boolean {
 /** Where a few pieces follow each of the siblings, they belong to it. */
 function withFollowers(members: Box[], pieces: Piece[]): Item[] {
   const items = members.map(wholeOf);
-  const gaps = members.slice(1).flatMap((box, at) => {
-    const before = members[at] as Box;
-    return before.parent === box.parent ? box.first - before.end : [];
-  });
-  const filled = gaps.filter((gap) => gap > 0 && gap <= 15);
-  if (
-    filled.length < 2 ||
-    filled.length < 0.8 * gaps.length ||
-    !items.every((item) => has(item, pieces, FLAG.link))
-  )
-    return items;
+  if (members.length < 3 || !items.every((item) => has(item, pieces, FLAG.link))) return items;
+  const filled: number[] = [];
+  let gaps = 0;
+  for (let at = 1; at < members.length; at++) {
+    const { end, parent } = members[at - 1] as Box;
+    const box = members[at] as Box;
+    if (parent !== box.parent) continue;
+    gaps++;
+    if (box.first > end && box.first - end <= 15) filled.push(box.first - end);
+  }
+  if (filled.length < 2 || filled.length < 0.8 * gaps) return items;
   const longest = Math.max(...filled.slice(0, 1000));
   return items.map((item, at) => {
     const limit = Math.min(item.box.parent?.end ?? item.end, members[at + 1]?.first ?? pieces.length);
@@ -182,9 +186,7 @@ function areLabelledRows(items: Item[], pieces: Piece[], labels: LabelPlace[]): 
 
 /** The items that have most of the parts that most of them have. */
 function mostAlike(items: Item[], pieces: Piece[]): Item[] {
-  const shapes = items.map(
-    (item) => new Set(pieces.slice(item.first, item.end).map(({ box }) => pathWithin(item, box))),
-  );
+  const shapes = items.map((item) => new Set(pathsOf(item, pieces)));
   const counts = new Map<number, number>();
   for (const shape of shapes) for (const path of shape) counts.set(path, (counts.get(path) ?? 0) + 1);
   const usual = [...counts].filter(([, count]) => count > items.length / 2).map(([path]) => path);
@@ -196,8 +198,14 @@ function mostAlike(items: Item[], pieces: Piece[]): Item[] {
   });
 }
 
-/** The steps from an item down to a box in it, or in one of its followers. */
-export function pathWithin(item: Item, inner: Box): number {
+/** The steps from an item down to each of its pieces, which may lie in its followers. */
+export function pathsOf(item: Item, pieces: Piece[]): number[] {
+  const paths: number[] = [];
+  for (let at = item.first; at < item.end; at++) paths.push(pathWithin(item, (pieces[at] as Piece).box));
+  return paths;
+}
+
+function pathWithin(item: Item, inner: Box): number {
   let path = 0;
   for (let box: Box | undefined = inner; box && box !== item.box; box = box.parent) {
     if (box === item.box.parent) return mix(path, 1);
@@ -232,22 +240,23 @@ function withoutOverlaps(found: Repeat[], pieces: Piece[]): Repeat[] {
     repeat,
     size: repeat.items.reduce((sum, { first, end }) => sum + end - first, 0),
   }));
+  if (found.length < 2) return found;
   const owners: ((typeof sized)[number] | undefined)[] = new Array(pieces.length);
   const kept = new Set<(typeof sized)[number]>();
   // Inner boxes come first, so among repeats of one size the outermost is taken first.
   for (const each of sized.reverse().sort((a, b) => b.size - a.size)) {
     const { items } = each.repeat;
-    const rivals = new Set(
-      items.flatMap(({ first, end }) => owners.slice(first, end)).filter((rival) => rival && kept.has(rival)),
-    );
-    const isFiner = (rival: typeof each | undefined): boolean =>
-      rival !== undefined && each.size >= 0.7 * rival.size && items.length >= 1.3 * rival.repeat.items.length;
+    const rivals = new Set<typeof each>();
+    for (const { first, end } of items)
+      for (const rival of owners.slice(first, end)) if (rival && kept.has(rival)) rivals.add(rival);
+    const isFiner = (rival: typeof each): boolean =>
+      each.size >= 0.7 * rival.size && items.length >= 1.3 * rival.repeat.items.length;
     if (
       ![...rivals].every(isFiner) ||
       (rivals.size > 0 && !items.every((item) => has(item, pieces, FLAG.link)))
     )
       continue;
-    for (const rival of rivals) if (rival) kept.delete(rival);
+    for (const rival of rivals) kept.delete(rival);
     kept.add(each);
     for (const { first, end } of items) owners.fill(each, first, end);
   }

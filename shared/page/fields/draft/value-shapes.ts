@@ -25,6 +25,19 @@ export function shapeOf(text: string): Shape {
   return /^[\w./#-]+$/.test(text) ? 'code' : 'text';
 }
 
+export function isPrice(text: string): boolean {
+  return text.length <= 50 && /\d/.test(text) && PRICE.test(text);
+}
+
+export function isPriceOrDate(text: string): boolean {
+  const shape = shapeOf(text);
+  return shape === 'price' || shape === 'date';
+}
+
+export function isColon(character: string | undefined): boolean {
+  return character === ':' || character === '：';
+}
+
 export function isCurrency(text: string): boolean {
   return text.length < 6 && ONLY_CURRENCY.test(text);
 }
@@ -36,6 +49,10 @@ export function startsWithPrice(text: string): boolean {
 /** What stands between the values of a list. */
 export function isConnector(text: string): boolean {
   return text.length < 7 && /^(?:[^\p{L}\p{N}★☆✓✔✗]+|,? ?(?:and|und|et|y|e|or|with))$/u.test(text);
+}
+
+export function endsSentence(text: string): boolean {
+  return /[.!?:。…]["”')\]]?$/.test(text.slice(-2));
 }
 
 export function wordCount(text: string): number {

@@ -80,7 +80,9 @@ function merged(all: Blank[], isSame: (a: Blank, b: Blank) => boolean): Blank[] 
 
 /** Enough of its slots to judge it by. */
 export function someSlots({ slots }: Pick<Blank, 'slots'>): Slot[] {
-  return slots.values().take(40).toArray();
+  const some: Slot[] = [];
+  for (const slot of slots.values()) if (some.push(slot) === 40) break;
+  return some;
 }
 
 export function wholeValue({ values }: Slot): string {

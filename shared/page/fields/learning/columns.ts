@@ -40,7 +40,9 @@ export function learnColumns(
   const frame = learnFrame(units);
   let records = units.map((unit) => readSlots(unit, frame));
   frame.crowded = crowdedPaths(records);
-  if (Object.keys(frame.crowded).length > 0) records = units.map((unit) => readSlots(unit, frame));
+  records = records.map((slots, at) =>
+    slots.some(({ piece }) => piece.path in frame.crowded) ? readSlots(units[at] as Unit, frame) : slots,
+  );
   const blanks = gatherBlanks(records);
   const { fields, title, rowPaths } = chooseFields(blanks, units.length, areItems);
 
@@ -79,10 +81,8 @@ export function learnColumns(
 
 function crowdedPaths(records: Slot[][]): Members {
   const [once, twice] = [new Counts<number>(), new Counts<number>()];
-  for (const { ordinal, label, piece } of records.flat()) {
-    if (!label && ordinal === 0) once.add(piece.path);
-    if (!label && ordinal === 1) twice.add(piece.path);
-  }
+  for (const slots of records)
+    for (const { ordinal, label, piece } of slots) if (!label && ordinal < 2) (ordinal === 0 ? once : twice).add(piece.path);
   return membersOf([...twice].filter(([path, count]) => count > 0.1 * once.of(path)).map(([path]) => path));
 }
 

@@ -1,5 +1,6 @@
 /** Whether a blank is a field, and not a menu, running text or chance. */
 import { FLAG } from '../draft/boxes.ts';
+import { BESIDE_TITLE } from '../draft/draft.ts';
 import { STRENGTH } from '../draft/labels.ts';
 import { recommends } from '../draft/regions.ts';
 import { isAvailability, wordCount } from '../draft/value-shapes.ts';
@@ -31,7 +32,7 @@ const LEAST_SHARE = {
 };
 
 /** In pieces from the title. */
-const REACH = { beside: 6, nothing: 25, weakly: 60, surely: NEVER };
+const REACH = { beside: BESIDE_TITLE, nothing: 25, weakly: 60, surely: NEVER };
 
 /** These say something of a record even where all of a site's records agree in them. */
 const MAY_BE_CONSTANT = /^(?:author|brand|categories|availability|price|date)$/;

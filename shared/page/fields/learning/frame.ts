@@ -36,7 +36,8 @@ export interface Frame {
 
 export const GAP: Text = { text: '', path: 0, flags: 0, strength: 0, scope: 0, hint: '', key: '' };
 
-export function textOfPiece([text, own, flags, label, hint]: DraftPiece, path: number = own): Text {
+export function textOfPiece(piece: DraftPiece, path: number = piece[1]): Text {
+  const { 0: text, 2: flags, 3: label, 4: hint } = piece;
   return { text, path, flags, strength: label & 3, scope: label >> 2, hint, key: `${path} ${text}` };
 }
 
@@ -61,7 +62,8 @@ export function learnFrame(units: Unit[]): Frame {
   for (const unit of units) {
     const seen = new Set<string | number>();
     const isNew = (key: string | number): boolean => !seen.has(key) && Boolean(seen.add(key));
-    for (const [at, piece] of unit.entries()) {
+    for (let at = 0; at < unit.length; at++) {
+      const piece = unit[at] as Text;
       if (isNew(piece.path)) paths.add(piece.path);
       if (!piece.text || !isNew(piece.key)) continue;
       texts.add(piece.key);

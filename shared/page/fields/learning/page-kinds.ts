@@ -17,7 +17,7 @@ export function learnKinds(drafts: Draft[]): PageKinds {
   const [pages, pieces, texts] = [new Counts<number>(), new Counts<number>(), new Map<number, Set<string>>()];
   for (const draft of drafts) {
     const paths = new Set<number>();
-    for (const [text, path, flags] of draft.pieces) {
+    for (const { 0: text, 1: path, 2: flags } of draft.pieces) {
       paths.add(path);
       pieces.add(path);
       const own = texts.get(path) ?? new Set();
@@ -50,8 +50,7 @@ export function repeatsOf({ repeats, lone }: Draft, { repeated }: PageKinds): Dr
 /** How much of a page's own matter a range of pieces is. */
 export function weightOf(pieces: DraftPiece[], { constant }: PageKinds): number {
   let weight = 0;
-  for (const [, path, flags] of pieces)
-    if (!(path in constant) && !(flags & FLAG.aside)) weight += flags & FLAG.prose ? 2 : 1;
+  for (const piece of pieces) if (!(piece[1] in constant) && !(piece[2] & FLAG.aside)) weight += piece[5];
   return weight;
 }
 
@@ -68,7 +67,8 @@ function featuresOf(draft: Draft, kinds: PageKinds): Member {
     features.add(key).add(mix(key, 1));
     isListing = true;
   }
-  for (const [at, [, path, flags]] of pieces.entries()) {
+  for (let at = 0; at < pieces.length; at++) {
+    const { 1: path, 2: flags } = pieces[at] as DraftPiece;
     // Running text has another structure on every page.
     const isPassing =
       flags & (FLAG.aside | FLAG.recommended) || (flags & FLAG.inProse && !(flags & FLAG.prose));
@@ -76,7 +76,7 @@ function featuresOf(draft: Draft, kinds: PageKinds): Member {
   }
   for (const { type } of draft.stated.own) if (type) features.add(hashOf(type));
   const title =
-    pieces.find(([, , flags]) => flags & FLAG.topHeading) ??
-    pieces.find(([, , flags]) => flags & FLAG.heading && flags & FLAG.inTitle);
+    pieces.find(({ 2: flags }) => flags & FLAG.topHeading) ??
+    pieces.find(({ 2: flags }) => flags & FLAG.heading && flags & FLAG.inTitle);
   return { features: [...features], family: mix(mix(draft.address, title?.[1] ?? 0), Number(isListing)) };
 }

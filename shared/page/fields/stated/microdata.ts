@@ -10,13 +10,22 @@ const VALUES: Record<string, string> = { time: 'datetime', data: 'value', meter:
 const MOST_PROPERTIES = 3000;
 const LONG_TEXTS = /^(?:articleBody|text|mainContentOfPage)$/;
 
-/** The items under an outermost one that are no other item's property, in the form that JSON-LD gives them. */
-export function readMicrodata(page: Address, root: Element): Entity[] {
+/** The items that are no other item's property, in the form that JSON-LD gives them. */
+export function readMicrodata(page: Address, elements: Element[]): Entity[] {
+  const read = new Set<Element>();
+  return elements.flatMap((element) =>
+    element.attribs.itemscope === undefined || read.has(element) ? [] : itemsUnder(page, element, read),
+  );
+}
+
+function itemsUnder(page: Address, root: Element, read: Set<Element>): Entity[] {
   const items: Entity[] = [];
   const open: { element: Element; entity: Record<string, unknown[]> }[] = [];
   let properties = 0;
   const enter = (element: Element): void => {
     const { itemscope, itemtype = '', itemprop = '' } = element.attribs;
+    if (itemscope === undefined && !itemprop) return;
+    read.add(element);
     const owner = open.at(-1)?.entity;
     const names = owner ? itemprop.split(/\s+/).filter((name) => name && !LONG_TEXTS.test(name)) : [];
     const entity =

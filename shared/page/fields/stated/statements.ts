@@ -33,9 +33,7 @@ export function readStatements(page: Address, elements: Element[], titles: strin
     .filter(({ name }) => name === 'script')
     .flatMap(({ children }) => entitiesOf(parseLeniently(children.find(isText)?.data ?? '')))
     .flatMap((entity) => [entity, ...entitiesOf(entity['@graph'])]);
-  const items = elements
-    .filter(({ attribs }) => attribs.itemscope !== undefined)
-    .flatMap((root) => readMicrodata(page, root));
+  const items = readMicrodata(page, elements);
   const parts = [recordsOf('json-ld', linked, page, titles), recordsOf('microdata', items, page, titles)];
   const fields = openGraphFields(elements);
   const graph: StatedRecord[] = fields.length > 0 ? [{ source: 'opengraph', type: '', fields }] : [];
