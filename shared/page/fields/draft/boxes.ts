@@ -78,9 +78,7 @@ export function openBox(element: Element, parent: Box | undefined, role: Role, i
   // The classes of these name the record and the visitor's state.
   const names = name === 'body' || name === 'html' ? UNNAMED : namesOf(attribs);
   const link = name === 'a' && attribs.href !== undefined ? element : parent?.link;
-  const own =
-    (FLAG_OF_TAG.get(name) ?? 0) |
-    (names.marks & MARK.struck || attribs.style?.includes('line-through') ? FLAG.struck : 0);
+  const own = flagsOf(element, names.marks);
   const isItem = name === 'tr' || name === 'li';
   let signature = mix(tagHash(name), isItem ? 0 : names.step);
   if (name === 'font') signature = hashOf(attribs.size ?? '', signature);
@@ -108,6 +106,11 @@ export function openBox(element: Element, parent: Box | undefined, role: Role, i
     first: 0,
     end: 0,
   };
+}
+
+function flagsOf({ name, attribs }: Element, marks: number): number {
+  const isStruck = marks & MARK.struck || attribs.style?.includes('line-through');
+  return (FLAG_OF_TAG.get(name) ?? 0) | (isStruck ? FLAG.struck : 0);
 }
 
 function onward(hash: number, step: number): number {

@@ -60,8 +60,9 @@ function startsWithHeaders(table: Element): boolean {
   const isHeader = (cell: Element): boolean =>
     cell.name === 'th' ||
     cell.children.some((child) => isTag(child) && (child.name === 'b' || child.name === 'strong'));
-  return (
-    rows.some((row) => row.children.filter((cell) => isTag(cell) && (group?.name === 'thead' || isHeader(cell))).length > 1)
+  return rows.some(
+    (row) =>
+      row.children.filter((cell) => isTag(cell) && (group?.name === 'thead' || isHeader(cell))).length > 1,
   );
 }
 

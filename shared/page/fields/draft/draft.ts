@@ -14,7 +14,14 @@ import { isSearch, type SourcePage } from './source-page.ts';
 import { isConnector, isPrice } from './value-shapes.ts';
 
 /** `label` is four times the number of pieces that it would label, plus its strength. `weight` counts the running text that it stands for. */
-export type DraftPiece = [text: string, path: number, flags: number, label: number, hint: string, weight: number];
+export type DraftPiece = [
+  text: string,
+  path: number,
+  flags: number,
+  label: number,
+  hint: string,
+  weight: number,
+];
 
 export interface DraftRepeat {
   key: number;
@@ -127,7 +134,8 @@ function wantedPieces(pieces: Piece[], labels: LabelPlace[], title: number): Uin
   for (let at = 0; at < pieces.length; at++) {
     const { flags, text, box } = pieces[at] as Piece;
     const { strength, scope } = labels[at] as LabelPlace;
-    const isAside = flags & FLAG.aside && strength === STRENGTH.none && (at < title || at > title + BESIDE_TITLE);
+    const isAside =
+      flags & FLAG.aside && strength === STRENGTH.none && (at < title || at > title + BESIDE_TITLE);
     if (!(flags & FLAG.inProse || isAside) || strength >= STRENGTH.paired || mayBeValue(text, box)) {
       wanted[at] = WANTED.whole;
       labelledTo = Math.max(labelledTo, at + scope + 1);

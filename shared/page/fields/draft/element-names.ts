@@ -70,7 +70,8 @@ const KNOWN: [string, RegExp][] = [
   ['summary', word('description|desc|summary|excerpt|snippet')],
 ];
 
-const anyOf = (rules: [unknown, RegExp][]): RegExp => new RegExp(rules.map(([, { source }]) => source).join('|'));
+const anyOf = (rules: [unknown, RegExp][]): RegExp =>
+  new RegExp(rules.map(([, { source }]) => source).join('|'));
 const [ANY_MARKED, ANY_KNOWN] = [anyOf(MARKED), anyOf(KNOWN)];
 
 export const KNOWN_NAMES: ReadonlySet<string> = new Set(KNOWN.map(([name]) => name));
@@ -141,7 +142,8 @@ function readNames(classes: string[], id: string): ElementNames {
     hints.find((name) => KNOWN_NAMES.has(name)) ??
     (/^(?:sc|css|jsx|svelte)-/.test(own[0] ?? '') ? '' : hints[0] || (id && hints.at(-1)) || '');
   if (hint === 'price' && spoken.some(({ words }) => /^(?:old|was)$/.test(words))) marks |= MARK.struck;
-  const identity = own[0]?.replace(/--.*|\d+/g, '') ?? (id || classes.filter((name) => !STATE.test(name)).join(' '));
+  const identity =
+    own[0]?.replace(/--.*|\d+/g, '') ?? (id || classes.filter((name) => !STATE.test(name)).join(' '));
   return { step: identity ? hashOf(identity) || 1 : 0, marks, hint };
 }
 

@@ -26,25 +26,36 @@ const NOT_TEXT = FLAG.image | FLAG.prose;
 /** Adds the line's pieces, and tells each run its place. */
 export function cutLine(runs: TextRun[], line: number, pieces: Piece[]): void {
   const kind = kindOf(runs);
+  if (kind !== 'parts') {
+    for (const run of runs) run.place = pieces.length;
+    const words = runs.filter(({ flags }) => !(flags & FLAG.image));
+    const text = words.map((run, at) => (at > 0 ? spaceBefore(run) : '') + run.text).join('');
+    const box = commonBox((runs[0] as TextRun).box, (runs.at(-1) as TextRun).box);
+    pieces.push({
+      text,
+      box,
+      flags: box.flags | FLAG.startsLine | (kind === 'prose' ? FLAG.prose : 0),
+      line,
+      unread: 0,
+    });
+    return;
+  }
   let piece: Piece | undefined;
   let last: TextRun | undefined;
   for (const run of runs) {
     const { text, box, flags } = run;
-    const joint = piece && last && (kind === 'parts' ? jointOf(piece, last, run) : spaceBefore(run));
+    const joint = piece && last && jointOf(piece, last, run);
     if (piece && joint !== undefined) {
-      if (!(flags & FLAG.image)) piece.text += piece.text ? joint + text : text;
+      piece.text += joint + text;
       piece.box = commonBox(piece.box, box);
       piece.flags &= flags | FLAG.startsLine;
     } else {
-      const own = kind !== 'parts' && flags & FLAG.image ? '' : text;
-      piece = { text: own, box, flags: flags | (last ? 0 : FLAG.startsLine), line, unread: 0 };
+      piece = { text, box, flags: flags | (last ? 0 : FLAG.startsLine), line, unread: 0 };
       pieces.push(piece);
     }
     run.place = pieces.length - 1;
     last = run;
   }
-  if (piece && kind !== 'parts')
-    piece.flags = piece.box.flags | FLAG.startsLine | (kind === 'prose' ? FLAG.prose : 0);
 }
 
 function spaceBefore({ isApart }: TextRun): string {

@@ -89,7 +89,9 @@ function kindOf(block: Block, container: Container, next: number | undefined, ti
   if (isLong || (tag === 'p' && lead && lead[2] & STYLE.code)) return KIND.prose;
   if (tag === 'p') return isRemark(text, container) ? KIND.remark : KIND.other;
   const isHead = tag === 'dt' || (HEADINGS.has(tag) && !title.includes(text));
-  return isHead && (next === KIND.prose || next === KIND.remark) && !mayBeField(text) ? KIND.remark : KIND.other;
+  return isHead && (next === KIND.prose || next === KIND.remark) && !mayBeField(text)
+    ? KIND.remark
+    : KIND.other;
 }
 
 function isRemark(text: string, { attributes }: Container): boolean {
@@ -119,7 +121,7 @@ function markRunningText(blocks: Block[], kinds: Uint8Array, unread: Uint8Array)
   }
 }
 
-/** A short list may be the page's own tags, and goods or the title may lie in what was taken for a menu. */
+/** A short list may be the page's own tags, and cards or the title may lie in what was taken for a menu. */
 function markMenus({ blocks, containers }: PageBlocks, unread: Uint8Array): void {
   for (let first = 0, end = 0; first < blocks.length; first = end) {
     const { role } = blocks[first] as Block;
@@ -131,7 +133,12 @@ function markMenus({ blocks, containers }: PageBlocks, unread: Uint8Array): void
       own.length > MOST_LINKS.beside
         ? role === 'navigation' || own.filter(({ runs }) => runs[0]?.[3]).length >= 0.7 * own.length
         : role === 'navigation' && !has('li');
-    if (isMenu && !has('h1') && own.filter(({ text }) => mayBeField(text)).length <= own.length / 30)
+    if (
+      isMenu &&
+      !has('h1') &&
+      !has('h3') &&
+      own.filter(({ text }) => mayBeField(text)).length <= own.length / 30
+    )
       unread.fill(UNREAD.links, first, end);
   }
 }

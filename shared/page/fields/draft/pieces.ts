@@ -17,9 +17,7 @@ const MOST_PIECES = 20_000;
 const MOST_DEPTH = 200;
 const MOST_TRAIL_NODES = 200;
 
-const SKIPPED = new Set(
-  'head nav input select textarea button svg math dialog title'.split(' '),
-);
+const SKIPPED = new Set('head nav input select textarea button svg math dialog title'.split(' '));
 const MAY_BE_EMPTY = new Set(['img', 'a', 'td', 'th']);
 const SKIPPED_ROLES = new Set(['navigation', 'menu', 'menubar', 'dialog', 'search', 'tablist']);
 
@@ -101,7 +99,8 @@ class PieceReader {
     const { areas } = this.page;
     const { name, attribs } = element;
     if (SKIPPED.has(name) || areas.hidden.has(element) || isOmitted(element, 0)) return undefined;
-    if ((this.box?.depth ?? 0) > MOST_DEPTH || this.read.pieces.length + this.runs.length > MOST_PIECES) return undefined;
+    if ((this.box?.depth ?? 0) > MOST_DEPTH || this.read.pieces.length + this.runs.length > MOST_PIECES)
+      return undefined;
     if (attribs.role !== undefined && SKIPPED_ROLES.has(attribs.role)) return undefined;
     const area = areas.areaOf.get(element);
     const role = area === undefined ? this.box?.role : areas.areas[area]?.role;

@@ -118,8 +118,7 @@ function itemsOf(members: Box[], pieces: Piece[], labels: LabelPlace[]): Item[] 
   links.delete(undefined);
   const isLinked = links.size >= 2 && links.size >= 0.6 * items.length;
   const small = items.filter(
-    (item) =>
-      item.end - item.first <= MOST_UNLINKED_PIECES && paragraphsIn(item, pieces) <= MOST_PARAGRAPHS,
+    (item) => item.end - item.first <= MOST_UNLINKED_PIECES && paragraphsIn(item, pieces) <= MOST_PARAGRAPHS,
   );
   return isLinked || (small.length >= 3 && small.length >= 0.7 * whole.length) ? items : [];
 }

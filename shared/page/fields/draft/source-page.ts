@@ -17,5 +17,9 @@ export interface SourcePage extends Address {
 
 /** A page's number or a record's ID is no search, and a wiki's `title` names the page itself. */
 export function isSearch(url: string): boolean {
-  return url.includes('?') && searchedIn(url).some((words) => /\p{L}/u.test(words)) && !/[?&](?:title|name)=/.test(url);
+  return (
+    url.includes('?') &&
+    searchedIn(url).some((words) => /\p{L}/u.test(words)) &&
+    !/[?&](?:title|name)=/.test(url)
+  );
 }

@@ -82,7 +82,8 @@ export function learnColumns(
 function crowdedPaths(records: Slot[][]): Members {
   const [once, twice] = [new Counts<number>(), new Counts<number>()];
   for (const slots of records)
-    for (const { ordinal, label, piece } of slots) if (!label && ordinal < 2) (ordinal === 0 ? once : twice).add(piece.path);
+    for (const { ordinal, label, piece } of slots)
+      if (!label && ordinal < 2) (ordinal === 0 ? once : twice).add(piece.path);
   return membersOf([...twice].filter(([path, count]) => count > 0.1 * once.of(path)).map(([path]) => path));
 }
 
