@@ -39,7 +39,8 @@ const MOST_LOGIN_PROSE = 1000;
 const MOST_DEMAND_PROSE = 250;
 const FEW_CHARACTERS = 120;
 
-const FRAME = /^(header|footer|nav|aside)$/;
+const FRAME = new Set(['header', 'footer', 'nav', 'aside']);
+const MEDIA = new Set(['img', 'video', 'audio', 'canvas', 'embed', 'object']);
 const FRAME_NAME = /^(navigation|banner|contentinfo|complementary)$|(^|[\s_-])(sidebar|footer|navbar)$/i;
 const DENIAL =
   /^((log|sign)[ -]?in|authentication|authori[sz]ation) (is )?(required|needed)|^(please )?(log|sign)[ -]?in( to .{1,40}| or .{1,20})?$|^(member|user|customer|account|staff) log[ -]?in$|^(access|permission) denied$|^(members|subscribers) only$|^unauthori[sz]ed$|^session (has )?expired$|^(anmeldung erforderlich|zugriff verweigert|zugang verweigert|connexion (nécessaire|requise)|accès refusé|acceso denegado|доступ запрещ[её]н|ログインが必要です|需要登录)$/i;
@@ -55,6 +56,7 @@ const ACCEPT =
 export function wallOf(dom: Document): Wall | undefined {
   const content = contentOf(dom);
   if (content.prose > MOST_CONSENT_PROSE) return undefined;
+  for (const line of content.lines) line.text = foldSpace(line.text);
   return loginWall(dom, content) ?? consentWall(content);
 }
 
@@ -120,11 +122,12 @@ function textOutside({ lines }: Content, box?: AnyNode): string {
 /** Or hidden, as the form is that forums keep on every page for password managers. */
 function isFrame({ name, attribs }: Element): boolean {
   if (name === 'body' || name === 'html') return false;
+  const { role = attribs.id, hidden, style } = attribs;
   return (
-    FRAME.test(name) ||
-    FRAME_NAME.test(attribs.role ?? attribs.id ?? '') ||
-    attribs.hidden !== undefined ||
-    /display\s*:\s*none/i.test(attribs.style ?? '')
+    FRAME.has(name) ||
+    (role !== undefined && FRAME_NAME.test(role)) ||
+    hidden !== undefined ||
+    (style !== undefined && /display\s*:\s*none/i.test(style))
   );
 }
 
@@ -152,7 +155,6 @@ function contentOf(dom: Document): Content {
     if (node === quiet) quiet = undefined;
     if (isTag(node) && breaksWords(node)) line = undefined;
   });
-  if (content.prose <= MOST_CONSENT_PROSE) for (const each of content.lines) each.text = foldSpace(each.text);
   return content;
 }
 
@@ -163,8 +165,8 @@ function noteElement(content: Content, element: Element): boolean {
   else if (name === 'h1') content.headings.push(shortText(element));
   else if (name === 'form') content.forms.push(element);
   else if (name === 'button' || name === 'input' || name === 'a') content.buttons.push(element);
-  content.hasMedia ||= /^(img|video|audio|canvas|embed|object)$/.test(name);
-  return !/^(title|svg|select)$/.test(name);
+  content.hasMedia ||= MEDIA.has(name);
+  return name !== 'title' && name !== 'svg' && name !== 'select';
 }
 
 /** A title's parts, as in "Not found | Example". */

@@ -1,4 +1,13 @@
-import { type AnyNode, type Document, Element, isTag, isText } from 'domhandler';
+import {
+  type AnyNode,
+  type ChildNode,
+  type Document,
+  Element,
+  isTag,
+  isText,
+  type ParentNode,
+  Text,
+} from 'domhandler';
 import { html, serialize, type Token } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { BoundedParser } from './bounded-parser.ts';
@@ -67,6 +76,8 @@ export function parseHtml(text: string): Document {
   const treeAdapter: typeof adapter = {
     ...adapter,
     adoptAttributes,
+    appendChild,
+    insertText,
     createElement(name, namespace, attributes): Element {
       const element = counted(createElement(name, namespace, attributes));
       if (name === 'base' || name === 'form') rare.add(name);
@@ -103,6 +114,22 @@ function createElement(name: string, namespace: html.NS, attributes: Token.Attri
   return element;
 }
 
+/** Most elements have one child, and a first `push` makes room for seventeen. */
+function appendChild(parent: ParentNode, child: ChildNode): void {
+  if (parent.children.length > 0) {
+    adapter.appendChild(parent, child);
+    return;
+  }
+  parent.children = [child];
+  child.parent = parent;
+}
+
+function insertText(parent: ParentNode, text: string): void {
+  const last = parent.children.at(-1);
+  if (last && isText(last)) last.data += text;
+  else appendChild(parent, new Text(text));
+}
+
 function adoptAttributes({ attribs }: Element, attributes: Token.Attribute[]): void {
   for (const { name, value } of attributes) attribs[name] ??= value;
 }
@@ -124,8 +151,11 @@ export function breaksWords(element: Element): boolean {
   return WORD_BREAKING.has(element.name);
 }
 
+/** White space that is not already one space. Replacing every space would take the text apart into words. */
+export const UNFOLDED_SPACE = /\s{2,}|[^\S ]/g;
+
 export function foldSpace(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
+  return text.trim().replace(UNFOLDED_SPACE, ' ');
 }
 
 /** The characters under a node, as the source has them. */

@@ -140,8 +140,9 @@ export class RunTokenizer extends Tokenizer {
         at = first + value.length;
       }
     }
-    if (Token.getTokenAttr(tag, name) === null)
-      tag.attrs.push({ name, value: value.includes('&') ? decodeHTMLAttribute(value) : value });
+    const attribute = { name, value: value.includes('&') ? decodeHTMLAttribute(value) : value };
+    if (tag.attrs.length === 0) tag.attrs = [attribute];
+    else if (Token.getTokenAttr(tag, name) === null) tag.attrs.push(attribute);
     return at;
   }
 

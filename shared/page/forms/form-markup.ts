@@ -6,6 +6,7 @@ import {
   type Element,
   foldSpace,
   isUnread,
+  UNFOLDED_SPACE,
   walk,
 } from '../dom/dom.ts';
 
@@ -114,10 +115,10 @@ class MarkupReader {
   }
 
   #addText(text: string): void {
-    if (/\S/.test(text)) this.#lastText = text;
+    if (text.trim() !== '') this.#lastText = text;
     const form = this.#open?.form;
     if (!form) return;
-    const piece = text.slice(0, MAX_TEXT_LENGTH).replace(/\s+/g, ' ');
+    const piece = text.slice(0, MAX_TEXT_LENGTH).replace(UNFOLDED_SPACE, ' ');
     const key = this.#link ? 'linkText' : 'text';
     if (form[key].length < MAX_TEXT_LENGTH) form[key] += this.#link ? ` ${piece}` : piece;
     if (form.tail.length < MAX_TEXT_LENGTH) form.tail += piece;

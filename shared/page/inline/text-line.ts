@@ -1,3 +1,5 @@
+import { UNFOLDED_SPACE } from '../dom/dom.ts';
+
 export const STYLE = {
   strong: 1,
   emphasis: 2,
@@ -18,6 +20,7 @@ export const STYLE = {
 export type StyledSpan = [start: number, end: number, style: number, href?: string];
 
 const UNFOLDED = /[^\S ]| {2}|[\u00ad\u200b]/;
+const BEYOND_ASCII = /[^\0-\x7f]/;
 const INVISIBLE = /[\u00ad\u200b\ufeff]/g;
 const WIDE = '[\\u3001-\\u30ff\\u3400-\\u9fff\\uff01-\\uff60]';
 const WRAPPED_WIDE = new RegExp(`(?<=${WIDE})[ \\t]*\\n[ \\t\\n]*(?=${WIDE})`, 'g');
@@ -25,7 +28,8 @@ const WRAPPED_WIDE = new RegExp(`(?<=${WIDE})[ \\t]*\\n[ \\t\\n]*(?=${WIDE})`, '
 /** Chinese and Japanese have no spaces, so a line that wraps in the source does not end a word. */
 export function fold(data: string): string {
   if (!UNFOLDED.test(data)) return data;
-  return data.replace(INVISIBLE, '').replace(WRAPPED_WIDE, '').replace(/\s+/g, ' ');
+  const visible = BEYOND_ASCII.test(data) ? data.replace(INVISIBLE, '').replace(WRAPPED_WIDE, '') : data;
+  return visible.replace(UNFOLDED_SPACE, ' ');
 }
 
 function spanOf(start: number, end: number, style: number, href: string | undefined): StyledSpan {

@@ -1,4 +1,5 @@
 import { isTag, isText } from 'domhandler';
+import { codeAt } from '../dom/characters.ts';
 import { type Document, type Element, type Text, walk } from '../dom/dom.ts';
 
 /** An element of the body, or a text node that is not blank. */
@@ -41,17 +42,14 @@ export function outlineOf(dom: Document): Outline {
   const body = rootElement(dom)?.children.find((node) => isTag(node) && /^(body|frameset)$/.test(node.name));
   if (!body) return outline;
   let parent: OutlineNode | undefined;
-  const add = (
-    node: Element | Text,
-    name: string,
-    characters: number,
-    children: OutlineNode[],
-  ): OutlineNode => {
+  const add = (node: Element | Text, name: string, characters: number): OutlineNode => {
     const index = outline.length;
-    const added = { index, end: index + 1, dom: node, name, parent, children, characters };
+    const added = { index, end: index + 1, dom: node, name, parent, children: NO_CHILDREN, characters };
     outline.push(added);
-    parent?.children.push(added);
-    if (parent) parent.characters += characters;
+    if (!parent) return added;
+    if (parent.children === NO_CHILDREN) parent.children = [added];
+    else parent.children.push(added);
+    parent.characters += characters;
     return added;
   };
   walk(
@@ -59,15 +57,15 @@ export function outlineOf(dom: Document): Outline {
     (node) => {
       if (isText(node)) {
         const characters = countCharacters(node.data);
-        if (characters > 0) add(node, TEXT, characters, NO_CHILDREN);
+        if (characters > 0) add(node, TEXT, characters);
         return false;
       }
       if (!isTag(node) || UNSEEN.has(node.name)) return false;
       if (REPLACED.has(node.name)) {
-        add(node, node.name, 0, NO_CHILDREN);
+        add(node, node.name, 0);
         return false;
       }
-      parent = add(node, node.name, 0, []);
+      parent = add(node, node.name, 0);
       return true;
     },
     () => {
@@ -100,8 +98,8 @@ export function contains(outer: OutlineNode, inner: OutlineNode): boolean {
 
 export function countCharacters(text: string): number {
   let count = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
+  for (let at = 0, { length } = text; at < length; at++) {
+    const code = codeAt(text, at);
     if (code > 32 && code !== 0xa0 && code !== 0x3000) count++;
   }
   return count;

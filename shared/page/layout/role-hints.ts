@@ -68,10 +68,11 @@ const MAX_NOTICE_CHARACTERS = 1500;
 
 const NEVER_REGIONS = new Set('h1 h2 h3 h4 h5 h6 body pre dt dd th thead'.split(' '));
 
-const hintOfNames = textMemo(2_000_000, (names): Hint | undefined => {
-  const role = roleOfNames(names.slice(0, 500));
-  return role && { role, sure: false };
-});
+const RANKED = [...BY_WORD.map(([role]) => role), 'main' as const].map(
+  (role): Hint => ({ role, sure: false }),
+);
+
+const hintOfNames = textMemo(500_000, (names): Hint | undefined => RANKED[rankOfNames(names)]);
 
 export function hintOf(node: OutlineNode): Hint | undefined {
   const { role, id, class: classes } = attributesOf(node);
@@ -100,14 +101,25 @@ function isAnchorTarget(node: OutlineNode): boolean {
   return heading !== undefined && (node.name === 'section' || /sect/.test(attributesOf(node).class ?? ''));
 }
 
-function roleOfNames(names: string): Role | undefined {
-  const list = names
+/** The best that any of the names says, as a place in `RANKED`. */
+function rankOfNames(names: string): number {
+  let rank = RANKED.length;
+  for (const name of names.slice(0, 500).split(/\s+/)) rank = Math.min(rank, rankOfName(name));
+  return rank;
+}
+
+/** Pages combine a few hundred classes in thousands of ways. */
+const rankOfName = textMemo(2_000_000, (written): number => {
+  const name = written
     .replace(/([a-z])([A-Z])/g, '$1-$2')
     .toLowerCase()
-    .replaceAll('_', '-')
-    .split(/\s+/)
-    .filter((name) => !DESCRIPTIVE.test(name));
-  const words = list.flatMap((name) => name.split(/[^a-z]+/));
-  const role = BY_WORD.find(([, pattern]) => words.some((word) => pattern.test(word)))?.[0];
-  return role ?? (list.some((name) => MAIN_NAME.test(name)) ? 'main' : undefined);
-}
+    .replaceAll('_', '-');
+  if (DESCRIPTIVE.test(name)) return RANKED.length;
+  const ranks = name.split(/[^a-z]+/).map(rankOfWord);
+  return Math.min(...ranks, MAIN_NAME.test(name) ? BY_WORD.length : RANKED.length);
+});
+
+const rankOfWord = textMemo(1_000_000, (word): number => {
+  const rank = BY_WORD.findIndex(([, pattern]) => pattern.test(word));
+  return rank < 0 ? RANKED.length : rank;
+});

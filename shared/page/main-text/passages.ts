@@ -24,6 +24,9 @@ const CONTENT: ReadonlySet<Role> = new Set(['main', 'title', 'comments']);
 const BESIDE: ReadonlySet<Role> = new Set(['sidebar', 'header', 'footer', 'advertisement']);
 
 const WORDS = /[\p{L}\p{M}]+|\d+(?:[.,]\d+)*/gu;
+const ASCII_WORDS = /[a-z]+|\d+(?:[.,]\d+)*/g;
+/** Beyond ASCII, and not among the dashes and quotation marks. */
+const MAYBE_LETTER = /[^\0-\xa9\u2000-\u206f]/;
 const YEAR = /(?<![\d.,])(19|2[01])\d\d(?![\d]|[.,]\d)|\b\d\d?[./]\d\d?[./]\d{2,4}\b/;
 
 /** `odds` are each block's log-odds of being main content. */
@@ -60,15 +63,16 @@ function passagesOf(text: string, echoes: ReadonlySet<string>): [bare: string, w
   const isDated = YEAR.test(text);
   if (text.length > 4 * PHRASE_LENGTH && !isDated) return [[text]];
   const isDatePart = (word: string): boolean =>
-    isDated && (/^(\d\d?|st|nd|rd|th)$/.test(word) || YEAR.test(word) || isDateWord(word));
-  const whole = wordsOf(text).filter((word) => !isDatePart(word));
+    /^(\d\d?|st|nd|rd|th)$/.test(word) || YEAR.test(word) || isDateWord(word);
+  const whole = isDated ? wordsOf(text).filter((word) => !isDatePart(word)) : wordsOf(text);
   const words = whole.filter((word) => !echoes.has(word));
   const isPhrase = text.length < PHRASE_LENGTH && !words.some((word) => /^\d/.test(word));
-  return isPhrase || words.length === 0 ? words.map((word) => [word]) : [[words.join(' '), whole.join(' ')]];
+  if (isPhrase || words.length === 0) return words.map((word) => [word]);
+  return [[words.join(' '), words.length < whole.length ? whole.join(' ') : undefined]];
 }
 
 function wordsOf(text: string): string[] {
-  return (text.toLowerCase().match(WORDS) ?? []).map((word) =>
+  return (text.toLowerCase().match(MAYBE_LETTER.test(text) ? WORDS : ASCII_WORDS) ?? []).map((word) =>
     word[0] === '0' ? word.replace(/^0+(?=\d)/, '') : word,
   );
 }

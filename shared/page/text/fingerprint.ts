@@ -1,3 +1,5 @@
+import { codeAt } from '../dom/characters.ts';
+
 export const SKETCH_LENGTH = 64;
 
 const SHINGLE_WORDS = 4;
@@ -29,7 +31,7 @@ export function wordHashes(text: string): number[] {
   const hashes: number[] = [];
   let hash = 0;
   for (let at = 0; at <= lower.length; at++) {
-    const code = at < lower.length ? lower.charCodeAt(at) : 0;
+    const code = at < lower.length ? codeAt(lower, at) : 0;
     const isLetter = isWordCharacter(code);
     if (isLetter) hash = Math.imul(hash ^ code, 0x01000193);
     if (hash !== 0 && (!isLetter || code >= FIRST_UNSPACED || (code >= 0xe00 && code < 0xf00))) {

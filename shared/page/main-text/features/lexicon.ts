@@ -1,11 +1,8 @@
+import { codeAt } from '../../dom/characters.ts';
+
 export const BUCKETS = 2 ** 18;
 const FNV_BASIS = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
-
-/** A page's strings come in so many inner forms that looking the method up on each would cost more than the work. */
-export function codeAt(text: string, at: number): number {
-  return String.prototype.charCodeAt.call(text, at);
-}
 
 export function hashText(text: string, seed: number = FNV_BASIS): number {
   let hash = seed;
@@ -50,16 +47,20 @@ export interface StoredLexicon {
 }
 
 export class Lexicon {
-  private readonly weights: Map<number, number>;
+  /** For each bucket, its place in `weights`. Most have none, and so the first, which is 0. */
+  private readonly places = new Uint16Array(BUCKETS);
+  private readonly weights: Float64Array;
 
   constructor({ terms, weights }: StoredLexicon) {
-    this.weights = new Map(terms.map((term, index) => [term, weights[index] as number]));
+    if (terms.length >= 2 ** 16) throw new RangeError(`A lexicon cannot hold ${terms.length} terms`);
+    for (const [index, term] of terms.entries()) this.places[term] = index + 1;
+    this.weights = Float64Array.of(0, ...weights);
   }
 
   /** Above 0 when the terms speak for main content. */
   score(terms: readonly number[]): number {
     let sum = 0;
-    for (const term of terms) sum += this.weights.get(term) ?? 0;
+    for (const term of terms) sum += this.weights[this.places[term] as number] as number;
     return terms.length === 0 ? 0 : sum / Math.sqrt(terms.length);
   }
 }

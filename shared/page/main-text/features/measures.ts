@@ -1,5 +1,6 @@
+import { codeAt } from '../../dom/characters.ts';
 import { STYLE, type StyledSpan } from '../../inline/text-line.ts';
-import { codeAt, hashText } from './lexicon.ts';
+import { hashText } from './lexicon.ts';
 
 /** What a block's visible text is made of. Amounts are in characters. */
 export interface Measure {
