@@ -13,7 +13,7 @@ import { batchesOf } from './limits.ts';
 import type { Planner } from './planner.ts';
 import type { Crawled, PublishTask } from './publish-task.ts';
 import { REPORT_KEY, reportOf } from './report/report.ts';
-import { STATISTICS_KEY, type Statistics, statisticsOf } from './report/statistics.ts';
+import { STATISTICS_KEY, statisticsOf } from './report/statistics.ts';
 import { COUNTS, type Count } from './sql/statistics.ts';
 
 /**
@@ -22,26 +22,16 @@ import { COUNTS, type Count } from './sql/statistics.ts';
  */
 export async function finishCollection(planner: Planner, crawled: Crawled): Promise<void> {
   const { task, journal, limits, stagedIn } = planner;
-  const batches = batchesOf(crawled.archives, ({ size }) => size, limits.fileBytes);
-  await planner.run(
-    'digestFiles',
-    batches.map((batch) => ({ keys: batch.map(({ key }) => key) })),
-  );
+  const batched = <T extends { size: number }>(files: T[]): T[][] =>
+    batchesOf(files, ({ size }) => size, limits.fileBytes);
+  await planner.run('digestFiles', batched(crawled.archives));
   const manifest = await describeCollection(planner, crawled);
   // Another attempt might write a file with other bytes, so none may be left to write.
   if (!journal.isFirst) journal.commit();
 
   if (stagedIn) {
     await journal.once(() => writeManifest(task, { ...manifest, stagedIn }));
-    const staged = batchesOf(
-      manifest.files.filter(({ path }) => !isArchive(path)),
-      ({ size }) => size,
-      limits.fileBytes,
-    );
-    await planner.run(
-      'unstageFiles',
-      staged.map((files) => ({ paths: files.map(({ path }) => path), stagedIn })),
-    );
+    await planner.run('unstageFiles', batched(manifest.files.filter(({ path }) => !isArchive(path))));
   }
   // Archives of turns that never committed, and shards of an earlier publish that had more of them.
   await task.collection.delete(await strayFiles(task.collection, manifest.files));
@@ -50,13 +40,17 @@ export async function finishCollection(planner: Planner, crawled: Crawled): Prom
 
 async function describeCollection(planner: Planner, crawled: Crawled): Promise<Manifest> {
   const { task, journal, sql, stagedIn = '' } = planner;
-  const counts: Count[][] = [];
-  for (const select of COUNTS) counts.push(await sql.rows<Count>(select));
-  const statistics = statisticsOf(counts.flat());
+  const counts: Count[] = [];
+  for (const select of COUNTS) for (const count of await sql.rows<Count>(select)) counts.push(count);
+  const statistics = statisticsOf(counts);
+  const tallyOf = (name: string): Record<string, number> =>
+    Object.fromEntries(
+      counts.filter(({ figure }) => figure === name).map(({ value, total }) => [value, total]),
+    );
   const completeness = completenessOf({
     ...crawled,
-    outcomes: tallyOf(counts.flat(), 'pageOutcome'),
-    errorStatuses: tallyOf(counts.flat(), 'errorStatus'),
+    outcomes: tallyOf('pageOutcome'),
+    errorStatuses: tallyOf('errorStatus'),
   });
   const putText = async (key: string, text: string): Promise<CollectionFile> => {
     const bytes = Buffer.from(text);
@@ -69,32 +63,19 @@ async function describeCollection(planner: Planner, crawled: Crawled): Promise<M
       putText(REPORT_KEY, reportOf(statistics, completeness, crawled.limitsReached)),
     ]),
   );
-  const files = [...(await planner.files()), ...written].sort((a, b) => compareText(a.path, b.path));
-  return { completeness, ...summaryOf(task, crawled, statistics), files };
-}
-
-function tallyOf(counts: Count[], figure: string): Record<string, number> {
-  return Object.fromEntries(
-    counts.filter((count) => count.figure === figure).map(({ value, total }) => [value, total]),
-  );
-}
-
-function summaryOf(
-  { crawl, settings }: PublishTask,
-  crawled: Crawled,
-  statistics: Statistics,
-): Omit<Manifest, 'files'> {
   return {
+    completeness,
     format: 'sitefold-collection',
     version: FORMAT_VERSION,
-    crawl,
+    crawl: task.crawl,
     startedAt: new Date(crawled.startedAt).toISOString(),
     endedAt: new Date(crawled.endedAt).toISOString(),
-    settings,
+    settings: task.settings,
     limitsReached: crawled.limitsReached,
     damagedArchives: crawled.damagedArchives,
     counts: statistics.counts,
     crawlCounts: crawled.counts,
+    files: [...(await planner.files()), ...written].sort((a, b) => compareText(a.path, b.path)),
   };
 }
 

@@ -3,11 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { formatId } from '../schema/keys.ts';
 import { filesOf, isPublished, MANIFEST_KEY, readManifest, STAGED_FOLDER } from '../schema/manifest.ts';
-import { JOBS_STAGE, Journal, jobOf, Suspension } from './engine/journal.ts';
+import { handedOver, JOBS_STAGE, Journal, Suspension } from './engine/journal.ts';
 import type { Relation } from './engine/relation.ts';
 import { ScratchDatabase } from './engine/scratch-database.ts';
 import { finishCollection } from './finish.ts';
 import { type Job, runJob } from './jobs/jobs.ts';
+import { PACKED } from './jobs/packs.ts';
 import { lostTexts, PUBLISHED, TEXT_TABLES } from './jobs/published.ts';
 import { batchesOf, type Limits, limitsFor } from './limits.ts';
 import { Planner } from './planner.ts';
@@ -44,7 +45,7 @@ export async function runPublishTask(
 ): Promise<PublishTaskResult> {
   await using database = new ScratchDatabase(task.work, task.prefix);
   if (task.step.stage === JOBS_STAGE) {
-    const job = await jobOf<Job>(task);
+    const job = (await handedOver(task, 'jobs'))?.[task.index] as Job | undefined;
     const output = job ? await runJob(task, database, job) : null;
     await database.store();
     return { output, next: FIRST_PUBLISH_STEP };
@@ -66,14 +67,11 @@ export async function runPublishTask(
 }
 
 async function readCrawl(planner: Planner, { packs }: Crawled): Promise<void> {
-  const batches =
-    packs.length > 0 ? batchesOf(packs, ({ rows }) => rows.size, planner.limits.packBytes) : [[]];
-  await planner.run(
-    'readPacks',
-    batches.map((packs, batch) => ({ packs, batch })),
-  );
-  for (const [name, columns] of Object.entries(PUBLISHED))
+  // A relation that no job writes has no rows.
+  for (const [name, columns] of Object.entries({ ...PACKED, ...PUBLISHED }))
     planner.sql.relations[name] = { files: [], columns };
+  const batches = batchesOf(packs, ({ rows }) => rows.size, planner.limits.packBytes);
+  await planner.run('readPacks', [...batches.entries()]);
 }
 
 async function readEarlier(planner: Planner): Promise<void> {
@@ -134,12 +132,10 @@ async function writeLinks(planner: Planner): Promise<void> {
 }
 
 async function rankGraphs(planner: Planner): Promise<void> {
+  const mostSteps = planner.limits.rankSteps;
   for (const [into, select] of Object.entries({ page_ranks: PAGE_GRAPHS, site_ranks: SITE_GRAPH })) {
-    const graphs = await planner.sql.shards(select);
-    await planner.run(
-      'rankGraph',
-      graphs.map((edges) => ({ edges, into, mostSteps: planner.limits.rankSteps })),
-    );
+    const graphs = (await planner.sql.shards(select)).map((edges) => ({ edges, into, mostSteps }));
+    await planner.run('rankGraph', graphs);
   }
 }
 
@@ -159,8 +155,6 @@ async function writeTables(planner: Planner): Promise<void> {
 }
 
 function writeShards(planner: Planner, shards: Relation[], selects: ShardSelects): Promise<void> {
-  return planner.run(
-    'writeShard',
-    shards.map((shard) => ({ shard, ...selects })),
-  );
+  const inputs = shards.map((shard) => ({ shard, ...selects }));
+  return planner.run('writeShard', inputs);
 }

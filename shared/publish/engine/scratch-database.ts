@@ -1,8 +1,8 @@
-import { readdirSync, statSync } from 'node:fs';
+import { globSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join, relative, sep } from 'node:path';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import pMap from 'p-map';
 import { openDatabase, sqlPath, sqlText, TRINO_DIALECT } from '../../collection/database.ts';
 import { plainValue } from '../../collection/sql-values.ts';
@@ -14,13 +14,14 @@ import { type Columns, type Relation, type Statement, typed } from './relation.t
 /** Joins and sorts spill to disk, so they can do with little. A single page of tens of millions of words cannot. */
 const RESOURCES = {
   shard: "SET threads = 1; SET memory_limit = '2500MB'; SET preserve_insertion_order = true",
-  crawl: `SET threads = ${Math.min(availableParallelism(), 4)}; SET memory_limit = '700MB'; SET preserve_insertion_order = false`,
+  crawl: `SET threads = ${Math.min(availableParallelism(), 4)}; SET memory_limit = '400MB'; SET preserve_insertion_order = false`,
 };
 
 /** Dictionaries would double the time to write files that are read once or twice. */
 const WORK_FILES = 'FORMAT parquet, COMPRESSION snappy, DICTIONARY_SIZE_LIMIT 0';
 /** A row group of each open file is held in memory. */
 const PARTITIONED = 'PARTITION_BY (part), ROW_GROUP_SIZE 8192';
+const SMALL_BUFFERS = 'SET GLOBAL partitioned_write_flush_threshold = 65536';
 const TYPE_NAMES = new Map(
   Object.entries(DUCKDB_TYPES).map(([type, name]) => [String(name), type as Column['type']]),
 );
@@ -102,9 +103,15 @@ export class ScratchDatabase {
     });
   }
 
-  /** Writes a file of the collection beside any other statement. Gives the number of rows. */
-  writeFile(sql: string, path: string, options: string): Promise<number> {
-    return this.#connected((connection) => copy(connection, sql, path, options), this.#filesInTurn);
+  /** Gives the number of rows. A file of the collection is written beside any other statement. */
+  writeFile(
+    sql: string,
+    path: string,
+    options: string,
+    inTurn: LimitFunction = this.#filesInTurn,
+  ): Promise<number> {
+    const copy = `COPY (${sql}) TO ${sqlText(path)} (${options})`;
+    return this.#connected(async (connection) => (await connection.run(copy)).rowsChanged, inTurn);
   }
 
   /** Work that no later statement needs, and that goes on meanwhile. */
@@ -121,14 +128,10 @@ export class ScratchDatabase {
   async materialize(statement: Statement, isPartitioned = false): Promise<Relation> {
     const path = this.newPath();
     const options = isPartitioned ? `${WORK_FILES}, ${PARTITIONED}` : WORK_FILES;
-    const sql = await this.bind(statement);
-    const rows = await this.#connected((connection) => copy(connection, sql, path, options));
+    const rows = await this.writeFile(await this.bind(statement), path, options, this.#inTurn);
     if (!isPartitioned) return { files: [this.keep(path)], rows };
     if (rows === 0) return { files: [], columns: await this.describe(statement), rows };
-    const files = readdirSync(path, { recursive: true, withFileTypes: true }).filter((entry) =>
-      entry.isFile(),
-    );
-    return { files: files.map(({ parentPath, name }) => this.keep(join(parentPath, name))), rows };
+    return { files: globSync('*/*', { cwd: path }).map((file) => this.keep(join(path, file))), rows };
   }
 
   /** Makes a file at a `newPath` an object of the work store. */
@@ -139,13 +142,16 @@ export class ScratchDatabase {
     return { key, size: statSync(path).size };
   }
 
+  async download(store: ObjectStore, key: string): Promise<string> {
+    const path = this.newPath();
+    await store.download(key, path);
+    return path;
+  }
+
+  /** The local path of an object of the work store. */
   copyOf(key: string): Promise<string> {
-    let copy = this.#copies.get(key);
-    if (!copy) {
-      const path = this.newPath();
-      copy = this.#work.download(key, path).then(() => path);
-      this.#copies.set(key, copy);
-    }
+    const copy = this.#copies.get(key) ?? this.download(this.#work, key);
+    this.#copies.set(key, copy);
     return copy;
   }
 
@@ -162,28 +168,16 @@ export class ScratchDatabase {
 
   #connected<T>(use: (connection: DuckDBConnection) => Promise<T>, inTurn = this.#inTurn): Promise<T> {
     return inTurn(async () => {
-      this.#opened ??= this.#open();
+      this.#opened ??= openScratch(this.#folder.path);
       const connection = await (await this.#opened).connect();
       return use(connection).finally(() => connection.closeSync());
     });
   }
-
-  async #open(): Promise<DuckDBInstance> {
-    const database = await openDatabase(this.#folder.path, {
-      threads: '1',
-      enable_external_file_cache: 'false',
-    });
-    const connection = await database.connect();
-    await connection.run(TRINO_DIALECT).finally(() => connection.closeSync());
-    return database;
-  }
 }
 
-async function copy(
-  connection: DuckDBConnection,
-  sql: string,
-  path: string,
-  options: string,
-): Promise<number> {
-  return (await connection.run(`COPY (${sql}) TO ${sqlText(path)} (${options})`)).rowsChanged;
+async function openScratch(folder: string): Promise<DuckDBInstance> {
+  const database = await openDatabase(folder, { threads: '1', enable_external_file_cache: 'false' });
+  const connection = await database.connect();
+  await connection.run(`${TRINO_DIALECT}; ${SMALL_BUFFERS}`).finally(() => connection.closeSync());
+  return database;
 }

@@ -1,4 +1,3 @@
-import pMap from 'p-map';
 import type { StoredObject } from '../../storage/interfaces.ts';
 import type { Limits } from '../limits.ts';
 import type { PublishTask } from '../publish-task.ts';
@@ -73,17 +72,13 @@ export class SqlRunner {
   /** One UNLOAD writes 100 partitions at most, so the rows are dealt into hundreds of shards, and those again. */
   async #split(statement: Statement): Promise<Relation[]> {
     const whole = await this.#run(statement);
-    const [{ last } = { last: 0 }] = await this.rows<{ last: number }>(
-      'SELECT max(shard) AS last FROM whole',
-      { whole },
-    );
+    const [found] = await this.rows<{ last: number }>('SELECT max(shard) AS last FROM whole', { whole });
     let [span, groups] = [1, [whole]];
-    while (span * this.#limits.partitions <= last) span *= this.#limits.partitions;
+    while (span * this.#limits.partitions <= (found?.last ?? 0)) span *= this.#limits.partitions;
     for (; span >= 1; span /= this.#limits.partitions) {
       const parts: Relation[][] = [];
-      for (const dealt of groups) {
+      for (const dealt of groups)
         parts.push(await this.#partition({ select: 'SELECT * FROM dealt', inputs: { dealt } }, span));
-      }
       groups = parts.flat();
     }
     return groups;
@@ -104,42 +99,30 @@ export class SqlRunner {
       });
     }
     const columns = await this.#journal.once(() => this.#database.describe(statement));
-    const files = await this.#unload(
-      warehouse,
-      { ...statement, select: typed(statement.select, columns) },
-      isPartitioned,
-    );
-    return { files, columns };
+    const select = typed(statement.select, columns);
+    return { files: await this.#unload(warehouse, { ...statement, select }, isPartitioned), columns };
   }
 
-  async #withColumns(inputs: Relations): Promise<Unload['inputs']> {
-    const described = await pMap(Object.entries(inputs), async ([name, input]) => {
-      const columns = await this.#database.describe({ select: 'FROM input', inputs: { input } });
-      return [name, { ...input, columns }] as const;
-    });
-    return Object.fromEntries(described);
-  }
-
-  async #unload(
+  async #start(
     warehouse: Warehouse,
     { select, inputs }: Statement,
     isPartitioned: boolean,
-  ): Promise<StoredObject[]> {
+  ): Promise<[id: string, prefix: string]> {
+    await this.#database.store();
+    const described: Unload['inputs'] = {};
+    for (const [name, input] of Object.entries(inputs))
+      described[name] = {
+        ...input,
+        columns: await this.#database.describe({ select: 'FROM input', inputs: { input } }),
+      };
+    // A statement that failed leaves its files behind, so each has a folder of its own.
+    const prefix = `${this.#task.prefix}unload/`;
+    return [await warehouse.start({ select, inputs: described, prefix, isPartitioned }), prefix];
+  }
+
+  async #unload(warehouse: Warehouse, statement: Statement, isPartitioned: boolean): Promise<StoredObject[]> {
     for (let tries = 1; ; tries++) {
-      const { id, prefix } = await this.#journal.once(async () => {
-        await this.#database.store();
-        // A statement that failed leaves its files behind, so each has a folder of its own.
-        const prefix = `${this.#task.prefix}unload/`;
-        return {
-          prefix,
-          id: await warehouse.start({
-            select,
-            inputs: await this.#withColumns(inputs),
-            prefix,
-            isPartitioned,
-          }),
-        };
-      });
+      const [id, prefix] = await this.#journal.once(() => this.#start(warehouse, statement, isPartitioned));
       // A planner that fails from here on asks about this statement again, and does not pay for another.
       this.#journal.commit();
       let ended: UnloadState = { state: 'running' };

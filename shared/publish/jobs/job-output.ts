@@ -25,15 +25,15 @@ export interface Placement {
 export class JobOutput {
   readonly task: PublishTask;
   readonly database: ScratchDatabase;
-  readonly #placement: Placement;
-  readonly #files: CollectionFile[] = [];
+  readonly placement: Placement;
+  readonly files: CollectionFile[] = [];
   readonly #relations: Relations = {};
   readonly #writing: Promise<void>[] = [];
 
   constructor(task: PublishTask, database: ScratchDatabase, placement: Placement) {
     this.task = task;
     this.database = database;
-    this.#placement = placement;
+    this.placement = placement;
   }
 
   rowFile(columns: Columns): RowFile {
@@ -59,24 +59,20 @@ export class JobOutput {
       const written = this.database.newPath();
       const count = await this.database.writeFile(select, written, isList ? LIST_FORMAT : parquet);
       const path = isList ? await gzipped(written) : written;
-      const key = `${table.folder}/${this.#placement.part}.${isList ? 'tsv.gz' : 'parquet'}`;
+      const key = `${table.folder}/${this.placement.part}.${isList ? 'tsv.gz' : 'parquet'}`;
       const [file] = await Promise.all([
         describeFile(key, createReadStream(path)),
-        this.task.collection.upload((this.#placement.stagedIn ?? '') + key, path),
+        this.task.collection.upload((this.placement.stagedIn ?? '') + key, path),
       ]);
       await rm(path);
-      this.#files.push({ ...file, rows: count });
+      this.files.push({ ...file, rows: count });
     });
-  }
-
-  addFile(file: CollectionFile): void {
-    this.#files.push(file);
   }
 
   /** `files` is whole only once the database's background work is done. */
   async finish(): Promise<{ files: CollectionFile[]; relations: Relations }> {
     await Promise.all(this.#writing);
-    return { files: this.#files, relations: this.#relations };
+    return { files: this.files, relations: this.#relations };
   }
 
   #start(rows: RowFile | Statement, write: (statement: Statement) => Promise<void>): Promise<void> {
@@ -110,7 +106,7 @@ function publishedValue(table: Table, column: Column): string {
 
 /** Several times as fast as DuckDB's own gzip. */
 async function gzipped(path: string): Promise<string> {
-  const gzip = createGzip({ level: 4, chunkSize: 1 << 18 });
+  const gzip = createGzip({ level: 2, chunkSize: 1 << 18 });
   await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), gzip, createWriteStream(`${path}.gz`));
   await rm(path);
   return `${path}.gz`;

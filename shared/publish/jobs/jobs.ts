@@ -4,6 +4,7 @@ import pMap from 'p-map';
 import { describeFile } from '../../collection/digests.ts';
 import type { CollectionFile } from '../../schema/manifest.ts';
 import { TABLES, type TableName } from '../../schema/tables.ts';
+import type { StoredObject } from '../../storage/interfaces.ts';
 import type { Relation, Relations } from '../engine/relation.ts';
 import type { ScratchDatabase } from '../engine/scratch-database.ts';
 import type { PublishTask } from '../publish-task.ts';
@@ -58,22 +59,21 @@ async function writeShard(
     output.addRelation(name, { select, inputs: { shard } });
 }
 
-async function digestFiles(output: JobOutput, { keys }: { keys: string[] }): Promise<void> {
-  const digest = async (key: string): Promise<void> =>
-    output.addFile(await describeFile(key, output.task.collection.stream(key)));
-  await pMap(keys, digest, { concurrency: 8 });
+async function digestFiles({ task, files }: JobOutput, archives: StoredObject[]): Promise<void> {
+  const digest = ({ key }: StoredObject): Promise<CollectionFile> =>
+    describeFile(key, task.collection.stream(key));
+  files.push(...(await pMap(archives, digest, { concurrency: 8 })));
 }
 
 /** Copies staged files to their own paths. */
 async function unstageFiles(
-  { task: { collection }, database }: JobOutput,
-  { paths, stagedIn }: { paths: string[]; stagedIn: string },
+  { task, database, placement }: JobOutput,
+  staged: CollectionFile[],
 ): Promise<void> {
-  const copy = async (path: string): Promise<void> => {
-    const local = database.newPath();
-    await collection.download(stagedIn + path, local);
-    await collection.upload(path, local);
+  const copy = async ({ path }: CollectionFile): Promise<void> => {
+    const local = await database.download(task.collection, placement.stagedIn + path);
+    await task.collection.upload(path, local);
     await rm(local);
   };
-  await pMap(paths, copy, { concurrency: 8 });
+  await pMap(staged, copy, { concurrency: 8 });
 }

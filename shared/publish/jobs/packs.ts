@@ -2,7 +2,7 @@
 import { pMapIterable } from 'p-map';
 import { shortDigest } from '../../collection/digests.ts';
 import { warcColumnsOf } from '../../collection/warc-records.ts';
-import { type Pack, type PackedDocument, readPackRows } from '../../schema/pack.ts';
+import { type Pack, type PackedDocument, type PackRows, readPackRows } from '../../schema/pack.ts';
 import { siteOf } from '../../web/urls.ts';
 import { type Columns, columnsOf } from '../engine/relation.ts';
 import type { JobOutput } from './job-output.ts';
@@ -14,105 +14,66 @@ const ENTRIES_PER_JOB = 2 ** 30;
 /** What a page weighs besides its content, which bounds the number of small pages in a shard. */
 const PAGE_WEIGHT = 6000;
 
-const warcRecord = {
+/** Of every row. `entry` numbers the rows in the order in which they were committed. */
+const ENTRY = { entry: 'bigint', site: 'string', url: 'string' } as const;
+const FETCH = { ...ENTRY, status: 'int', fetched_at: 'bigint' } as const;
+const RECORD = {
+  ...ENTRY,
   warc_filename: 'string',
   warc_record_offset: 'bigint',
   warc_record_length: 'bigint',
 } as const;
 
-/** `entry` numbers the rows in the order in which they were committed. */
-const PACKED = {
+export const PACKED: Record<`packed_${keyof PackRows}`, Columns> = {
   packed_documents: columnsOf({
-    entry: 'bigint',
-    site: 'string',
-    url: 'string',
+    ...FETCH,
     doc_key: 'string',
     // Of an index page: the URL that it may fold into.
     folder_url: 'string',
     content_digest: 'string',
     weight: 'bigint',
     bytes: 'bigint',
-    status: 'int',
-    fetched_at: 'bigint',
     sequence: 'bigint',
     template_id: 'string',
     // The `PackedDocument`, as JSON.
     head: 'string',
   }),
-  packed_fetches: columnsOf({
-    entry: 'bigint',
-    site: 'string',
-    url: 'string',
-    outcome: 'string',
-    status: 'int',
-    detail: 'string',
-    target_url: 'string',
-    fetched_at: 'bigint',
-  }),
-  packed_stylesheets: columnsOf({ entry: 'bigint', site: 'string', url: 'string', ...warcRecord }),
+  packed_fetches: columnsOf({ ...FETCH, outcome: 'string', detail: 'string', target_url: 'string' }),
+  packed_stylesheets: columnsOf(RECORD),
   packed_templates: columnsOf({
-    entry: 'bigint',
-    site: 'string',
+    ...RECORD,
     template_id: 'string',
     founder_url: 'string',
     inherited: 'boolean',
-    ...warcRecord,
   }),
-} satisfies Record<string, Columns>;
+};
 
-export async function readPacks(
-  output: JobOutput,
-  { packs, batch }: { packs: Pack[]; batch: number },
-): Promise<void> {
-  const documents = output.rowFile(PACKED.packed_documents);
-  const fetches = output.rowFile(PACKED.packed_fetches);
-  const stylesheets = output.rowFile(PACKED.packed_stylesheets);
-  const templates = output.rowFile(PACKED.packed_templates);
+export async function readPacks(output: JobOutput, [batch, packs]: [number, Pack[]]): Promise<void> {
+  const files = new Map(Object.entries(PACKED).map(([name, columns]) => [name, output.rowFile(columns)]));
   let entry = batch * ENTRIES_PER_JOB;
-  for await (const rows of pMapIterable(packs, (pack) => readPackRows(output.task.work, pack), {
-    concurrency: 16,
-  })) {
-    for (const document of rows.documents) documents.add(documentRow(entry++, document));
-    for (const { url, outcome, status, detail, target: target_url, at } of rows.fetches) {
-      fetches.add({
-        entry: entry++,
-        site: siteOf(url),
-        url,
-        outcome,
-        status,
-        detail,
-        target_url,
-        fetched_at: Math.round(at),
-      });
-    }
-    for (const { url, warc } of rows.stylesheets) {
-      stylesheets.add({ entry: entry++, site: siteOf(url), url, ...warcColumnsOf(warc) });
-    }
-    for (const { id, site, founderUrl, inherited, warc } of rows.templates) {
-      templates.add({
-        entry: entry++,
-        site,
+  const add = (name: keyof typeof PACKED, url: string, row: object): void =>
+    files.get(name)?.add(Object.assign(row, { entry: entry++, site: siteOf(url), url }));
+  const read = (pack: Pack): Promise<PackRows> => readPackRows(output.task.work, pack);
+  for await (const rows of pMapIterable(packs, read, { concurrency: 16 })) {
+    for (const document of rows.documents) add('packed_documents', document.url, documentRow(document));
+    for (const { url, outcome, status, detail, target, at } of rows.fetches)
+      add('packed_fetches', url, { outcome, status, detail, target_url: target, fetched_at: Math.round(at) });
+    for (const { url, warc } of rows.stylesheets) add('packed_stylesheets', url, warcColumnsOf(warc));
+    for (const { id, site, founderUrl, inherited, warc } of rows.templates)
+      add('packed_templates', site, {
         template_id: id,
         founder_url: founderUrl,
         inherited,
         ...warcColumnsOf(warc),
       });
-    }
   }
-  output.addRelation('packed_documents', documents);
-  output.addRelation('packed_fetches', fetches);
-  output.addRelation('packed_stylesheets', stylesheets);
-  output.addRelation('packed_templates', templates);
+  for (const [name, file] of files) output.addRelation(name, file);
 }
 
-function documentRow(entry: number, document: PackedDocument): object {
-  const { url } = document;
+function documentRow(document: PackedDocument): object {
   return {
-    entry,
-    site: siteOf(url),
-    url,
-    doc_key: shortDigest(url),
-    folder_url: INDEX_PAGE.exec(url)?.[1],
+    doc_key: shortDigest(document.url),
+    folder_url: INDEX_PAGE.exec(document.url)?.[1],
     content_digest: document.contentDigest,
     weight: document.content.size + PAGE_WEIGHT,
     bytes: document.bytes,

@@ -14,8 +14,8 @@ import type { RowFile } from './row-file.ts';
 
 /** A very large page takes much memory both to write and to finish, so its shard does one after the other. */
 const LARGE_CONTENT = 16 << 20;
-/** Of the decompressed contents of one site's pages that are kept parsed. */
-const PARSED_BYTES = 16 << 20;
+/** Of the analyses of one site's pages that are kept parsed. */
+const PARSED_BYTES = 12 << 20;
 const PAGES_BETWEEN_PAUSES = 16;
 
 /** `documents`, as far as one page can tell. */
@@ -126,7 +126,15 @@ async function finishPages(output: JobOutput, pages: Page[]): Promise<void> {
 
 function* withKnowledge(pages: Page[]): Generator<[Page, PackedPage, SiteKnowledge]> {
   for (const ofSite of Map.groupBy(pages, ({ site_number }) => site_number).values()) {
-    const unpack = unpacker();
+    // A page of both samples is read three times, so while there is room it is parsed once.
+    const parsed = new Map<Page, PackedPage>();
+    let room = PARSED_BYTES;
+    const unpack = (page: Page): PackedPage =>
+      parsed.get(page) ?? { head: page.head, content: parseAnalysis(page.analysis) };
+    for (const page of ofSite.filter((page) => page.first_rank ?? page.spread_rank)) {
+      room -= page.analysis.json.length + (page.analysis.text?.length ?? 0);
+      if (room > 0) parsed.set(page, unpack(page));
+    }
     const sampleBy = (rank: 'first_rank' | 'spread_rank') => (): IteratorObject<PackedPage> =>
       ofSite
         .filter((page) => page[rank] !== null)
@@ -136,19 +144,4 @@ function* withKnowledge(pages: Page[]): Generator<[Page, PackedPage, SiteKnowled
     const site = learnSite(ofSite.length, sampleBy('first_rank'), sampleBy('spread_rank'));
     for (const page of ofSite) if (page.is_own) yield [page, unpack(page), site];
   }
-}
-
-/** A page of both samples is read three times, so while there is room it is parsed once. */
-function unpacker(): (page: Page) => PackedPage {
-  const parsed = new Map<Page, PackedPage>();
-  let room = PARSED_BYTES;
-  return (page) => {
-    const { head } = page;
-    const unpacked = parsed.get(page) ?? { head, content: parseAnalysis(page.analysis) };
-    if (!parsed.has(page) && (page.first_rank ?? page.spread_rank) !== null && head.content.size <= room) {
-      room -= head.content.size;
-      parsed.set(page, unpacked);
-    }
-    return unpacked;
-  };
 }

@@ -28,7 +28,7 @@ export function lostTexts(path: string): Error {
 }
 
 export async function readEarlier(output: JobOutput, { path }: CollectionFile): Promise<void> {
-  const copy = await download(output, output.task.earlier, path);
+  const copy = await output.database.download(output.task.earlier as ObjectStore, path);
   const select = `SELECT url, doc_key, doc_id, content_digest FROM read_parquet(${sqlPath(copy)})`;
   output.addRelation('earlier', { select, inputs: {} });
 }
@@ -37,7 +37,7 @@ export async function readEarlierLines(
   output: JobOutput,
   { path, hasMedia }: { path: string; hasMedia: boolean },
 ): Promise<void> {
-  const copy = await download(output, output.task.earlier, path);
+  const copy = await output.database.download(output.task.earlier as ObjectStore, path);
   const lines = output.rowFile(PUBLISHED.earlier_lines);
   for (const page of await output.database.rows<CookedTexts & { doc_id: string }>(
     `FROM read_parquet(${sqlPath(copy)})`,
@@ -51,7 +51,7 @@ export async function restoreTexts(output: JobOutput, files: CollectionFile[]): 
   const { task, database } = output;
   const tables: string[] = [];
   for (const { path, sha256 } of files) {
-    const copy = await download(output, task.collection, path).catch((error) => {
+    const copy = await database.download(task.collection, path).catch((error) => {
       throw error instanceof MissingObjectError ? lostTexts(path) : error;
     });
     if ((await describeFile(path, createReadStream(copy))).sha256 !== sha256) throw lostTexts(path);
@@ -69,14 +69,4 @@ export async function restoreTexts(output: JobOutput, files: CollectionFile[]): 
   });
   await object.write(task.work);
   output.addRelation('restored', restored);
-}
-
-async function download(
-  { database }: JobOutput,
-  store: ObjectStore | undefined,
-  path: string,
-): Promise<string> {
-  const copy = database.newPath();
-  await store?.download(path, copy);
-  return copy;
 }
