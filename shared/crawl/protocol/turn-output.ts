@@ -8,7 +8,7 @@ import {
 } from '../../storage/interfaces.ts';
 import { packText, unpackText } from '../../storage/stored-json.ts';
 import type { Exchange } from '../../web/http/exchange.ts';
-import { encodeExchange, encodeRecord } from '../../web/warc/warc.ts';
+import { decodeRecord, encodeExchange, encodeRecord, exchangeOf } from '../../web/warc/warc.ts';
 import { type Capture, FIELDS, RESPONSES, type Use, unpackCapture } from '../analysis/capture.ts';
 import type { Counts } from './crawl-state.ts';
 import type { Task } from './leased-task.ts';
@@ -78,6 +78,12 @@ export class TurnOutput {
         block: Buffer.from(text),
       }),
     );
+  }
+
+  /** The response that `archive` has put there, in this turn or an earlier one. */
+  async archived(locator: Locator): Promise<Exchange | undefined> {
+    const { platform, crawl } = this.#task;
+    return exchangeOf(decodeRecord(await this.#warc.read(platform.collection(crawl), locator)));
   }
 
   attach(value: unknown): Locator {

@@ -22,7 +22,9 @@ export function sketchOf(text: string): number[] {
     const place = hash & (SKETCH_LENGTH - 1);
     least[place] = Math.min(least[place] ?? EMPTY, hash >>> 2);
   }
-  return Array.from(least, (_, place) => filled(least, place));
+  const sketch: number[] = [];
+  for (let place = 0; place < SKETCH_LENGTH; place++) sketch.push(filled(least, place));
+  return sketch;
 }
 
 /** Case and punctuation do not count. In scripts written without spaces, each character is a word. */

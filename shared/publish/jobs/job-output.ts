@@ -49,9 +49,10 @@ export class JobOutput {
 
   /** The rows have the table's `plainColumns`. */
   addShard(table: Table, rows: RowFile | Statement): void {
-    const groupRows =
-      rows instanceof RowFile ? Math.ceil(ROW_GROUP_BYTES / rows.meanRowBytes) : ROW_GROUP_ROWS;
-    const parquet = `FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE ${Math.min(groupRows, ROW_GROUP_ROWS)}`;
+    // Only running text, which comes in row files, is much smaller for a slower level.
+    const [groupRows, level] =
+      rows instanceof RowFile ? [Math.ceil(ROW_GROUP_BYTES / rows.meanRowBytes), 3] : [ROW_GROUP_ROWS, 1];
+    const parquet = `FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL ${level}, ROW_GROUP_SIZE ${Math.min(groupRows, ROW_GROUP_ROWS)}`;
     void this.#start(rows, async (statement) => {
       const isList = table.format === 'tsv';
       const values = table.columns.map((column) => `${publishedValue(table, column)} AS "${column.name}"`);

@@ -44,7 +44,7 @@ export async function rankGraph(output: JobOutput, job: RankJob): Promise<RankJo
   }
   rmSync(path);
   const ranks = output.rowFile(columnsOf({ node: 'bigint', received: 'bigint' }));
-  for (const [node, value] of received.entries()) if (value > 0) ranks.addLine(`${first + node}\t${value}`);
+  for (const [node, value] of received.entries()) ranks.addLines(`${first + node}\t`, [`${value}`]);
   output.addRelation(job.into, ranks);
   return undefined;
 }
@@ -54,16 +54,14 @@ async function writeEdges(
   { database }: JobOutput,
   relation: Relation,
 ): Promise<{ first: number; degrees: Int32Array; edges: number; path: string }> {
-  const bind = (select: string): Promise<string> => database.bind({ select, inputs: { edges: relation } });
+  const rows = await database.bind({ select: 'FROM edges', inputs: { edges: relation } });
   const [{ first, last, edges }] = (await database.rows(
-    await bind(
-      `SELECT min(least(source, target)) AS first, max(greatest(source, target)) AS last, count(*) AS edges FROM edges`,
-    ),
+    `SELECT min(least(source, target)) AS first, max(greatest(source, target)) AS last, count(*) AS edges FROM (${rows})`,
   )) as [{ first: number; last: number; edges: number }];
   const degrees = new Int32Array(last - first + 1);
   const path = database.newPath();
   writeFileSync(path, '');
-  const select = await bind(`SELECT (source - ${first})::INTEGER, (target - ${first})::INTEGER FROM edges`);
+  const select = `SELECT (source - ${first})::INTEGER, (target - ${first})::INTEGER FROM (${rows})`;
   await database.eachChunk(select, ([sources = [], targets = []]) => {
     const pairs = new Int32Array(2 * sources.length);
     for (const [at, source] of (sources as number[]).entries()) {
@@ -78,9 +76,11 @@ async function writeEdges(
 
 /** One iteration. Gives what each node receives in it. */
 function spread(path: string, block: Int32Array, degrees: Int32Array, received: Float64Array): Float64Array {
-  const shares = received.map((value, node) =>
-    Math.round((DAMPING * (RANK_UNIT + value)) / (degrees[node] as number)),
-  );
+  const shares = new Float64Array(received.length);
+  for (let node = 0; node < shares.length; node++)
+    shares[node] = Math.round(
+      (DAMPING * (RANK_UNIT + (received[node] as number))) / (degrees[node] as number),
+    );
   const sent = new Float64Array(received.length);
   const file = openSync(path, 'r');
   try {

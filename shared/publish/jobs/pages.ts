@@ -1,11 +1,11 @@
 /** The job that reads the contents of one shard of pages. No other does. */
 import { setImmediate } from 'node:timers/promises';
 import { type DecodedContent, type PackedDocument, parseAnalysis } from '../../schema/pack.ts';
-import { TABLES } from '../../schema/tables.ts';
+import { extractedTables, TABLES } from '../../schema/tables.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import { columnsOf, type Relation } from '../engine/relation.ts';
 import { hasSameContent } from '../pages/page-change.ts';
-import { DERIVED_COLUMNS, pageTables, rowsOfPage } from '../pages/page-rows.ts';
+import { DERIVED_COLUMNS, rowsOfPage } from '../pages/page-rows.ts';
 import { learnSite, type PackedPage, type SiteKnowledge } from '../pages/site-knowledge.ts';
 import { type JobOutput, plainColumns } from './job-output.ts';
 import { minHashOf } from './min-hash.ts';
@@ -100,25 +100,24 @@ async function copyTexts(output: JobOutput, pages: Page[]): Promise<[RowFile, Ro
 }
 
 async function finishPages(output: JobOutput, pages: Page[]): Promise<void> {
-  const tables = Object.entries(pageTables(output.task.settings)).map(([name, table]) => {
-    return { name, table, file: output.rowFile(plainColumns(table)) };
-  });
+  const tables = Object.entries({ cooked: TABLES.cooked, ...extractedTables(output.task.settings) });
+  const files = new Map(tables.map(([name, table]) => [name, output.rowFile(plainColumns(table))]));
   const [facts, bands, links] = [output.rowFile(FACTS), output.rowFile(BANDS), output.rowFile(PAGE_LINKS)];
   for (const [{ doc, doc_id, site_number, shard, earlier_lines }, page, site] of withKnowledge(pages)) {
-    const { document, texts, tables: rows } = rowsOfPage(doc_id, page, site);
-    for (const { name, file } of tables) for (const row of rows[name] ?? []) file.add(row);
+    const { document, texts, extracted } = rowsOfPage(doc_id, page, site);
+    files.get('cooked')?.add(texts, doc_id);
+    for (const [table, rows] of extracted) for (const row of rows) files.get(table)?.add(row, doc_id);
     const { signature, buckets } = minHashOf(texts.main_text);
     const normalized_canonical = document.canonical_url && normalizeUrl(document.canonical_url);
     const has_same_content =
       !!earlier_lines && hasSameContent(JSON.parse(earlier_lines), page.content.cooked, texts);
     facts.add(Object.assign(document, { doc, shard, normalized_canonical, signature, has_same_content }));
-    for (const bucket of buckets) bands.addLine(`${doc}\t${bucket}`);
-    const source = `${doc}\t${site_number}\t${shard}\t${doc_id}\t${page.head.url}\t`;
-    for (const link of page.content.links) links.addLine(source + link);
+    bands.addLines(`${doc}\t`, buckets);
+    links.addLines(`${doc}\t${site_number}\t${shard}\t${doc_id}\t${page.head.url}\t`, page.content.links);
     // Lets the files that are being written take their next step.
     if (doc % PAGES_BETWEEN_PAUSES === 0) await setImmediate();
   }
-  for (const { table, file } of tables) output.addShard(table, file);
+  for (const [name, table] of tables) output.addShard(table, files.get(name) as RowFile);
   output.addRelation('facts', facts);
   output.addRelation('bands', bands);
   output.addRelation('page_links', links);

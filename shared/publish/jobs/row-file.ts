@@ -26,16 +26,18 @@ export class RowFile {
     return (this.#bytes + this.#pending.length + 1) / (this.#rows + 1);
   }
 
-  add(row: object): void {
-    const json = JSON.stringify(row);
+  /** `docId` saves copying the row in order to give it one. */
+  add(row: object, docId?: string): void {
+    let json = JSON.stringify(row);
     // A script can leave half a surrogate pair in a page, and UTF-8 has no place for it.
-    this.#addRow(json.includes('\\ud') ? JSON.stringify(row, wellFormed) : json);
+    if (json.includes('\\ud')) json = JSON.stringify(row, wellFormed);
+    this.#addRow(docId ? `{"doc_id":"${docId}"${json === '{}' ? '' : ','}${json.slice(1)}` : json);
   }
 
-  /** In place of `add`, where rows are very many: the values with tabs between, and none of them null. */
-  addLine(line: string): void {
+  /** In place of `add`, where rows are very many: values with tabs between, none of them null, each row after `start`. */
+  addLines(start: string, lines: string[]): void {
     this.#format = 'tsv';
-    this.#addRow(line);
+    if (lines.length > 0) this.#addRow(start + lines.join(`\n${start}`));
   }
 
   /** A row of a document's ID and a text. Bytes are not decoded. */
@@ -43,7 +45,7 @@ export class RowFile {
     const isPlain = typeof text !== 'string' && !text.includes(QUOTE);
     this.#pending += `${docId}\t${QUOTE}`;
     if (isPlain) this.#flush(text);
-    this.addLine(isPlain ? QUOTE : String(text).replaceAll(QUOTE, QUOTE + QUOTE) + QUOTE);
+    this.addLines(isPlain ? '' : String(text).replaceAll(QUOTE, QUOTE + QUOTE), [QUOTE]);
   }
 
   /** Gives the SELECT that reads the rows. */
@@ -54,8 +56,9 @@ export class RowFile {
     if (this.#format === 'json') {
       return `FROM read_json(${source}, format = 'newline_delimited', maximum_object_size = ${longest})`;
     }
+    // In parallel it would guess where rows start, and take a line of a text for one.
     return `FROM read_csv(${source}, delim = '\t', quote = '${QUOTE}', escape = '${QUOTE}', new_line = '\\n',
-      header = false, auto_detect = false, max_line_size = ${longest}, buffer_size = ${2 * longest}, force_not_null = [${this.#columns.map(({ name }) => sqlText(name)).join(', ')}])`;
+      parallel = false, header = false, auto_detect = false, max_line_size = ${longest}, buffer_size = ${2 * longest}, force_not_null = [${this.#columns.map(({ name }) => sqlText(name)).join(', ')}])`;
   }
 
   #addRow(row: string): void {

@@ -5,20 +5,9 @@ import { extractedRows } from '../../page/extractors/extraction.ts';
 import { type FinishedPage, finishPage } from '../../page/main-text/main-text.ts';
 import { textQuality } from '../../page/main-text/text-quality.ts';
 import { siteIdOf } from '../../schema/keys.ts';
-import {
-  extractedTables,
-  TABLES,
-  type Table,
-  type TableRow,
-  type WithExtractors,
-} from '../../schema/tables.ts';
+import type { TableRow } from '../../schema/tables.ts';
 import type { CookedTexts } from './page-change.ts';
 import type { PackedPage, SiteKnowledge } from './site-knowledge.ts';
-
-/** The tables whose rows come from one page each. */
-export function pageTables(settings: WithExtractors): Record<string, Table> {
-  return { cooked: TABLES.cooked, ...extractedTables(settings) };
-}
 
 /** The columns of `documents` that come from comparing and linking documents. */
 export const DERIVED_COLUMNS = [
@@ -33,10 +22,9 @@ export type DocumentFacts = Omit<TableRow<'documents'>, (typeof DERIVED_COLUMNS)
 
 export interface PageRows {
   document: DocumentFacts;
-  /** What near duplicates and changes are found by. */
+  /** Its row of `cooked`. */
   texts: CookedTexts;
-  /** A table may be missing. Lists are arrays, and timestamps milliseconds. */
-  tables: Record<string, object[]>;
+  extracted: ReturnType<typeof extractedRows>;
 }
 
 export function rowsOfPage(
@@ -49,16 +37,7 @@ export function rowsOfPage(
   const main = finishPage(cooked, { evidence, templateId });
   const texts = { text: cooked.text, main_text: main.mainText, markdown: main.markdown };
   const extracted = extractedRows(content.extracted, { url, templateId, cooked, main }, extractors);
-  return {
-    document: documentRow(docId, page, main),
-    texts,
-    tables: {
-      cooked: [{ doc_id: docId, ...texts }],
-      ...Object.fromEntries(
-        extracted.map(([table, rows]) => [table, rows.map((row) => ({ doc_id: docId, ...row }))]),
-      ),
-    },
-  };
+  return { document: documentRow(docId, page, main), texts, extracted };
 }
 
 function documentRow(
@@ -83,7 +62,6 @@ function documentRow(
     fetched_at: Math.round(head.fetchedAt),
     content_digest: head.contentDigest,
     main_text_digest: shortDigest(mainText),
-    ...warcColumnsOf(head.warc),
     truncated: head.truncated,
     sequence: head.sequence,
     depth: head.depth,
@@ -106,5 +84,6 @@ function documentRow(
     images: metadata.images,
     images_with_alt: metadata.imagesWithAlt,
     embeds: metadata.embeds.map((type) => type.replaceAll(' ', '')).join(' '),
+    ...warcColumnsOf(head.warc),
   };
 }
