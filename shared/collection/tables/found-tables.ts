@@ -3,7 +3,7 @@ import { InputError } from '../../errors.ts';
 import { distinctName } from '../../page/fields/learning/column-names.ts';
 import { filesOf } from '../../schema/manifest.ts';
 import type { Collection } from '../reader.ts';
-import { numberedFields } from './numbered-fields.ts';
+import { shownFields } from './shown-fields.ts';
 
 export interface FoundColumn {
   /** In the export. */
@@ -45,15 +45,15 @@ interface ColumnRow {
 
 type TableRow = Omit<FoundTable, 'number' | 'columns' | 'parts'> & { columns: ColumnRow[] };
 
-/** A column's place is the mean of its places in the records, which `fields` holds in the page's order. */
+/** A column's place is the mean of its places in the records. */
 const TABLES = (where: string): string => `
-  WITH numbered AS (${numberedFields(where)}),
+  WITH shown AS (${shownFields(where)}),
   cells AS (
-    SELECT doc_id, record, table_name, name, source, min(line) AS line, count(*) AS size, min(value) AS value
-    FROM numbered GROUP BY ALL
+    SELECT doc_id, record, table_name, name, source, min(position) AS position, count(*) AS size, min(value) AS value
+    FROM shown GROUP BY ALL
   ),
   placed AS (
-    SELECT *, percent_rank() OVER (PARTITION BY doc_id, record, source ORDER BY line) AS place
+    SELECT *, percent_rank() OVER (PARTITION BY doc_id, record, source ORDER BY position) AS place
     FROM cells JOIN (SELECT doc_id, site_id, url FROM documents) USING (doc_id)
   ),
   named AS (

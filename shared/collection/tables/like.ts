@@ -1,5 +1,6 @@
 /** Picks and names a table's columns by what they hold on one page. */
 import { InputError } from '../../errors.ts';
+import { amountIn } from '../../page/fields/draft/value-shapes.ts';
 import type { Collection } from '../reader.ts';
 import { reportUrl } from '../url-fates.ts';
 import { addressColumn, type FoundColumn, type FoundTable, isWorthListing } from './found-tables.ts';
@@ -47,7 +48,7 @@ export async function tableLike(
   if (!document)
     throw new InputError(`${url} is no document of this collection. \`sitefold status DIR URL\` says why.`);
   const fields = await collection.rows<Field>(
-    'SELECT table_name, record, name, value FROM fields WHERE doc_id = ?',
+    'SELECT table_name, record, name, value FROM fields WHERE doc_id = ? ORDER BY position',
     [document.doc_id],
   );
   const own = tables.filter(({ siteId }) => document.doc_id.startsWith(`${siteId}_`));
@@ -161,11 +162,9 @@ function lettersOf(text: string): string {
   );
 }
 
-/** A mark before three digits groups thousands, and any other is the decimal mark, in whatever country. */
+/** Of a text that is a number with no more than a currency or a unit. */
 function amountOf(text: string): number | undefined {
-  const plain = text.normalize('NFKC').replace(/(?<=[1-9]\d{0,2})[,.'’ ](?=\d{3}(?!\d))/g, '');
-  const digits = /^\D{0,4}(\d+(?:[.,]\d+)?)\D{0,8}$/.exec(plain)?.[1];
-  return digits === undefined ? undefined : Number(digits.replace(',', '.'));
+  return /^\D{0,4}\d(?:[,.'’ ]?\d)*\D{0,8}$/.test(text.normalize('NFKC')) ? amountIn(text) : undefined;
 }
 
 /** A site may have two templates for one kind of thing, which give `product` and `product_2`. */

@@ -1,7 +1,7 @@
 import { sqlText } from '../database.ts';
 import type { Collection } from '../reader.ts';
 import { addressColumn, type FoundColumn, type FoundTable } from './found-tables.ts';
-import { numberedFields } from './numbered-fields.ts';
+import { shownFields } from './shown-fields.ts';
 
 export type Cell = string | string[] | null;
 
@@ -33,8 +33,8 @@ export function readTable(
 ): WideTable {
   const columns = table.columns.filter(({ isRedundant }) => all || !isRedundant);
   const query = `
-    SELECT url, list({name: name, source: source, value: value} ORDER BY line) AS fields
-    FROM (${numberedFields(`table_name IN (${table.parts.map(sqlText).join(', ')})`)})
+    SELECT url, list({name: name, source: source, value: value} ORDER BY position) AS fields
+    FROM (${shownFields(`table_name IN (${table.parts.map(sqlText).join(', ')})`)})
     JOIN documents USING (doc_id)
     WHERE site_id = $1 AND ($2 IS NULL OR template_id = $2)
     GROUP BY doc_id, url, ${table.isOfPages ? 'true' : 'record'}

@@ -16,6 +16,7 @@ export default defineSiteExtractor({
     ],
     value: ['string', 'As the page writes it'],
     table_name: ['string', 'The table that the record belongs to; unique within the site'],
+    position: ['int', "The value's place among those of its page, from 0"],
   },
   extract: readDraft,
   learn: learnTables,

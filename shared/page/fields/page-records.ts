@@ -17,6 +17,7 @@ export interface FieldRow {
   name: string;
   value: string;
   table_name: string;
+  position: number;
 }
 
 interface Part {
@@ -47,7 +48,10 @@ export function fieldRows(draft: Draft, site: SiteTables): FieldRow[] {
     })),
     { table: `${table}_more`, source: 'template', fields: extra },
   ].filter((part) => part.fields.length > 0);
-  return [...own.flatMap((part) => rowsOf(part, 0)), ...others.flatMap((part, at) => rowsOf(part, at + 1))];
+  const rows: FieldRow[] = [];
+  for (const part of own) addRows(rows, part, 0);
+  for (const [at, part] of others.entries()) addRows(rows, part, at + 1);
+  return rows;
 }
 
 /** What one page tells by itself, as in a collection of its own. */
@@ -56,8 +60,8 @@ export function fieldsOfPage(page: SourcePage): FieldRow[] {
   return fieldRows(draft, learnTables([{ url: page.url, draft }]));
 }
 
-function rowsOf({ table, source, fields }: Part, record: number): FieldRow[] {
-  return fields.map(([name, value]) => ({ record, source, name, value, table_name: table }));
+function addRows(rows: FieldRow[], { table, source, fields }: Part, record: number): void {
+  for (const [name, value] of fields) rows.push({ record, source, name, value, table_name: table, position: rows.length });
 }
 
 function itemsOf(draft: Draft, { sections }: PageTable, site: SiteTables): Part[] {

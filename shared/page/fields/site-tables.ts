@@ -45,6 +45,7 @@ const FEW_PAGES = 5;
 const MOST_SAMPLE_VALUES = 250_000;
 const MOST_ITEMS = 400;
 const ITEMS_PER_PAGE = 12;
+const PRICE_NAME = /price|preis|prix|precio|prezzo|preço|prijs|pris|cena|цена|価格|价格|가격/i;
 const LISTING_TYPES = /^(?:Collection|SearchResults)Page$/;
 const DETAIL_TYPES = /Product|Recipe|Event|JobPosting|Book|Movie|Article|Posting/;
 
@@ -121,11 +122,11 @@ function learnPageTable(group: Sampled[], isAlone: boolean, kinds: PageKinds, ta
 
 /** A listing may have a price too, in its filter or its cart, but not another on each page. */
 function hasOwnPrice(units: Unit[], columns: Columns): boolean {
-  const isPrice = (name: string): boolean => /^(?!old).*price$|preis$/i.test(name);
-  if (!columns.columns.some(({ name }) => isPrice(name))) return false;
+  const names = new Set(columns.columns.filter(({ isPrice, name }) => isPrice && PRICE_NAME.test(name)).map(({ name }) => name));
+  if (names.size === 0) return false;
   const prices = units
     .slice(0, 20)
-    .map((unit) => readColumns(unit, columns).fields.find(([name]) => isPrice(name))?.[1]);
+    .map((unit) => readColumns(unit, columns).fields.find(([name]) => names.has(name))?.[1]);
   return shareOf(prices, (price) => price) > 0.5 && new Set(prices).size >= Math.min(3, prices.length / 2);
 }
 

@@ -10,8 +10,8 @@ const BATCH_BYTES = 1 << 19;
 
 /** A JSON list of each document's fields, in words that both DuckDB and Athena take. No name or value holds a tab. */
 const FIELDS = `SELECT doc_id,
-    CAST(array_agg(concat(CAST(record AS VARCHAR), chr(9), name, chr(9), value) ORDER BY line) AS JSON) AS lines
-  FROM (SELECT *, row_number() OVER () AS line FROM fields) GROUP BY doc_id`;
+    CAST(array_agg(concat(CAST(record AS VARCHAR), chr(9), name, chr(9), value) ORDER BY "position") AS JSON) AS lines
+  FROM fields GROUP BY doc_id`;
 
 export interface SourceRow {
   values: Row;

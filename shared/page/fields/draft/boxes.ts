@@ -1,3 +1,4 @@
+import { isTag } from 'domhandler';
 import type { Element } from '../../dom/dom.ts';
 import { textMemo } from '../../dom/text-memo.ts';
 import type { Role } from '../../layout/areas.ts';
@@ -115,6 +116,13 @@ function flagsOf({ name, attribs }: Element, marks: number): number {
 
 function onward(hash: number, step: number): number {
   return step === 0 ? hash : mix(hash, step);
+}
+
+/** One of a product's sizes or colours: an option, or the label of a radio button. */
+export function isChoice({ element }: Box): boolean {
+  if (element.name !== 'label') return element.name === 'option';
+  const before = element.prev && isTag(element.prev) ? element.prev : element.prev?.prev;
+  return [before, ...element.children].some((node) => node && isTag(node) && node.attribs.type === 'radio');
 }
 
 /** The outermost box around `inner` that is not around the piece at `index` too. */

@@ -3,7 +3,7 @@ import { foldSpace } from '../../dom/dom.ts';
 import { statementsOf } from '../../metadata/statements.ts';
 import { findRecords } from '../../results/result-records.ts';
 import { readStatements, type Stated } from '../stated/statements.ts';
-import { type Box, branchWithout, FLAG, type Piece } from './boxes.ts';
+import { type Box, branchWithout, FLAG, isChoice, type Piece } from './boxes.ts';
 import type { DataTable } from './data-tables.ts';
 import { hashOf, KNOWN_NAMES, nameInLink, statedName } from './element-names.ts';
 import { type LabelPlace, labelPlaces, STRENGTH } from './labels.ts';
@@ -108,23 +108,24 @@ function markPieces(pieces: Piece[], title: string): void {
   for (let at = 0; at < pieces.length; at++) {
     const piece = pieces[at] as Piece;
     if (piece.flags & (FLAG.prose | FLAG.image) || isConnector(piece.text)) continue;
-    if (
-      piece.text.length > 2 &&
-      piece.text.length <= title.length &&
-      title.includes(piece.text.toLowerCase())
-    )
-      piece.flags |= FLAG.inTitle;
+    if (isInTitle(piece.text, title)) piece.flags |= FLAG.inTitle;
     const before = last < 0 ? undefined : pieces[last];
     if (before?.box.path === piece.box.path && before.box !== piece.box) {
-      const name = branchWithout(piece.box, last)?.element.name;
+      const branch = branchWithout(piece.box, last);
       if (
-        name === 'li' ||
+        (branch && (branch.element.name === 'li' || isChoice(branch))) ||
         (before.line === piece.line && (piece.flags & FLAG.link || at - last > 1 || piece.box.hint))
       )
         piece.flags |= FLAG.listed;
     }
     last = at;
   }
+}
+
+/** A heading may give only the start of a long name. */
+function isInTitle(text: string, title: string): boolean {
+  const words = text.endsWith('...') ? text.slice(0, -3) : text.endsWith('…') ? text.slice(0, -1) : text;
+  return words.length > 2 && words.length <= title.length && title.includes(words.toLowerCase());
 }
 
 /** Within running text and beside the content, only what is labelled or named can be a field. */
@@ -151,7 +152,7 @@ function mayBeValue(text: string, box: Box): boolean {
   return (
     KNOWN_NAMES.has(box.hint) ||
     KNOWN_NAMES.has(box.parent?.hint ?? '') ||
-    /: |：/.test(text) ||
+    /: |：|^【/.test(text) ||
     isPrice(text)
   );
 }

@@ -3,16 +3,19 @@ import type { Element } from '../../dom/dom.ts';
 import { textMemo } from '../../dom/text-memo.ts';
 
 export const MARK = {
-  /** Never holds a field: a trail, a pager, text for screen readers. */
+  /** Never holds a field: a trail, a pager, the name of an icon. */
   skipped: 1,
   menu: 2,
   /** Beside the content, as a rule. */
   aside: 4,
+  /** About other things than the page's own: related goods, and readers' comments. */
   recommended: 8,
   struck: 16,
   label: 32,
   card: 64,
   stars: 128,
+  /** Text for screen readers. */
+  spoken: 256,
 } as const;
 
 export interface ElementNames {
@@ -29,19 +32,20 @@ const MARKED: [number, RegExp][] = [
   [
     MARK.skipped,
     word(
-      'breadcrumbs?|crumbs|pagination|pager|paging|sr only|clipped|screen reader text|visually ?hidden|skip link',
+      'breadcrumbs?|crumbs|pagination|pager|paging|pages items|skip link|material (?:icons|symbols)',
     ),
   ],
+  [MARK.spoken, word('sr only|clipped|screen reader text|visually ?hidden')],
   [MARK.menu, word('\\w*menu|\\w*nav|navbar|navigation|toc')],
   [
     MARK.aside,
     word(
-      '\\w*sidebar|facets?|filters?|refine\\w*|mini ?cart|newsletter|cookies?|modal|popup|share|sharing|social|comments|comment list|review list|reviews list',
+      '\\w*sidebar|facets?|filters?|refine\\w*|mini ?cart|newsletter|cookies?|modal|popup|share|sharing|social|comments',
     ),
   ],
   [
     MARK.recommended,
-    word('related|recommend\\w*|recs|up ?sells?|cross ?sells?|similar\\w*|suggest\\w*|recently|also \\w+'),
+    word('related|recommend\\w*|recs|up ?sells?|cross ?sells?|similar\\w*|suggest\\w*|recently|also \\w+|(?:comment|review)s? ?(?:list|item|card)'),
   ],
   [
     MARK.struck,
@@ -56,7 +60,7 @@ const MARKED: [number, RegExp][] = [
 const KNOWN: [string, RegExp][] = [
   ['discount', word('discount|savings?|you ?save')],
   ['price', /price|preis|(?:^| )(?:prix|precio|prezzo|cost)(?: |$)/],
-  ['availability', word('avail|availability|stock|instock|inventory')],
+  ['availability', word('avail|availability|stock(?! photo| image)|instock|sold ?out|inventory')],
   ['sku', word('sku')],
   ['brand', word('brand|manufacturer|vendor')],
   ['author', word('authors?|byline')],
@@ -66,7 +70,7 @@ const KNOWN: [string, RegExp][] = [
   ['rating', word('ratings?|stars')],
   ['date', word('date|published|posted on|pubdate')],
   ['subtitle', word('sub ?title')],
-  ['title', /(?:^| )(?:title|headline)$|^(?:product |item |prod )?name$/],
+  ['title', /(?:^| )(?:title|headline)$|^(?:(?:product|item|prod) ?)?name$/],
   ['summary', word('description|desc|summary|excerpt|snippet')],
 ];
 
@@ -79,7 +83,7 @@ export const KNOWN_NAMES: ReadonlySet<string> = new Set(KNOWN.map(([name]) => na
 const UTILITY =
   /^(?:[\w-]+:.*|-?(?:[mp][trblxyse]?|[wh]|gap|space|text|font|bg|border|rounded|shadow|flex|grid|col|cols|row|items|justify|self|leading|tracking|opacity|max|min|overflow|object|order|align|float|pull|d|fw|fs|top|left|right|bottom|z|aspect|divide|ring|line|size|shrink|grow|whitespace|cursor|transition|a-(?:size|color|text|spacing|link))(?:-.*)?|flex|block|inline(?:-\w+)?|relative|absolute|truncate|uppercase|italic|underline|clearfix|group|container)$/;
 const STATE =
-  /^(?:odd|even|alt\w*|first|last|active|selected|current|open|(?:is|has|no|js|with)[-_].*|(?:in|out|low)[-_]?(?:of[-_]?)?stock|(?:un)?available|(?:on[-_]?)?sale|new|featured|sold[-_]?out|(?:text|bg|border|ring)-(?:[a-z]+-\d{2,3}|success|danger|warning|muted|white|black))$/i;
+  /^(?:(?:odd|even)(?:[-_].*)?|alt\w*|first|last|active|selected|current|open|(?:is|has|no|js|with)[-_].*|(?:in|out|low)[-_]?(?:of[-_]?)?stock|(?:un)?available|(?:on[-_]?)?sale|new|featured|sold[-_]?out|(?:text|bg|border|ring)-(?:[a-z]+-\d{2,3}|success|danger|warning|muted|white|black))$/i;
 const FILLER = new Set(
   `a an the of product products prod item items entry post page field fields value val values text txt content contents
   wrapper wrap inner outer box block container cell data info detail details meta main body section module widget element
@@ -87,7 +91,7 @@ const FILLER = new Set(
   dark grey gray red green blue primary secondary default base root card pdp amount label name woocommerce wp views node
   css jsx style styles span div table head header heading foot footer line btn button icon num numeric typography caption
   lead display regular copy area holder panel group layout grid attr attribute attributes spec specs view single result image img photo tab tabs action actions
-  unstyled rte responsive hidden visible mobile desktop loaded prerendered even odd plus minus`.split(/\s+/),
+  unstyled rte responsive hidden visible mobile desktop loaded prerendered even odd plus minus with letter spacing inline richtext`.split(/\s+/),
 );
 
 const NO_NAMES: ElementNames = { step: 0, marks: 0, hint: '' };
@@ -175,7 +179,7 @@ export function statedName({ name, attribs }: Element): string {
   if (rel === 'tag' || rel === 'author') return rel === 'tag' ? 'tags' : rel;
   const given = attribs['data-testid'] ?? attribs['data-test'] ?? attribs['data-field'];
   if (given) return spokenName(given.slice(0, 100)).hint;
-  return name === 'time' ? 'date' : '';
+  return name === 'time' ? 'date' : name === 'option' ? 'options' : '';
 }
 
 /** What a link's folder or parameter calls its text, as in /brands/acme. */

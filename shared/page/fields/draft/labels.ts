@@ -1,7 +1,7 @@
 /** Which pieces stand where a label would, as far as one page tells. The site's other pages decide. */
-import { type Box, branchWithout, FLAG, type Piece } from './boxes.ts';
+import { type Box, branchWithout, FLAG, isChoice, type Piece } from './boxes.ts';
 import { MARK } from './element-names.ts';
-import { isColon, isConnector, isPriceOrDate, mayBeLabel, wordCount } from './value-shapes.ts';
+import { isColon, isConnector, isPriceOrDate, mayBeLabel, splitAtBracket, splitAtColon, wordCount } from './value-shapes.ts';
 
 export const STRENGTH = {
   none: 0,
@@ -30,6 +30,7 @@ export function labelPlaces(pieces: Piece[]): LabelPlace[] {
   const places = pieces.map((piece, at) => {
     const next = pieces[at + 1];
     if (!next || piece.flags & NEVER || !mayBeLabel(piece.text) || isConnector(piece.text)) return NO_LABEL;
+    if (splitAtColon(piece.text) || splitAtBracket(piece.text)) return NO_LABEL;
     const place = placeOf(pieces, at, piece, next);
     if (!place.isPair) return place;
     const before = rows.get(piece.box.path);
@@ -43,7 +44,7 @@ export function labelPlaces(pieces: Piece[]): LabelPlace[] {
 function placeOf(pieces: Piece[], at: number, piece: Piece, next: Piece): LabelPlace {
   const own = branchWithout(piece.box, at + 1);
   const theirs = branchWithout(next.box, at);
-  const hasColon = isColon(piece.text.at(-1)) || isColon(next.text[0]);
+  const hasColon = isColon(piece.text.at(-1)) || isColon(next.text[0]) || /^【[^】]+】$/.test(piece.text);
   // What ends a larger part of the page does not label the start of the next.
   if (own && own.first < at && !(own.first === at - 1 && (pieces[own.first] as Piece).flags & FLAG.image))
     return NO_LABEL;
@@ -56,7 +57,8 @@ function placeOf(pieces: Piece[], at: number, piece: Piece, next: Piece): LabelP
   if (isHeaderCell(theirs) || own?.element.name === 'tr' || (own?.element.name === 'li' && !isSameLine))
     return NO_LABEL;
   if (hasColon || isMarked(piece.box, own)) return { strength: STRENGTH.marked, scope, isPair: false };
-  if (piece.flags & FLAG.link) return NO_LABEL;
+  // A badge does not label the name after it, nor one choice the next.
+  if (piece.flags & FLAG.link || isName(next) || (own && isChoice(own))) return NO_LABEL;
   const row = own?.parent;
   const leadsInBold = isSameLine && piece.flags & FLAG.startsLine && piece.flags & ~next.flags & FLAG.bold;
   const isPair = Boolean(leadsInBold) || (row !== undefined && isRowOfPairs(row, at, end, own));
@@ -73,6 +75,10 @@ function isRowOfPairs(row: Box, at: number, end: number, own: Box | undefined): 
     own?.element.name === 'td' &&
     (row.first === at || (row.end === end && at - row.first >= 2))
   );
+}
+
+function isName({ flags, box }: Piece): boolean {
+  return (flags & FLAG.link) !== 0 && ((flags & FLAG.heading) !== 0 || box.hint === 'title');
 }
 
 function isHeaderCell(box: Box | undefined): boolean {

@@ -1,7 +1,7 @@
 /** Joins the text nodes of one line into pieces. */
 import { type Box, FLAG, type Piece } from './boxes.ts';
 import { KNOWN_NAMES } from './element-names.ts';
-import { endsSentence, isColon, isCurrency, isPrice, wordCount } from './value-shapes.ts';
+import { endsSentence, isColon, isCurrency, isPrice, isPriceOrDate, wordCount } from './value-shapes.ts';
 
 /** A text node with its white space folded, an image or a block of code. */
 export interface TextRun {
@@ -42,9 +42,10 @@ export function cutLine(runs: TextRun[], line: number, pieces: Piece[]): void {
   }
   let piece: Piece | undefined;
   let last: TextRun | undefined;
-  for (const run of runs) {
+  for (let at = 0; at < runs.length; at++) {
+    const run = runs[at] as TextRun;
     const { text, box, flags } = run;
-    const joint = piece && last && jointOf(piece, last, run);
+    const joint = piece && last && jointOf(piece, last, run, runs.at(at + 1));
     if (piece && joint !== undefined) {
       piece.text += joint + text;
       piece.box = commonBox(piece.box, box);
@@ -92,21 +93,48 @@ function mayBeField({ text, box }: TextRun): boolean {
 }
 
 /** What joins a run to the piece before it. Undefined where it starts a piece of its own. */
-function jointOf(piece: Piece, last: TextRun, run: TextRun): string | undefined {
+function jointOf(piece: Piece, last: TextRun, run: TextRun, next: TextRun | undefined): string | undefined {
   const { text } = run;
   if ((last.flags | run.flags) & NOT_TEXT || (last.flags ^ run.flags) & FLAG.struck) return undefined;
   const space = spaceBefore(run);
   if (isColon(text)) return '';
+  if (last.text.endsWith('::')) return space;
   if (isColon(last.text.at(-1)) || isColon(text[0])) return run.box === last.box ? space : undefined;
+  if (isRangeDash(piece, run, next)) return ' ';
   const inPrice = priceJoint(piece.text, text, space);
   if (inPrice !== undefined) return inPrice;
+  if (isCount(piece.text, text) || (last.flags & run.flags & FLAG.heading && isOneName(last, run))) return space;
   if (last.box.link !== run.box.link) return undefined;
   if (last.box === run.box) return space;
   return plainBox(last.box) === plainBox(run.box) && isStressed(last, run) ? space : undefined;
 }
 
+/** A heading is one name though a part of it is a link, unless the rest is a remark, a byline or a number. */
+function isOneName(last: TextRun, run: TextRun): boolean {
+  if (!/^[\p{L}\p{N}]/u.test(run.text) || isPriceOrDate(run.text) || isPriceOrDate(last.text)) return false;
+  if (/^(?:by|von|par|por)(?: |$)/i.test(run.text) || /(?:^| )(?:by|von|par|por)$|^\d+\.?$/.test(last.text)) return false;
+  const outer = last.box.link ? run.box : last.box;
+  return Boolean(last.box.link) !== Boolean(run.box.link) && (outer.isBlock || !outer.step);
+}
+
+/** "(4 customer reviews)" has its number in an element of its own. */
+function isCount(before: string, text: string): boolean {
+  if (before === '(') return /^\d[\d.,]*$/.test(text);
+  if (before.length > 10 || !/^\(?\d[\d.,]*$/.test(before)) return false;
+  return (text === ')' && before[0] === '(') || /^(?:customer )?(?:reviews?|ratings?|votes?)\)?$/i.test(text);
+}
+
+function isRangeDash(piece: Piece, { text, flags }: TextRun, next: TextRun | undefined): boolean {
+  if (text.length > 2 || !next || !/^(?:[-–—~〜]|to)$/.test(text) || (next.flags ^ flags) & FLAG.struck) return false;
+  return isPrice(piece.text) && (isCurrency(next.text) || isPrice(next.text) || (/^\d/.test(piece.text) && /^[\d.,]+$/.test(next.text)));
+}
+
 /** Shops put the sign, the whole number and the cents in an element each. */
-function priceJoint(before: string, text: string, space: string): string | undefined {
+function priceJoint(written: string, text: string, space: string): string | undefined {
+  if (text.length > 20 || written.length > 40) return undefined;
+  const dash = / (?:[-–—~〜]|to)(?: |$)/.exec(written);
+  const before = dash && isPrice(written.slice(0, dash.index)) ? written.slice(dash.index + dash[0].length) : written;
+  if (before === '') return ' ';
   if (isCurrency(before)) return /^\d/.test(text) ? space : undefined;
   if (isCurrency(text)) return /^\d[\d.,' ⁰¹²³⁴-⁹]*$/.test(before) ? space : undefined;
   if (before.length > 16 || !/^(?:[.,]\d{0,2}|\d\d)(?: ?\p{Sc})?$/u.test(text)) return undefined;

@@ -26,7 +26,7 @@ const LEAST_PARAGRAPHS = 3;
 const MOST_LINKS = { main: 30, beside: 12 };
 const MENU_ROLES = new Set(['navigation', 'header', 'footer', 'sidebar']);
 const HEADINGS = new Set(['h2', 'h3', 'h4', 'h5', 'h6']);
-const LABEL_OR_PRICE = /^[^:：]{1,30}[:：].|\p{Sc}/u;
+const LABEL_OR_PRICE = /^[^:：]{1,30}[:：].|^【|\p{Sc}/u;
 
 export function findPassages(page: SourcePage): Passages {
   const { title } = page;

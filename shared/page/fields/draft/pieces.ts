@@ -1,25 +1,20 @@
 /** Cuts a page's visible text into the pieces that may be labels or values. */
 import { isTag, isText } from 'domhandler';
 import { type AnyNode, breaksWords, type Element, foldSpace, walk } from '../../dom/dom.ts';
-import { isOmitted } from '../../inline/omissions.ts';
 import { shiftedText } from '../../inline/sup-sub.ts';
 import { fold } from '../../inline/text-line.ts';
 import { type Box, FLAG, openBox, type Piece } from './boxes.ts';
 import { type DataTable, mayBeSpecification, readDataTable } from './data-tables.ts';
 import { MARK } from './element-names.ts';
+import { isLeftOut, isLeftOutByName } from './left-out.ts';
 import { cutLine, type TextRun } from './lines.ts';
 import { findPassages, type Passages } from './passages.ts';
-import type { SourcePage } from './source-page.ts';
+import { type SourcePage, searchedWords } from './source-page.ts';
 
 /** A page's further text is not read. */
 const MOST_PIECES = 20_000;
 /** Nor is text that is nested deeper, since a piece's ancestors are gone through several times. */
 const MOST_DEPTH = 200;
-const MOST_TRAIL_NODES = 200;
-
-const SKIPPED = new Set('head nav input select textarea button svg math dialog title'.split(' '));
-const MAY_BE_EMPTY = new Set(['img', 'a', 'td', 'th']);
-const SKIPPED_ROLES = new Set(['navigation', 'menu', 'menubar', 'dialog', 'search', 'tablist']);
 
 export interface PagePieces {
   pieces: Piece[];
@@ -39,18 +34,22 @@ class PieceReader {
   private isApart = true;
   private line = 0;
   private readonly passages: Passages;
+  /** The starts of the words that were searched for. */
+  private readonly stems: string[];
 
   constructor(page: SourcePage, passages: Passages) {
     this.page = page;
     this.passages = passages;
+    this.stems = searchedWords(page.url).map((word) => word.slice(0, 4));
   }
 
   enter(node: AnyNode): boolean {
     if (isText(node)) this.addText(node.data);
     if (!isTag(node)) return node.parent === null;
+    if (this.isHighlight(node)) return true;
     const isBlock = breaksWords(node);
     if (isBlock) this.endLine();
-    const box = isBlank(node) || (isBlock && this.passOver(node)) ? undefined : this.boxOf(node, isBlock);
+    const box = isBlock && this.passOver(node) ? undefined : this.boxOf(node, isBlock);
     if (!box) return false;
     if (this.open(box)) return true;
     this.leave(node);
@@ -85,6 +84,13 @@ class PieceReader {
     this.isApart = true;
   }
 
+  private isHighlight({ name, children }: Element): boolean {
+    if (this.stems.length === 0 || (name !== 'b' && name !== 'strong') || children.length !== 1) return false;
+    const [word] = children as [AnyNode];
+    const text = isText(word) ? word.data.toLowerCase() : '';
+    return /^[\p{L}\p{N}_]+$/u.test(text) && this.stems.some((stem) => text.startsWith(stem));
+  }
+
   /** The piece before running text that is not read stands for it. */
   private passOver(element: Element): boolean {
     const count = this.passages.unread.get(element);
@@ -97,16 +103,13 @@ class PieceReader {
   /** Undefined for an element whose content gives no pieces. */
   private boxOf(element: Element, isBlock: boolean): Box | undefined {
     const { areas } = this.page;
-    const { name, attribs } = element;
-    if (SKIPPED.has(name) || areas.hidden.has(element) || isOmitted(element, 0)) return undefined;
+    if (isLeftOut(element) || areas.hidden.has(element)) return undefined;
     if ((this.box?.depth ?? 0) > MOST_DEPTH || this.read.pieces.length + this.runs.length > MOST_PIECES)
       return undefined;
-    if (attribs.role !== undefined && SKIPPED_ROLES.has(attribs.role)) return undefined;
     const area = areas.areaOf.get(element);
     const role = area === undefined ? this.box?.role : areas.areas[area]?.role;
     const box = openBox(element, this.box, role ?? 'main', isBlock);
-    const isMenu = box.marks & MARK.menu && name === 'ul' && box.role !== 'main';
-    return isMenu || (box.marks & MARK.skipped && !isWrapper(element)) ? undefined : box;
+    return isLeftOutByName(box) ? undefined : box;
   }
 
   /** False for an element that is read whole. */
@@ -182,24 +185,6 @@ class PieceReader {
     this.addRun(foldSpace(text), 0);
     this.isApart = true;
   }
-}
-
-/** An icon, a spacer or a control, which is not worth reading its classes for. A rating may be drawn so. */
-function isBlank({ name, attribs, children }: Element): boolean {
-  if (children.length > 3 || MAY_BE_EMPTY.has(name)) return false;
-  for (const child of children)
-    if (isText(child) ? child.data.trim() !== '' : isTag(child) && !SKIPPED.has(child.name)) return false;
-  return !/rating|star/i.test(attribs.class ?? '');
-}
-
-/** A class such as `page-with-breadcrumbs` may stand on what holds the whole page. */
-function isWrapper(element: Element): boolean {
-  let room = MOST_TRAIL_NODES;
-  walk(element, (node) => {
-    room = isTag(node) && node.name === 'h1' ? 0 : room - 1;
-    return room > 0;
-  });
-  return room <= 0;
 }
 
 export function readPieces(page: SourcePage): PagePieces {

@@ -10,7 +10,7 @@ const MOST_ASIDE_GOODS = 6;
 const DOCUMENT_PARAGRAPHS = 5;
 const ASIDE_ROLES: Role[] = ['navigation', 'header', 'footer', 'sidebar', 'comments', 'advertisement'];
 const RECOMMENDS =
-  /^(?:pairs? well|(?:explore )?related|similar|recommend|recently viewed|you (?:may|might)|more (?:from|like|by|to explore)|frequently bought|complete the|goes well|see also|ähnliche|das könnte|vous aimerez|produits similaires|関連|おすすめ)|\balso (?:bought|viewed|like|purchased)/i;
+  /^(?:pairs? well|(?:explore )?related|similar|recommend|you (?:may|might)|more (?:from|like|by|to explore)|frequently bought|complete the|goes well|see also|ähnliche|das könnte|vous aimerez|produits similaires|関連|おすすめ)|\balso (?:bought|viewed|like|purchased)|recently viewed|you might like|(?:other|andere|autres) (?:products|artikel|produits)|kauften auch|買った人/i;
 
 export function recommends(heading: string): boolean {
   return RECOMMENDS.test(heading);
@@ -87,7 +87,7 @@ export function markRepeat({ items }: Repeat, pieces: Piece[]): void {
     recommends(text);
   const isRecommended = pieces.slice(Math.max(0, first - 3), first).some(isHeading);
   const areGoods =
-    items.length > MOST_ASIDE_GOODS &&
+    (items.length > MOST_ASIDE_GOODS || items.every(({ first }) => pieces[first]?.box.role === 'navigation')) &&
     items.slice(0, 3).every((item) => pieces.slice(item.first, item.end).some(({ text }) => isPrice(text)));
   for (const item of isRecommended ? items : []) mark(pieces, item, FLAG.recommended);
   for (const item of areGoods ? items : [])

@@ -5,7 +5,7 @@ const CURRENCY =
 const AMOUNT = "\\d[\\d.,' ⁰¹²³⁴-⁹]*(?:,-|,–)?";
 const ONE_PRICE = `(?:${CURRENCY} ?${AMOUNT}(?: ?${CURRENCY})?|${AMOUNT} ?${CURRENCY}\\d{0,2})`;
 const PRICE = new RegExp(
-  `^(?:(?:[Ff]rom|[Aa]b|[Dd]ès|[Ss]tarting at) )?${ONE_PRICE}(?: ?[-–] ?${ONE_PRICE})? ?(?:\\*|[(（]税[込抜][)）])?$`,
+  `^(?:(?:[Ff]rom|[Aa]b|[Dd]ès|[Ss]tarting at) )?${ONE_PRICE}(?: ?(?:[-–—~〜]|to) ?${ONE_PRICE})? ?(?:\\*|[(（]税[込抜][)）])?$`,
   'u',
 );
 const ONLY_CURRENCY = new RegExp(`^${CURRENCY}$`, 'u');
@@ -59,7 +59,7 @@ export function wordCount(text: string): number {
   let words = 1;
   for (let at = text.indexOf(' '); at >= 0; at = text.indexOf(' ', at + 1)) words++;
   // Chinese and Japanese have no spaces.
-  return text.charCodeAt(text.length >> 1) >= 0x3000 ? Math.max(words, text.length / 3) : words;
+  return Math.max(text.charCodeAt(0), text.charCodeAt(text.length >> 1)) >= 0x3000 ? Math.max(words, text.length / 3) : words;
 }
 
 /** Short enough, and wordy enough, to be what a value is called. */
@@ -80,13 +80,25 @@ export function splitAtColon(text: string): [label: string, value: string] | und
   return at > 0 && value && mayBeLabel(label) ? [label, value] : undefined;
 }
 
+/** `【素材】綿` as its label and its value. */
+export function splitAtBracket(text: string): [label: string, value: string] | undefined {
+  const found = text[0] === '【' ? /^【([^】]{1,20})】[ :：]*(.+)/.exec(text) : null;
+  return found ? [found[1] as string, found[2] as string] : undefined;
+}
+
+/** The number of a price, or of the start of a range. A mark before three digits groups thousands, in whatever country. */
+export function amountIn(text: string): number {
+  const plain = text.normalize('NFKC').replace(/(?<=[1-9]\d{0,2})[,.'’ ](?=\d{3}(?!\d))/g, '');
+  return Number(/\d+(?:[.,]\d+)?/.exec(plain)?.[0].replace(',', '.'));
+}
+
 /** Without the separators and the brackets that the template puts around it. */
 export function bare(text: string): string {
   const inner = text.replace(
-    /^(?:[:：|·•,;›»\u200e\u200f]\s*|[-–—/] )+|(?:\s?[:：|·•,;›»\u200e\u200f]| [-–—/(]){1,6}$/g,
+    /^(?:[:：|·•・■□●◆◇▼,;›»\u200e\u200f]\s*|[-–—/] )+|(?:\s?[:：|·•,;›»\u200e\u200f]| [-–—/(]){1,6}$/g,
     '',
   );
-  return /^\([^()]+\)$|^\[[^[\]]+\]$/.test(inner) ? inner.slice(1, -1).trim() : inner;
+  return /^\([^()]+\)$|^\[[^[\]]+\]$|^【[^】]+】$/.test(inner) ? inner.slice(1, -1).trim() : inner;
 }
 
 export function isAvailability(text: string): boolean {

@@ -27,6 +27,8 @@ export interface Blank {
   /** The keys of the slots around it. */
   before: string;
   after: string;
+  /** The slot before it, in its first record. */
+  previous: Slot | undefined;
   /** Whether a record may have any number like it, as in free text. A field comes once. */
   isIrregular: boolean;
 }
@@ -132,6 +134,7 @@ function blankOf(slots: Slots, records: Slot[][], byKey: Map<string, Slots>): Bl
     ),
     before: neighbours(-1),
     after: neighbours(1),
+    previous: records[slots.keys().next().value as number]?.[first.index - 1],
     isIrregular: isIrregular(first, flags, byKey),
   };
 }

@@ -1,6 +1,6 @@
 import { FLAG } from '../draft/boxes.ts';
 import { KNOWN_NAMES, wordsOf } from '../draft/element-names.ts';
-import { isAvailability, wordCount } from '../draft/value-shapes.ts';
+import { amountIn, isAvailability, isPrice, wordCount } from '../draft/value-shapes.ts';
 import type { Field } from '../stated/flattening.ts';
 import { type Blank, distinctValues, someSlots } from './blanks.ts';
 import { countsOf, shareOf } from './counts.ts';
@@ -72,12 +72,39 @@ function nameAsStated({ slots }: Blank, stated: (record: number) => Field[]): st
 function nameByValues(blank: Blank): string {
   const values = someSlots(blank).map(({ values: [value = ''] }) => value);
   if (shareOf(values, (value) => isAvailability(value)) > 0.5) return 'availability';
+  if (shareOf(values, (value) => /^[-−–] ?\d\d? ?%$|^\d\d? ?% off$/i.test(value)) > 0.5) return 'discount';
+  if (shareOf(values, (value) => /\b(?:shipping|delivery|versand)\b/i.test(value)) > 0.5) return 'shipping';
+  if (shareOf(values, (value) => /^(?:19|20)\d\d$/.test(value)) > 0.9) return 'year';
+  if (shareOf(values, (value) => /^\d{1,3}(?:,?\d{3})*$/.test(value)) > 0.9) return nameOfCount(blank, values);
   if (shareOf(values, (value) => /out of (?:5|10)\b|^[★☆]+$|^\d(?:\.\d)? ?\/ ?5$/.test(value)) > 0.5)
     return 'rating';
   // "17 customer reviews"
   const nouns = countsOf(values.map((value) => /^[\d.,]+ ((?:\p{L}+ )?\p{L}{4,})$/u.exec(value)?.[1] ?? ''));
   const noun = nouns.top() ?? '';
   return nouns.of(noun) > values.length / 2 ? noun.toLowerCase().replace(' ', '_') : '';
+}
+
+/** A whole number beside the stars counts the reviews, and one in brackets after a value counts that. */
+function nameOfCount({ hint, first, previous }: Blank, values: string[]): string {
+  const isBracketed = first.piece.text.startsWith('(') && !(first.piece.flags & FLAG.startsLine);
+  if (isBracketed && previous?.label) return `${previous.label.text} count`;
+  const isBesideStars = hint === 'rating' || (!hint && previous?.piece.hint === 'rating');
+  return isBesideStars && values.some((value) => amountIn(value) > 10) && !values.every((value) => value.endsWith('0')) ? 'reviews' : '';
+}
+
+/** Of two prices that only some records have both of, the one that is not the usual is the old or the reduced one. */
+export function nameOfOtherPrice(blank: Blank, price: Blank): string {
+  const pairs = [...blank.slots].flatMap(([record, { values: [own = ''] }]) => {
+    const usual = price.slots.get(record)?.values[0];
+    return usual && isPrice(own) ? amountIn(own) / amountIn(usual) : [];
+  });
+  if (blank.hint !== 'price' || pairs.length < 0.9 * blank.slots.size || Math.abs(blank.first.place - placeBeside(blank, price)) > 3) return '';
+  if (pairs.every((ratio) => ratio > 1)) return 'old_price';
+  return pairs.every((ratio) => ratio < 1) ? 'sale_price' : '';
+}
+
+function placeBeside(blank: Blank, other: Blank): number {
+  return other.slots.get(blank.slots.keys().next().value as number)?.place ?? Number.POSITIVE_INFINITY;
 }
 
 /** SQL takes `Price` and `price` for one name. */

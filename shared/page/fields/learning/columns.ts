@@ -5,7 +5,7 @@ import { STRENGTH } from '../draft/labels.ts';
 import type { Field } from '../stated/flattening.ts';
 import { type Blank, gatherBlanks } from './blanks.ts';
 import { chooseFields } from './choice.ts';
-import { distinctName, nameOf, stuckLabelOf } from './column-names.ts';
+import { distinctName, nameOf, nameOfOtherPrice, stuckLabelOf } from './column-names.ts';
 import { Counts, type Members, membersOf } from './counts.ts';
 import { type Frame, learnFrame, type Unit } from './frame.ts';
 import { readSlots, type Slot } from './slots.ts';
@@ -14,6 +14,7 @@ interface Column {
   name: string;
   /** Words that are cut from the start of its values. */
   stuckLabel: string;
+  isPrice: boolean;
   /** It does not fit into the record, and goes into a second one. */
   isExtra: boolean;
 }
@@ -46,22 +47,10 @@ export function learnColumns(
   const blanks = gatherBlanks(records);
   const { fields, title, rowPaths } = chooseFields(blanks, units.length, areItems);
 
-  const taken = new Set<string>();
   const sizes = units.map((_, record) => stated(record).length);
-  const chosen = fields.flatMap((blank) => {
-    const stuckLabel = blank === title ? '' : stuckLabelOf(blank);
-    const wanted = blank === title ? 'title' : nameOf(blank, stuckLabel, stated).replace(/^url$/i, 'link');
-    // A second `price` is as a rule another offer's, unless every record has it. A third always is.
-    const isUsual = blank.slots.size >= 0.9 * units.length && (areItems || units.length > 2);
-    if (
-      taken.has(wanted.toLowerCase()) &&
-      (!isUsual || taken.has(`${wanted.toLowerCase()}_${KNOWN_NAMES.has(wanted) ? 2 : 3}`))
-    )
-      return [];
-    return { blank, column: { name: distinctName(wanted, taken), stuckLabel, isExtra: false } };
-  });
+  const chosen = namedColumns(fields, title, stated, (blank) => blank.slots.size >= 0.9 * units.length && (areItems || units.length > 2));
   const isCore = ({ column }: { column: Column }): number =>
-    Number(KNOWN_NAMES.has(column.name.toLowerCase().replace('old_', '')));
+    Number(KNOWN_NAMES.has(column.name.toLowerCase().replace(/^(?:old|sale)_/, '')));
   for (const [rank, { blank, column }] of chosen.toSorted((a, b) => isCore(b) - isCore(a)).entries())
     column.isExtra = !areItems && !takeRoom(blank, sizes, rank < LEAST_COLUMNS);
   const placed = inPageOrder(chosen, title);
@@ -77,6 +66,27 @@ export function learnColumns(
     ]),
     rowPaths: membersOf(rowPaths),
   };
+}
+
+function namedColumns(
+  fields: Blank[],
+  title: Blank | undefined,
+  stated: (record: number) => Field[],
+  isUsual: (blank: Blank) => boolean,
+): { blank: Blank; column: Column }[] {
+  const taken = new Set<string>();
+  let price: Blank | undefined;
+  return fields.flatMap((blank) => {
+    const stuckLabel = blank === title ? '' : stuckLabelOf(blank);
+    let wanted = blank === title ? 'title' : nameOf(blank, stuckLabel, stated).replace(/^url$/i, 'link');
+    if (wanted === 'price' && price && !isUsual(blank)) wanted = nameOfOtherPrice(blank, price) || wanted;
+    const lower = wanted.toLowerCase();
+    if (lower === 'price') price ??= blank;
+    // A second `price` is as a rule another offer's, unless every record has it. A third always is.
+    if (taken.has(lower) && (!isUsual(blank) || taken.has(`${lower}_${KNOWN_NAMES.has(wanted) ? 2 : 3}`))) return [];
+    const isPrice = blank.shape === 'price' && !(blank.flags & FLAG.struck);
+    return { blank, column: { name: distinctName(wanted, taken), stuckLabel, isPrice, isExtra: false } };
+  });
 }
 
 function crowdedPaths(records: Slot[][]): Members {
@@ -123,7 +133,7 @@ export function readColumns(
     else if (at === undefined && isRow(slot, rowPaths)) unseen.push(slot);
   }
   const [fields, extra]: [Field[], Field[]] = [[], []];
-  const add = ({ name, stuckLabel, isExtra }: Column, slot: Slot | undefined): void => {
+  const add = ({ name, stuckLabel, isExtra }: Omit<Column, 'isPrice'>, slot: Slot | undefined): void => {
     for (const value of new Set(slot?.values.slice(0, MOST_LIST_VALUES))) {
       if (value)
         (isExtra ? extra : fields).push([

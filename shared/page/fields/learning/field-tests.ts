@@ -37,8 +37,9 @@ const REACH = { beside: BESIDE_TITLE, nothing: 25, weakly: 60, surely: NEVER };
 /** These say something of a record even where all of a site's records agree in them. */
 const MAY_BE_CONSTANT = /^(?:author|brand|categories|availability|price|date)$/;
 const CONTROL =
-  /^(?:add to|buy now|read more|learn more|more info|view(?: all| more| details| product|$)|browse all|see (?:all|more|details|larger)|show (?:all|more)|shop now|select options|quick ?view|compare$|details$|next\b|prev(?:ious)?\b|back to|continue reading|write a review|be the first|sign (?:in|up)|log ?in|share\b|page \d|showing\b|sort by|qty|quantity$|in den warenkorb)/i;
-const CUT_SENTENCE = /^[.)]\D|^[.)]$| (?:by|of|in|to|for|from|the)$/;
+  /^(?:add to|buy now|read more|learn more|more info|view(?: all| more| details| product|$)|browse all|see (?:all|more|details|larger)|show (?:all|more)|shop now|select options|quick ?view|compare$|details$|next\b|prev(?:ious)?\b|back to|continue reading|sign (?:in|up)|log ?in|share\b|page \d|showing\b|sort by|qty|quantity$|in den warenkorb|clear$|search took)|\b(?:showing|reviewing)$|^\d+ ?[-–] ?\d+ of /i;
+const ADDRESS = /^(?:https?:\/\/|www\.|\/)\S+$/;
+const CUT_SENTENCE = /^[.)](?![.\d])| (?:by|of|in|to|for|from|the)$/;
 /** What starts a remark, or is a part of a sentence. */
 const NO_NAME =
   /^(?:[Nn]otes?|NOTE|Tip|Warning|Important|Example|See [Aa]lso|Table of Contents|Contents)$|^[^\p{L}\p{N}#]|["“(]$|^(?:in|of|that|with|to|for|and|or|the)\b/u;
@@ -49,7 +50,7 @@ export function isField(blank: Blank, setting: Setting): boolean {
   if (flags & (FLAG.recommended | FLAG.image)) return false;
   if (first.label && rowPaths.has(first.label.path))
     return first.ordinal === 0 && holdsValues(blank, areItems);
-  if (first.label && !isName(first.label.text)) return false;
+  if (first.label ? !isName(first.label.text) : isUnnamedText(blank, areItems)) return false;
   if (records < FEW_RECORDS && !areItems) return isPlainField(blank) && holdsValues(blank, areItems);
   if (slots.size < Math.max(2, leastShare(blank, setting) * records) || !holdsValues(blank, areItems))
     return false;
@@ -60,6 +61,18 @@ export function isRunningText({ values, piece }: Slot): boolean {
   const [value = ''] = values;
   const isSentence = /[.!?。…]$/.test(value) || values.length > 2;
   return (piece.flags & FLAG.prose) !== 0 || wordCount(value) > (isSentence ? 6 : 12);
+}
+
+export function isAddress(blank: Blank): boolean {
+  return shareOf(someSlots(blank), ({ values: [value = ''] }) => ADDRESS.test(value)) > 0.5;
+}
+
+/** A page's short sentences are its description, and an item's address is its `url`. */
+function isUnnamedText(blank: Blank, areItems: boolean): boolean {
+  if (areItems) return isAddress(blank);
+  const isSentence = ({ values: [value = ''] }: Slot): boolean =>
+    wordCount(value) > 2 && /[.!?。]$/.test(value) && !isAvailability(value);
+  return (blank.hint === 'summary' || !isKnown(blank)) && shareOf(someSlots(blank), isSentence) > 0.8;
 }
 
 function isName(label: string): boolean {
@@ -145,7 +158,7 @@ function distanceOf({ slots }: Blank, title: Blank | undefined): number {
 /** What has no name must be more than a choice between two of the template's own phrases. */
 function varies(blank: Blank): boolean {
   const { hint, flags, shape, first } = blank;
-  const isNamed = blank.isLabelSure || isKnown(blank) || (hint !== '' && !(flags & FLAG.heading));
+  const isNamed = blank.isLabelSure || (hint !== 'title' && (isKnown(blank) || (hint !== '' && !(flags & FLAG.heading))));
   return distinctValues(blank) > (isNamed || shape !== 'text' || isAvailability(wholeValue(first)) ? 1 : 2);
 }
 

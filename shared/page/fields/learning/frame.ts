@@ -3,7 +3,7 @@ import { FLAG } from '../draft/boxes.ts';
 import type { DraftPiece } from '../draft/draft.ts';
 import { KNOWN_NAMES } from '../draft/element-names.ts';
 import { STRENGTH } from '../draft/labels.ts';
-import { splitAtColon } from '../draft/value-shapes.ts';
+import { splitAtBracket, splitAtColon } from '../draft/value-shapes.ts';
 import { Counts, type Members, membersOf } from './counts.ts';
 
 export interface Text {
@@ -41,9 +41,10 @@ export function textOfPiece(piece: DraftPiece, path: number = piece[1]): Text {
   return { text, path, flags, strength: label & 3, scope: label >> 2, hint, key: `${path} ${text}` };
 }
 
-/** A title may hold a colon of its own. */
+/** A title may hold a colon or brackets of its own. */
 export function inlineLabelOf({ text, flags }: Text): [label: string, value: string] | undefined {
-  return flags & (FLAG.topHeading | FLAG.image | FLAG.prose) ? undefined : splitAtColon(text);
+  if (flags & (FLAG.topHeading | FLAG.image | FLAG.prose)) return undefined;
+  return (flags & (FLAG.link | FLAG.heading | FLAG.inTitle) ? undefined : splitAtBracket(text)) ?? splitAtColon(text);
 }
 
 interface Candidate {

@@ -20,14 +20,15 @@ export function itemUnit(draft: Draft, item: Item): Unit {
   });
 }
 
-/** The page without its items. */
-export function pageUnit(draft: Draft, sections: Members, { repeated }: PageKinds): Unit {
+/** The page without its items, and without related goods, whose prices may have the paths of its own. */
+export function pageUnit(draft: Draft, sections: Members, kinds: PageKinds): Unit {
   const isInItem = new Uint8Array(draft.pieces.length);
-  for (const { key, items } of draft.repeats) {
-    if (key in repeated && !(key in sections))
+  for (const { key, items } of repeatsOf(draft, kinds)) {
+    const isCard = items.length > 1 || (draft.pieces[items[0]?.first ?? 0]?.[2] ?? 0) & (FLAG.link | FLAG.image);
+    if (isCard && key in kinds.repeated && !(key in sections))
       for (const { first, paths } of items) isInItem.fill(1, first, first + paths.length);
   }
-  return draft.pieces.map((piece, at) => (isInItem[at] ? GAP : textOfPiece(piece)));
+  return draft.pieces.map((piece, at) => (isInItem[at] || piece[2] & FLAG.recommended ? GAP : textOfPiece(piece)));
 }
 
 /** The keys of repeats that are parts of one record: tabs, or the groups of a specification. */

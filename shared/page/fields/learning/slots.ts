@@ -22,6 +22,9 @@ export interface Slot {
   index: number;
 }
 
+/** Stands where a value would, or among a list's. */
+const INVITATION = /^(?:(?:write|add) (?:a|your) review|be the first to|(?:see|show|view) (?:all|more)$)/i;
+
 class SlotReader {
   readonly slots: Slot[] = [];
   private readonly unit: Unit;
@@ -39,7 +42,7 @@ class SlotReader {
   /** Gives the index of the next piece to read. */
   read(at: number): number {
     const piece = this.unit[at] as Text;
-    if (piece.path === 0 || isConnector(piece.text)) return at + 1;
+    if (piece.path === 0 || isConnector(piece.text) || INVITATION.test(piece.text)) return at + 1;
     const isFixed = piece.key in this.frame.fixed;
     if (isFixed && !KNOWN_NAMES.has(piece.hint)) this.anchor = piece.key;
     if (this.isLabel(piece)) return this.readLabelled(piece, at);
@@ -48,7 +51,7 @@ class SlotReader {
       this.addLabelled({ ...piece, text: inline[0], strength: STRENGTH.marked }, [inline[1]], piece, at);
     else if (piece.flags & FLAG.listed && this.open?.piece.path === piece.path)
       this.open.values.push(bare(piece.text));
-    else if (!isFixed || KNOWN_NAMES.has(piece.hint)) this.addPlain(piece, at);
+    else if (!isFixed || KNOWN_NAMES.has(piece.hint) || piece.hint === 'options') this.addPlain(piece, at);
     else this.open = undefined;
     return at + 1;
   }
@@ -84,7 +87,7 @@ class SlotReader {
 
   /** A list's members, or else the parts of one value joined. `count` is the number of pieces that they take. */
   private valuesIn(scope: Text[]): { values: string[]; first?: Text; count: number } {
-    const words = scope.filter(({ text, flags }) => !(flags & FLAG.image) && !isConnector(text));
+    const words = scope.filter(({ text, flags }) => !(flags & FLAG.image) && !isConnector(text) && !INVITATION.test(text));
     // "Price: was, now" labels the price that holds.
     const first = words.find(({ flags }) => !(flags & FLAG.struck)) ?? words[0];
     if (!first) return { values: [], count: 0 };
@@ -135,7 +138,7 @@ class SlotReader {
   ): void {
     const label = { text: bare(written), path, strength, isHeading: (flags & FLAG.heading) !== 0 };
     // On sale, "Price" may label the old price, and the one to pay keeps its element under another label.
-    const element = startsWithPrice(bare(values[0] ?? '')) ? piece.path : '';
+    const element = startsWithPrice(bare(values[0] ?? '')) ? placeOf(piece) : '';
     this.add(`${path} ${label.text}:${element}`, values.map(bare), piece, place).label = label;
     this.open = undefined;
   }
@@ -144,7 +147,7 @@ class SlotReader {
     const { path, text, flags } = piece;
     const shape = flags & FLAG.prose || !(path in this.frame.crowded) ? 'text' : shapeOf(text);
     const kind = shape === 'price' || shape === 'date' ? shape : '';
-    const stem = path in this.frame.crowded ? `${path} ${kind} ${this.anchor}` : `${path}`;
+    const stem = path in this.frame.crowded ? `${placeOf(piece)} ${kind} ${this.anchor}` : placeOf(piece);
     this.open = this.add(stem, [flags & (FLAG.image | FLAG.topHeading) ? text : bare(text)], piece, place);
   }
 
@@ -165,6 +168,11 @@ class SlotReader {
     slots.push(slot);
     return slot;
   }
+}
+
+/** What strikes a price through may lie further out than its path reaches. */
+function placeOf({ path, flags }: Text): string {
+  return flags & FLAG.struck ? `${path}~` : `${path}`;
 }
 
 function joined(parts: string[]): string {

@@ -1,5 +1,6 @@
 import { FLAG } from '../draft/boxes.ts';
 import { type Blank, distinctValues, isKnown, someSlots } from './blanks.ts';
+import { isAddress } from './field-tests.ts';
 
 type Sign = [isShown: (blank: Blank) => unknown, weight: number];
 
@@ -29,7 +30,7 @@ export function titleOf(blanks: Blank[], records: number, areItems: boolean): Bl
 
 function mayBeTitle(blank: Blank, records: number): boolean {
   const { flags, slots, shape, first } = blank;
-  if (flags & (FLAG.image | FLAG.prose) || shape === 'price' || blank.isLabelSure) return false;
+  if (flags & (FLAG.image | FLAG.prose) || shape === 'price' || blank.isLabelSure || isAddress(blank)) return false;
   if (/^[\d.,]+ (?:reviews?|ratings?)$/i.test(first.values[0] ?? '')) return false;
   return slots.size >= 0.5 * records && (records === 1 || distinctValues(blank) > 1);
 }

@@ -28,8 +28,8 @@ const HARVEST_NOISE = `
       title || ' ' || replace(replace(link, '+', '%20'), '=' || url_encode(coalesce(term, '')), '='), digest)
     ORDER BY sequence, record)`;
 
-/** A query for the rows of `fields` that tables show, each with its `line` in the order of the pages. */
-export function numberedFields(where: string): string {
-  return `SELECT * FROM (SELECT *, row_number() OVER () AS line FROM fields WHERE ${where})
+/** A query for the rows of `fields` that tables show. */
+export function shownFields(where: string): string {
+  return `SELECT * FROM (SELECT * FROM fields WHERE ${where})
     ANTI JOIN (${HARVEST_NOISE}) USING (doc_id, record)`;
 }
