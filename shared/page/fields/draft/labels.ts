@@ -58,7 +58,7 @@ function placeOf(pieces: Piece[], at: number, piece: Piece, next: Piece): LabelP
     return NO_LABEL;
   if (hasColon || isMarked(piece.box, own)) return { strength: STRENGTH.marked, scope, isPair: false };
   // A badge does not label the name after it, nor one choice the next.
-  if (piece.flags & FLAG.link || isName(next) || (own && isChoice(own))) return NO_LABEL;
+  if (piece.flags & FLAG.link || isName(next.flags & FLAG.image ? (pieces.at(at + 2) ?? next) : next) || (own && isChoice(own))) return NO_LABEL;
   const row = own?.parent;
   const leadsInBold = isSameLine && piece.flags & FLAG.startsLine && piece.flags & ~next.flags & FLAG.bold;
   const isPair = Boolean(leadsInBold) || (row !== undefined && isRowOfPairs(row, at, end, own));

@@ -40,12 +40,13 @@ export function cutLine(runs: TextRun[], line: number, pieces: Piece[]): void {
     });
     return;
   }
+  const isName = isPartlyLinkedName(runs);
   let piece: Piece | undefined;
   let last: TextRun | undefined;
   for (let at = 0; at < runs.length; at++) {
     const run = runs[at] as TextRun;
     const { text, box, flags } = run;
-    const joint = piece && last && jointOf(piece, last, run, runs.at(at + 1));
+    const joint = piece && last && (isName && goesOnWithName(last, run) ? spaceBefore(run) : jointOf(piece, last, run, runs.at(at + 1)));
     if (piece && joint !== undefined) {
       piece.text += joint + text;
       piece.box = commonBox(piece.box, box);
@@ -103,16 +104,23 @@ function jointOf(piece: Piece, last: TextRun, run: TextRun, next: TextRun | unde
   if (isRangeDash(piece, run, next)) return ' ';
   const inPrice = priceJoint(piece.text, text, space);
   if (inPrice !== undefined) return inPrice;
-  if (isCount(piece.text, text) || (last.flags & run.flags & FLAG.heading && isOneName(last, run))) return space;
+  if (isCount(piece.text, text)) return space;
   if (last.box.link !== run.box.link) return undefined;
   if (last.box === run.box) return space;
   return plainBox(last.box) === plainBox(run.box) && isStressed(last, run) ? space : undefined;
 }
 
-/** A heading is one name though a part of it is a link, unless the rest is a remark, a byline or a number. */
-function isOneName(last: TextRun, run: TextRun): boolean {
-  if (!/^[\p{L}\p{N}]/u.test(run.text) || isPriceOrDate(run.text) || isPriceOrDate(last.text)) return false;
-  if (/^(?:by|von|par|por)(?: |$)/i.test(run.text) || /(?:^| )(?:by|von|par|por)$|^\d+\.?$/.test(last.text)) return false;
+/** A heading with one link in it, such as a brand before a model, is one name. A byline is not. */
+function isPartlyLinkedName(runs: TextRun[]): boolean {
+  if (runs.length < 2 || !runs.every(({ flags }) => flags & FLAG.heading)) return false;
+  const links = new Set(runs.flatMap(({ box, flags }) => (flags & FLAG.image ? [] : (box.link ?? []))));
+  return links.size === 1 && !runs.some(({ text }) => /(?:^| )(?:by|von|par|por)$|[:：]$/i.test(text) || /^(?:by|von|par|por) /.test(text));
+}
+
+/** Unless it is a remark, a number or a badge. */
+function goesOnWithName(last: TextRun, run: TextRun): boolean {
+  if ((last.flags | run.flags) & NOT_TEXT || !/^[\p{L}\p{N}]/u.test(run.text) || /^\d+\.?$/.test(last.text)) return false;
+  if (isPriceOrDate(run.text) || isPriceOrDate(last.text)) return false;
   const outer = last.box.link ? run.box : last.box;
   return Boolean(last.box.link) !== Boolean(run.box.link) && (outer.isBlock || !outer.step);
 }

@@ -38,6 +38,7 @@ type Slots = Map<number, Slot>;
 const MOST_BLANKS = 400;
 /** Only the most frequent blanks take in others. */
 const MOST_HOSTS = 100;
+const TITLE = FLAG.heading | FLAG.inTitle;
 const FLAGS = Object.values(FLAG);
 /** Amounts beside the one that is to be paid. */
 const OTHER_AMOUNT = /sav|ship|deliver|list|rrp|msrp|was|old|tax|vat|used|rent|month|deposit|retail|uvp/i;
@@ -62,9 +63,9 @@ export function gatherBlanks(records: Slot[][]): Blank[] {
     .sort((a, b) => b.size - a.size)
     .slice(0, MOST_BLANKS);
   const blanks = frequent.map((slots) => blankOf(slots, records, byKey));
-  const isSameElement = (a: Blank, b: Blank): boolean =>
-    a.first.piece.path === b.first.piece.path && isSameBlank(a, b);
-  return merged(merged(blanks, isSameElement), isSameBlank);
+  const isSurelySame = (a: Blank, b: Blank): boolean =>
+    (a.first.piece.path === b.first.piece.path || (a.stem !== '' && a.stem === b.stem)) && isSameBlank(a, b);
+  return merged(merged(blanks, isSurelySame), isSameBlank);
 }
 
 /** Each joins the first before it that is the same and never on one record with it. */
@@ -162,6 +163,7 @@ function isSameBlank(a: Blank, b: Blank): boolean {
     return (likeness > 0 || isSameName) && !OTHER_AMOUNT.test(`${a.label} ${b.label}`);
   }
   if (a.label || b.label) return false;
+  if ((a.flags & b.flags & TITLE) === TITLE) return true;
   if (KNOWN_NAMES.has(a.hint) && a.hint === b.hint) return isSamePath || a.shape === b.shape;
   return isSamePath ? likeness >= 2 : likeness === 3 && a.shape === b.shape && !isKnown(a) && !isKnown(b);
 }

@@ -37,7 +37,7 @@ const REACH = { beside: BESIDE_TITLE, nothing: 25, weakly: 60, surely: NEVER };
 /** These say something of a record even where all of a site's records agree in them. */
 const MAY_BE_CONSTANT = /^(?:author|brand|categories|availability|price|date)$/;
 const CONTROL =
-  /^(?:add to|buy now|read more|learn more|more info|view(?: all| more| details| product|$)|browse all|see (?:all|more|details|larger)|show (?:all|more)|shop now|select options|quick ?view|compare$|details$|next\b|prev(?:ious)?\b|back to|continue reading|sign (?:in|up)|log ?in|share\b|page \d|showing\b|sort by|qty|quantity$|in den warenkorb|clear$|search took)|\b(?:showing|reviewing)$|^\d+ ?[-–] ?\d+ of /i;
+  /^(?:add to|buy now|read more|learn more|more info|view(?: all| other| more| details| product|$)|browse all|see (?:all|more|details|larger)|show (?:all|more)|shop now|select options|quick ?view|compare$|details$|next\b|prev(?:ious)?\b|back to|continue reading|sign (?:in|up)|log ?in|share\b|page \d|showing\b|sort by|qty|quantity$|in den warenkorb|clear$|search took)|\b(?:showing|reviewing)$|^\d+ ?[-–] ?\d+ of /i;
 const ADDRESS = /^(?:https?:\/\/|www\.|\/)\S+$/;
 const CUT_SENTENCE = /^[.)](?![.\d])| (?:by|of|in|to|for|from|the)$/;
 /** What starts a remark, or is a part of a sentence. */
