@@ -61,7 +61,8 @@ export function fieldsOfPage(page: SourcePage): FieldRow[] {
 }
 
 function addRows(rows: FieldRow[], { table, source, fields }: Part, record: number): void {
-  for (const [name, value] of fields) rows.push({ record, source, name, value, table_name: table, position: rows.length });
+  for (const [name, value] of fields)
+    rows.push({ record, source, name, value, table_name: table, position: rows.length });
 }
 
 function itemsOf(draft: Draft, { sections }: PageTable, site: SiteTables): Part[] {

@@ -6,7 +6,7 @@ import { distinctName } from './learning/column-names.ts';
 import { type Columns, learnColumns, readColumns } from './learning/columns.ts';
 import { countsOf, type Members, membersOf, shareOf } from './learning/counts.ts';
 import type { Unit } from './learning/frame.ts';
-import { itemUnit, listingsOf, pageUnit, sectionsOf } from './learning/listings.ts';
+import { itemUnit, listingsOf, opensWithGoods, pageUnit, sectionsOf } from './learning/listings.ts';
 import { kindOf, learnKinds, type PageKinds } from './learning/page-kinds.ts';
 import { digestOf } from './table-names.ts';
 
@@ -95,19 +95,22 @@ function learnPageTable(group: Sampled[], isAlone: boolean, kinds: PageKinds, ta
   const units = drafts.map((draft) => pageUnit(draft, sections, kinds));
   const columns =
     drafts.length > 1 || isAlone ? learnColumns(units, false, (record) => stated[record] ?? []) : undefined;
+  const listings = new Map(drafts.map((draft) => [draft, listingsOf(draft, kinds, sections)]));
   const isListing =
-    shareOf(drafts, (draft) =>
-      listingsOf(draft, kinds, sections).some(({ items }) => items.every(({ url }) => url)),
-    ) > 0.5;
+    shareOf([...listings.values()], (own) => own.some(({ items }) => items.every(({ url }) => url))) > 0.5;
   const statesListing =
     shareOf(drafts, ({ stated }) => stated.own.some(({ type }) => LISTING_TYPES.test(type))) > 0.5;
   const isProduct =
     columns !== undefined &&
     hasOwnPrice(units, columns) &&
     !(isListing && (statesListing || drafts.length < 3));
-  const type = usual(
-    drafts.map(({ stated }) => stated.own.find((record) => !/Page$|^$/.test(record.type))?.type),
-  );
+  // For search engines, some shops state that a whole category is a product.
+  const isCategory =
+    !isProduct &&
+    shareOf([...listings], ([draft, own]) => own.some(({ items }) => opensWithGoods(draft, items))) > 0.5;
+  const type = isCategory
+    ? ''
+    : usual(drafts.map(({ stated }) => stated.own.find((record) => !/Page$|^$/.test(record.type))?.type));
   const isDetail = isProduct || (DETAIL_TYPES.test(type) && !(isListing && /Article/.test(type)));
   const name =
     type.replace('ProductGroup', 'Product') ||
@@ -122,7 +125,9 @@ function learnPageTable(group: Sampled[], isAlone: boolean, kinds: PageKinds, ta
 
 /** A listing may have a price too, in its filter or its cart, but not another on each page. */
 function hasOwnPrice(units: Unit[], columns: Columns): boolean {
-  const names = new Set(columns.columns.filter(({ isPrice, name }) => isPrice && PRICE_NAME.test(name)).map(({ name }) => name));
+  const names = new Set(
+    columns.columns.filter(({ isPrice, name }) => isPrice && PRICE_NAME.test(name)).map(({ name }) => name),
+  );
   if (names.size === 0) return false;
   const prices = units
     .slice(0, 20)

@@ -31,9 +31,7 @@ const word = (words: string): RegExp => new RegExp(`(?:^| )(?:${words})(?: |$)`)
 const MARKED: [number, RegExp][] = [
   [
     MARK.skipped,
-    word(
-      'breadcrumbs?|crumbs|pagination|pager|paging|pages items|skip link|material (?:icons|symbols)',
-    ),
+    word('breadcrumbs?|crumbs|pagination|pager|paging|pages items|skip link|material (?:icons|symbols)'),
   ],
   [MARK.spoken, word('sr only|clipped|screen reader text|visually ?hidden')],
   [MARK.menu, word('\\w*menu|\\w*nav|navbar|navigation|toc')],
@@ -45,7 +43,9 @@ const MARKED: [number, RegExp][] = [
   ],
   [
     MARK.recommended,
-    word('related|recommend\\w*|recs|up ?sells?|cross ?sells?|similar\\w*|suggest\\w*|recently|also \\w+|(?:comment|review)s? ?(?:list|item|card)'),
+    word(
+      'related|recommend\\w*|recs|up ?sells?|cross ?sells?|similar\\w*|suggest\\w*|recently|also \\w+|(?:comment|review)s? ?(?:list|item|card)',
+    ),
   ],
   [
     MARK.struck,
@@ -91,7 +91,9 @@ const FILLER = new Set(
   dark grey gray red green blue primary secondary default base root card pdp amount label name woocommerce wp views node
   css jsx style styles span div table head header heading foot footer line btn button icon num numeric typography caption
   lead display regular copy area holder panel group layout grid attr attribute attributes spec specs view single result image img photo tab tabs action actions
-  unstyled rte responsive hidden visible mobile desktop loaded prerendered even odd plus minus with letter spacing inline richtext`.split(/\s+/),
+  unstyled rte responsive hidden visible mobile desktop loaded prerendered even odd plus minus with letter spacing inline richtext`.split(
+    /\s+/,
+  ),
 );
 
 const NO_NAMES: ElementNames = { step: 0, marks: 0, hint: '' };

@@ -1,7 +1,15 @@
 /** Which pieces stand where a label would, as far as one page tells. The site's other pages decide. */
 import { type Box, branchWithout, FLAG, isChoice, type Piece } from './boxes.ts';
 import { MARK } from './element-names.ts';
-import { isColon, isConnector, isPriceOrDate, mayBeLabel, splitAtBracket, splitAtColon, wordCount } from './value-shapes.ts';
+import {
+  isColon,
+  isConnector,
+  isPriceOrDate,
+  mayBeLabel,
+  splitAtBracket,
+  splitAtColon,
+  wordCount,
+} from './value-shapes.ts';
 
 export const STRENGTH = {
   none: 0,
@@ -57,8 +65,7 @@ function placeOf(pieces: Piece[], at: number, piece: Piece, next: Piece): LabelP
   if (isHeaderCell(theirs) || own?.element.name === 'tr' || (own?.element.name === 'li' && !isSameLine))
     return NO_LABEL;
   if (hasColon || isMarked(piece.box, own)) return { strength: STRENGTH.marked, scope, isPair: false };
-  // A badge does not label the name after it, nor one choice the next.
-  if (piece.flags & FLAG.link || isName(next.flags & FLAG.image ? (pieces.at(at + 2) ?? next) : next) || (own && isChoice(own))) return NO_LABEL;
+  if (piece.flags & FLAG.link || precedesName(pieces, at) || (own && isChoice(own))) return NO_LABEL;
   const row = own?.parent;
   const leadsInBold = isSameLine && piece.flags & FLAG.startsLine && piece.flags & ~next.flags & FLAG.bold;
   const isPair = Boolean(leadsInBold) || (row !== undefined && isRowOfPairs(row, at, end, own));
@@ -77,7 +84,10 @@ function isRowOfPairs(row: Box, at: number, end: number, own: Box | undefined): 
   );
 }
 
-function isName({ flags, box }: Piece): boolean {
+/** A card's badge is no label of the name after it. */
+function precedesName(pieces: Piece[], at: number): boolean {
+  const next = pieces[at + 1] as Piece;
+  const { flags, box } = next.flags & FLAG.image ? (pieces.at(at + 2) ?? next) : next;
   return (flags & FLAG.link) !== 0 && ((flags & FLAG.heading) !== 0 || box.hint === 'title');
 }
 

@@ -15,7 +15,8 @@ const PROMPT = /^\s*(?:choose|select|please|pick|bitte|choisi|-{2}|選択)/i;
 
 export function isLeftOut(element: Element): boolean {
   const { name, attribs } = element;
-  if (name === 'select') return !VARIANTS.test(`${attribs.name} ${attribs.id}`) || /sort|order/i.test(attribs.name ?? '');
+  if (name === 'select')
+    return !VARIANTS.test(`${attribs.name} ${attribs.id}`) || /sort|order/i.test(attribs.name ?? '');
   if (name === 'option') return attribs.value === '' || PROMPT.test(rawText(element));
   if (attribs.role !== undefined && SKIPPED_ROLES.has(attribs.role)) return true;
   return SKIPPED.has(name) || isBlank(element) || isOmitted(element, 0);
@@ -46,4 +47,3 @@ function isWrapper(element: Element): boolean {
   });
   return room <= 0;
 }
-

@@ -46,7 +46,10 @@ export function cutLine(runs: TextRun[], line: number, pieces: Piece[]): void {
   for (let at = 0; at < runs.length; at++) {
     const run = runs[at] as TextRun;
     const { text, box, flags } = run;
-    const joint = piece && last && (isName && goesOnWithName(last, run) ? spaceBefore(run) : jointOf(piece, last, run, runs.at(at + 1)));
+    const joint =
+      piece &&
+      last &&
+      (isName && goesOnWithName(last, run) ? spaceBefore(run) : jointOf(piece, last, run, runs.at(at + 1)));
     if (piece && joint !== undefined) {
       piece.text += joint + text;
       piece.box = commonBox(piece.box, box);
@@ -114,12 +117,18 @@ function jointOf(piece: Piece, last: TextRun, run: TextRun, next: TextRun | unde
 function isPartlyLinkedName(runs: TextRun[]): boolean {
   if (runs.length < 2 || !runs.every(({ flags }) => flags & FLAG.heading)) return false;
   const links = new Set(runs.flatMap(({ box, flags }) => (flags & FLAG.image ? [] : (box.link ?? []))));
-  return links.size === 1 && !runs.some(({ text }) => /(?:^| )(?:by|von|par|por)$|[:：]$/i.test(text) || /^(?:by|von|par|por) /.test(text));
+  return (
+    links.size === 1 &&
+    !runs.some(
+      ({ text }) => /(?:^| )(?:by|von|par|por)$|[:：]$/i.test(text) || /^(?:by|von|par|por) /.test(text),
+    )
+  );
 }
 
 /** Unless it is a remark, a number or a badge. */
 function goesOnWithName(last: TextRun, run: TextRun): boolean {
-  if ((last.flags | run.flags) & NOT_TEXT || !/^[\p{L}\p{N}]/u.test(run.text) || /^\d+\.?$/.test(last.text)) return false;
+  if ((last.flags | run.flags) & NOT_TEXT || !/^[\p{L}\p{N}]/u.test(run.text) || /^\d+\.?$/.test(last.text))
+    return false;
   if (isPriceOrDate(run.text) || isPriceOrDate(last.text)) return false;
   const outer = last.box.link ? run.box : last.box;
   return Boolean(last.box.link) !== Boolean(run.box.link) && (outer.isBlock || !outer.step);
@@ -133,15 +142,20 @@ function isCount(before: string, text: string): boolean {
 }
 
 function isRangeDash(piece: Piece, { text, flags }: TextRun, next: TextRun | undefined): boolean {
-  if (text.length > 2 || !next || !/^(?:[-–—~〜]|to)$/.test(text) || (next.flags ^ flags) & FLAG.struck) return false;
-  return isPrice(piece.text) && (isCurrency(next.text) || isPrice(next.text) || (/^\d/.test(piece.text) && /^[\d.,]+$/.test(next.text)));
+  if (text.length > 2 || !next || !/^(?:[-–—~〜]|to)$/.test(text) || (next.flags ^ flags) & FLAG.struck)
+    return false;
+  return (
+    isPrice(piece.text) &&
+    (isCurrency(next.text) || isPrice(next.text) || (/^\d/.test(piece.text) && /^[\d.,]+$/.test(next.text)))
+  );
 }
 
 /** Shops put the sign, the whole number and the cents in an element each. */
 function priceJoint(written: string, text: string, space: string): string | undefined {
   if (text.length > 20 || written.length > 40) return undefined;
   const dash = / (?:[-–—~〜]|to)(?: |$)/.exec(written);
-  const before = dash && isPrice(written.slice(0, dash.index)) ? written.slice(dash.index + dash[0].length) : written;
+  const before =
+    dash && isPrice(written.slice(0, dash.index)) ? written.slice(dash.index + dash[0].length) : written;
   if (before === '') return ' ';
   if (isCurrency(before)) return /^\d/.test(text) ? space : undefined;
   if (isCurrency(text)) return /^\d[\d.,' ⁰¹²³⁴-⁹]*$/.test(before) ? space : undefined;

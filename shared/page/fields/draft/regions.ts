@@ -87,7 +87,8 @@ export function markRepeat({ items }: Repeat, pieces: Piece[]): void {
     recommends(text);
   const isRecommended = pieces.slice(Math.max(0, first - 3), first).some(isHeading);
   const areGoods =
-    (items.length > MOST_ASIDE_GOODS || items.every(({ first }) => /^(?:navigation|footer)$/.test(pieces[first]?.box.role ?? ''))) &&
+    (items.length > MOST_ASIDE_GOODS ||
+      items.every(({ first }) => /^(?:navigation|footer)$/.test(pieces[first]?.box.role ?? ''))) &&
     items.slice(0, 3).every((item) => pieces.slice(item.first, item.end).some(({ text }) => isPrice(text)));
   for (const item of isRecommended ? items : []) mark(pieces, item, FLAG.recommended);
   for (const item of areGoods ? items : [])

@@ -18,7 +18,12 @@ export interface SourcePage extends Address {
 /** A page's number or a record's ID is no search, and a wiki's `title` names the page itself. */
 export function searchedWords(url: string): string[] {
   if (!url.includes('?') || /[?&](?:title|name)=/.test(url)) return [];
-  return searchedIn(url).join(' ').toLowerCase().match(/\p{L}+/gu) ?? [];
+  return (
+    searchedIn(url)
+      .join(' ')
+      .toLowerCase()
+      .match(/\p{L}+/gu) ?? []
+  );
 }
 
 export function isSearch(url: string): boolean {

@@ -59,7 +59,9 @@ export function wordCount(text: string): number {
   let words = 1;
   for (let at = text.indexOf(' '); at >= 0; at = text.indexOf(' ', at + 1)) words++;
   // Chinese and Japanese have no spaces.
-  return Math.max(text.charCodeAt(0), text.charCodeAt(text.length >> 1)) >= 0x3000 ? Math.max(words, text.length / 3) : words;
+  return Math.max(text.charCodeAt(0), text.charCodeAt(text.length >> 1)) >= 0x3000
+    ? Math.max(words, text.length / 3)
+    : words;
 }
 
 /** Short enough, and wordy enough, to be what a value is called. */

@@ -36,7 +36,7 @@ export interface Blank {
 type Slots = Map<number, Slot>;
 
 const MOST_BLANKS = 400;
-/** Only the most frequent blanks take in others. */
+/** Only the most frequent blanks take in others by their likeness. */
 const MOST_HOSTS = 100;
 const TITLE = FLAG.heading | FLAG.inTitle;
 const FLAGS = Object.values(FLAG);
@@ -65,16 +65,14 @@ export function gatherBlanks(records: Slot[][]): Blank[] {
   const blanks = frequent.map((slots) => blankOf(slots, records, byKey));
   const isSurelySame = (a: Blank, b: Blank): boolean =>
     (a.first.piece.path === b.first.piece.path || (a.stem !== '' && a.stem === b.stem)) && isSameBlank(a, b);
-  return merged(merged(blanks, isSurelySame), isSameBlank);
+  return merged(merged(blanks, isSurelySame, MOST_BLANKS), isSameBlank, MOST_HOSTS);
 }
 
 /** Each joins the first before it that is the same and never on one record with it. */
-function merged(all: Blank[], isSame: (a: Blank, b: Blank) => boolean): Blank[] {
+function merged(all: Blank[], isSame: (a: Blank, b: Blank) => boolean, mostHosts: number): Blank[] {
   const blanks: Blank[] = [];
   for (const blank of all) {
-    const host = blanks.find(
-      (other, at) => at < MOST_HOSTS && isSame(other, blank) && areApart(other, blank),
-    );
+    const host = blanks.find((other, at) => at < mostHosts && isSame(other, blank) && areApart(other, blank));
     if (host) absorb(host, blank);
     else blanks.push(blank);
   }

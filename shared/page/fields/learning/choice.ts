@@ -77,14 +77,22 @@ function repeats(blank: Blank, kept: Blank, isTitle: boolean): boolean {
   const hasOwnName = blank.label !== '' && blank.label.toLowerCase() !== name.toLowerCase();
   if (hasOwnName && (blank.isLabelSure || !isTitle)) return false;
   // Whatever else the specification calls it, the price is looked for under that name.
-  if (blank.shape === 'price' && !blank.label && blank.hint === 'price' && kept.label && !/^price$/i.test(kept.label)) return false;
+  if (
+    blank.shape === 'price' &&
+    !blank.label &&
+    blank.hint === 'price' &&
+    kept.label &&
+    !/^price$/i.test(kept.label)
+  )
+    return false;
   const tight = (slot: Slot): string => wholeValue(slot).replaceAll(' ', '');
   const agrees = ([record, slot]: [number, Slot]): boolean => {
     const other = kept.slots.get(record);
     if (!other) return false;
     const [own, theirs] = [tight(slot), tight(other)];
     if (!isTitle) return own === theirs;
-    const isMostOfIt = !blank.label && !isKnown(blank) && own.length > theirs.length / 2 && theirs.includes(own);
+    const isMostOfIt =
+      !blank.label && !isKnown(blank) && own.length > theirs.length / 2 && theirs.includes(own);
     return isMostOfIt || (own.length < theirs.length + 50 && own.includes(theirs));
   };
   // A price and a list price agree on all records but those on sale.

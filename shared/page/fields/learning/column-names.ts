@@ -74,8 +74,10 @@ function nameByValues(blank: Blank): string {
   if (shareOf(values, (value) => isAvailability(value)) > 0.5) return 'availability';
   if (shareOf(values, (value) => /^[-−–] ?\d\d? ?%$|^\d\d? ?% off$/i.test(value)) > 0.5) return 'discount';
   if (shareOf(values, (value) => /\b(?:shipping|delivery|versand)\b/i.test(value)) > 0.5) return 'shipping';
+  if (values.every((value) => /^#\d+$/.test(value) && value.length < 5)) return 'rank';
   if (shareOf(values, (value) => /^(?:19|20)\d\d$/.test(value)) > 0.9) return 'year';
-  if (shareOf(values, (value) => /^\d{1,3}(?:,?\d{3})*$/.test(value)) > 0.9) return nameOfCount(blank, values);
+  if (shareOf(values, (value) => /^\d{1,3}(?:,?\d{3})*$/.test(value)) > 0.9)
+    return nameOfCount(blank, values);
   if (shareOf(values, (value) => /out of (?:5|10)\b|^[★☆]+$|^\d(?:\.\d)? ?\/ ?5$/.test(value)) > 0.5)
     return 'rating';
   // "17 customer reviews"
@@ -89,18 +91,32 @@ function nameOfCount({ hint, first, previous }: Blank, values: string[]): string
   const isBracketed = first.piece.text.startsWith('(') && !(first.piece.flags & FLAG.startsLine);
   if (isBracketed && previous?.label) return `${previous.label.text} count`;
   const isBesideStars = hint === 'rating' || (!hint && previous?.piece.hint === 'rating');
-  return isBesideStars && values.some((value) => amountIn(value) > 10) && !values.every((value) => value.endsWith('0')) ? 'reviews' : '';
+  return isBesideStars &&
+    values.some((value) => amountIn(value) > 10) &&
+    !values.every((value) => value.endsWith('0'))
+    ? 'reviews'
+    : '';
 }
 
-/** Of two prices that only some records have both of, the one that is not the usual is the old or the reduced one. */
-export function nameOfOtherPrice(blank: Blank, price: Blank): string {
-  const pairs = [...blank.slots].flatMap(([record, { values: [own = ''] }]) => {
-    const usual = price.slots.get(record)?.values[0];
-    return usual && isPrice(own) ? amountIn(own) / amountIn(usual) : [];
-  });
-  if (blank.hint !== 'price' || pairs.length < 0.9 * blank.slots.size || Math.abs(blank.first.place - placeBeside(blank, price)) > 3) return '';
-  if (pairs.every((ratio) => ratio > 1)) return 'old_price';
-  return pairs.every((ratio) => ratio < 1) ? 'sale_price' : '';
+/** What a second price is to the first, where it is the same, always more or always less. */
+export function relationOf(blank: Blank, price: Blank): 'same' | 'old_price' | 'sale_price' | undefined {
+  const ratios = [...blank.slots].flatMap(
+    ([
+      record,
+      {
+        values: [own = ''],
+      },
+    ]) => {
+      const usual = price.slots.get(record)?.values[0];
+      return usual ? amountIn(own) / amountIn(usual) : [];
+    },
+  );
+  if (ratios.length < 0.9 * blank.slots.size) return undefined;
+  if (ratios.every((ratio) => ratio === 1)) return 'same';
+  const isBeside = Math.abs(blank.first.place - placeBeside(blank, price)) <= 3;
+  if (blank.hint !== 'price' || !isBeside || !isPrice(blank.first.values[0] ?? '')) return undefined;
+  if (ratios.every((ratio) => ratio > 1)) return 'old_price';
+  return ratios.every((ratio) => ratio < 1) ? 'sale_price' : undefined;
 }
 
 function placeBeside(blank: Blank, other: Blank): number {

@@ -5,7 +5,7 @@ import { STRENGTH } from '../draft/labels.ts';
 import type { Field } from '../stated/flattening.ts';
 import { type Blank, gatherBlanks } from './blanks.ts';
 import { chooseFields } from './choice.ts';
-import { distinctName, nameOf, nameOfOtherPrice, stuckLabelOf } from './column-names.ts';
+import { distinctName, nameOf, relationOf, stuckLabelOf } from './column-names.ts';
 import { Counts, type Members, membersOf } from './counts.ts';
 import { type Frame, learnFrame, type Unit } from './frame.ts';
 import { readSlots, type Slot } from './slots.ts';
@@ -48,7 +48,12 @@ export function learnColumns(
   const { fields, title, rowPaths } = chooseFields(blanks, units.length, areItems);
 
   const sizes = units.map((_, record) => stated(record).length);
-  const chosen = namedColumns(fields, title, stated, (blank) => blank.slots.size >= 0.9 * units.length && (areItems || units.length > 2));
+  const chosen = namedColumns(
+    fields,
+    title,
+    stated,
+    (blank) => blank.slots.size >= 0.9 * units.length && (areItems || units.length > 2),
+  );
   const isCore = ({ column }: { column: Column }): number =>
     Number(KNOWN_NAMES.has(column.name.toLowerCase().replace(/^(?:old|sale)_/, '')));
   for (const [rank, { blank, column }] of chosen.toSorted((a, b) => isCore(b) - isCore(a)).entries())
@@ -79,11 +84,14 @@ function namedColumns(
   return fields.flatMap((blank) => {
     const stuckLabel = blank === title ? '' : stuckLabelOf(blank);
     let wanted = blank === title ? 'title' : nameOf(blank, stuckLabel, stated).replace(/^url$/i, 'link');
-    if (wanted === 'price' && price && !isUsual(blank)) wanted = nameOfOtherPrice(blank, price) || wanted;
+    const relation = price && /^price$/i.test(wanted) ? relationOf(blank, price) : undefined;
+    if (relation === 'same') return [];
+    if (relation && !isUsual(blank)) wanted = relation;
     const lower = wanted.toLowerCase();
     if (lower === 'price') price ??= blank;
     // A second `price` is as a rule another offer's, unless every record has it. A third always is.
-    if (taken.has(lower) && (!isUsual(blank) || taken.has(`${lower}_${KNOWN_NAMES.has(wanted) ? 2 : 3}`))) return [];
+    if (taken.has(lower) && (!isUsual(blank) || taken.has(`${lower}_${KNOWN_NAMES.has(wanted) ? 2 : 3}`)))
+      return [];
     const isPrice = blank.shape === 'price' && !(blank.flags & FLAG.struck);
     return { blank, column: { name: distinctName(wanted, taken), stuckLabel, isPrice, isExtra: false } };
   });
@@ -142,7 +150,11 @@ export function readColumns(
         ]);
     }
   };
-  for (const [at, column] of columns.entries()) add(column, found[at]);
+  const price = found[columns.findIndex(({ name }) => name === 'price')]?.values[0];
+  for (const [at, column] of columns.entries()) {
+    // A theme may write the price to pay into the hidden place of the old one.
+    if (column.name !== 'old_price' || found[at]?.values[0] !== price) add(column, found[at]);
+  }
   for (const slot of unseen) {
     const name = slot.label?.text ?? '';
     const known = columns.findIndex((column) => column.name.toLowerCase() === name.toLowerCase());

@@ -158,7 +158,8 @@ function distanceOf({ slots }: Blank, title: Blank | undefined): number {
 /** What has no name must be more than a choice between two of the template's own phrases. */
 function varies(blank: Blank): boolean {
   const { hint, flags, shape, first } = blank;
-  const isNamed = blank.isLabelSure || (hint !== 'title' && (isKnown(blank) || (hint !== '' && !(flags & FLAG.heading))));
+  const isNamed =
+    blank.isLabelSure || (hint !== 'title' && (isKnown(blank) || (hint !== '' && !(flags & FLAG.heading))));
   return distinctValues(blank) > (isNamed || shape !== 'text' || isAvailability(wholeValue(first)) ? 1 : 2);
 }
 

@@ -44,7 +44,10 @@ export function textOfPiece(piece: DraftPiece, path: number = piece[1]): Text {
 /** A title may hold a colon or brackets of its own. */
 export function inlineLabelOf({ text, flags }: Text): [label: string, value: string] | undefined {
   if (flags & (FLAG.topHeading | FLAG.image | FLAG.prose)) return undefined;
-  return (flags & (FLAG.link | FLAG.heading | FLAG.inTitle) ? undefined : splitAtBracket(text)) ?? splitAtColon(text);
+  return (
+    (flags & (FLAG.link | FLAG.heading | FLAG.inTitle) ? undefined : splitAtBracket(text)) ??
+    splitAtColon(text)
+  );
 }
 
 interface Candidate {

@@ -2,9 +2,12 @@
 import { FLAG } from '../draft/boxes.ts';
 import type { Draft, DraftPiece, DraftRepeat } from '../draft/draft.ts';
 import { STRENGTH } from '../draft/labels.ts';
+import { isPrice } from '../draft/value-shapes.ts';
 import { Counts, countsOf, type Members, membersOf, shareOf } from './counts.ts';
 import { GAP, type Text, textOfPiece, type Unit } from './frame.ts';
 import { type PageKinds, repeatsOf, weightOf } from './page-kinds.ts';
+
+const LEAST_GOODS = 8;
 
 type Item = DraftRepeat['items'][number];
 
@@ -24,11 +27,14 @@ export function itemUnit(draft: Draft, item: Item): Unit {
 export function pageUnit(draft: Draft, sections: Members, kinds: PageKinds): Unit {
   const isInItem = new Uint8Array(draft.pieces.length);
   for (const { key, items } of repeatsOf(draft, kinds)) {
-    const isCard = items.length > 1 || (draft.pieces[items[0]?.first ?? 0]?.[2] ?? 0) & (FLAG.link | FLAG.image);
+    const isCard =
+      items.length > 1 || (draft.pieces[items[0]?.first ?? 0]?.[2] ?? 0) & (FLAG.link | FLAG.image);
     if (isCard && key in kinds.repeated && !(key in sections))
       for (const { first, paths } of items) isInItem.fill(1, first, first + paths.length);
   }
-  return draft.pieces.map((piece, at) => (isInItem[at] || piece[2] & FLAG.recommended ? GAP : textOfPiece(piece)));
+  return draft.pieces.map((piece, at) =>
+    isInItem[at] || piece[2] & FLAG.recommended ? GAP : textOfPiece(piece),
+  );
 }
 
 /** The keys of repeats that are parts of one record: tabs, or the groups of a specification. */
@@ -70,6 +76,16 @@ export function sectionsOf(drafts: Draft[], kinds: PageKinds): Members {
   return membersOf(keys.map(([key]) => key));
 }
 
+/** Whether a page's first prices are those of a long list. A product's page gives its own before any others. */
+export function opensWithGoods(draft: Draft, items: Item[]): boolean {
+  const isPriced = ({ 0: text, 2: flags }: DraftPiece): boolean => !(flags & FLAG.aside) && isPrice(text);
+  return (
+    items.length >= LEAST_GOODS &&
+    items.slice(0, 3).every((item) => item.url && piecesOf(draft, item).some(isPriced)) &&
+    !draft.pieces.slice(0, items[0]?.first).some(isPriced)
+  );
+}
+
 /** The repeats that are what the page is there for. */
 export function listingsOf(draft: Draft, kinds: PageKinds, sections: Members): DraftRepeat[] {
   const repeats = repeatsOf(draft, kinds).filter(({ key }) => !(key in sections));
@@ -88,7 +104,10 @@ export function listingsOf(draft: Draft, kinds: PageKinds, sections: Members): D
       shareOf(items, ({ first }) => (draft.pieces[first]?.[2] ?? 0) & FLAG.recommended) > 0.5;
     // A listing may be sorted by "recommended", and no list of recommendations is this long.
     return (
-      (!isRecommended || items.length > 20) && weight > 0 && weight >= 0.5 * rest && weight >= 0.3 * most
+      (!isRecommended || items.length > 20) &&
+      weight > 0 &&
+      (weight >= 0.5 * rest || opensWithGoods(draft, items)) &&
+      weight >= 0.3 * most
     );
   });
 }

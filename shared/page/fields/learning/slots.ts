@@ -87,7 +87,9 @@ class SlotReader {
 
   /** A list's members, or else the parts of one value joined. `count` is the number of pieces that they take. */
   private valuesIn(scope: Text[]): { values: string[]; first?: Text; count: number } {
-    const words = scope.filter(({ text, flags }) => !(flags & FLAG.image) && !isConnector(text) && !INVITATION.test(text));
+    const words = scope.filter(
+      ({ text, flags }) => !(flags & FLAG.image) && !isConnector(text) && !INVITATION.test(text),
+    );
     // "Price: was, now" labels the price that holds.
     const first = words.find(({ flags }) => !(flags & FLAG.struck)) ?? words[0];
     if (!first) return { values: [], count: 0 };

@@ -30,7 +30,8 @@ export function titleOf(blanks: Blank[], records: number, areItems: boolean): Bl
 
 function mayBeTitle(blank: Blank, records: number): boolean {
   const { flags, slots, shape, first } = blank;
-  if (flags & (FLAG.image | FLAG.prose) || shape === 'price' || blank.isLabelSure || isAddress(blank)) return false;
+  if (flags & (FLAG.image | FLAG.prose) || shape === 'price' || blank.isLabelSure || isAddress(blank))
+    return false;
   if (/^[\d.,]+ (?:reviews?|ratings?)$/i.test(first.values[0] ?? '')) return false;
   return slots.size >= 0.5 * records && (records === 1 || distinctValues(blank) > 1);
 }
