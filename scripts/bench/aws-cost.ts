@@ -1,6 +1,7 @@
 /**
  * What a million pages cost on AWS, from the requests, bytes and seconds of a polite crawl in the test harness.
- * usage: scripts/with-node node scripts/bench/aws-cost.ts [--sites 100] [--pages 250] [--delay 1000]
+ * usage: scripts/with-node node scripts/bench/aws-cost.ts [--data DATA] [--sites 6] [--pages 250]
+ * With DATA, the folder that holds wcxb/, the pages are modern ones. Without it they are generated, and small.
  */
 import { mkdtempDisposableSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -10,32 +11,42 @@ import { openStack } from '../../cli/stack/stack.ts';
 import { Deployment } from '../../harness/aws/deployment.ts';
 import { STACK_NAME, synthesize } from '../../harness/aws/template.ts';
 import { crawlStatus } from '../../shared/crawl/protocol/status.ts';
+import { DOMAINS_PER_LANE } from '../../shared/hosts/aws/lanes.ts';
 import { estimateCost, PRICES } from '../../shared/hosts/aws/prices.ts';
 import { requirePublished } from '../../shared/hosts/aws/published.ts';
 import { generatedSite, serveHosts } from './generated-web.ts';
+import { modernSite, typicalPages } from './modern-sites.ts';
+import type { SavedPage } from './modern-web.ts';
 
 type Line = [item: string, quantity: number, price: number];
 
 /** Makes pages of 16 KB. */
 const PARAGRAPHS = 35;
-/** What a small request to S3 takes from Lambda. The wait is billed. */
-const STORE_LATENCY_MS = 20;
+/** What a small request takes from Lambda, to a store and to a site. The wait is billed. */
+const LATENCY_MS = { store: 20, site: 200 };
+const DEFAULT_DELAY_MS = 1000;
 
 const { values } = parseArgs({
   options: {
-    sites: { type: 'string', default: '100' },
+    data: { type: 'string' },
+    sites: { type: 'string', default: '6' },
     pages: { type: 'string', default: '250' },
-    delay: { type: 'string', default: '1000' },
   },
 });
+const [sites, pages] = [Number(values.sites), Number(values.pages)];
+/** Fewer sites than a lane holds are paced and answer faster by as much, so that the lane waits as long for a page. */
+const timeScale = Math.min(1, sites / DOMAINS_PER_LANE);
+const saved = values.data === undefined ? undefined : typicalPages(values.data, sites);
 using scratch = mkdtempDisposableSync(join(tmpdir(), 'sitefold-bench-'));
-using hosts = await serveHosts(Number(values.sites), (host) =>
-  generatedSite(host, Number(values.pages), PARAGRAPHS),
+using hosts = await serveHosts(sites, (host) =>
+  saved
+    ? modernSite(saved[host] as SavedPage, pages, LATENCY_MS.site * timeScale)
+    : generatedSite(host, pages, PARAGRAPHS),
 );
 const aws = await Deployment.start(
   synthesize({ network: 'loopback', concurrency: 2, maxPages: 1e7 }, scratch.path),
 );
-aws.services.latencyMs = STORE_LATENCY_MS;
+aws.services.latencyMs = LATENCY_MS.store;
 try {
   await measure();
 } finally {
@@ -46,7 +57,7 @@ async function measure(): Promise<void> {
   const { platform, submit } = await openStack(STACK_NAME);
   const job = {
     seeds: hosts.origins.map((origin) => `${origin}/0`),
-    settings: { delay: Number(values.delay) },
+    settings: { delay: Math.round(DEFAULT_DELAY_MS * timeScale) },
     secrets: {},
   };
   const crawl = await aws.during(submit(job));

@@ -20,7 +20,7 @@ const HREF = /\shref=("[^"]*"|'[^']*'|[^\s>]+)/i;
 const RULES_PER_STYLESHEET = 300;
 
 /** The saved pages have lost their stylesheets. This one, of 20 KB, costs the parsing of one and styles a few landmarks. */
-const STYLESHEET = [
+export const STYLESHEET: string = [
   'body{margin:0 auto;max-width:1200px}nav ul,header ul{display:flex;flex-wrap:wrap}aside{float:right;width:25%}',
   ...Array.from(
     { length: RULES_PER_STYLESHEET },
@@ -62,7 +62,7 @@ export async function serveModernWeb(pages: SavedPage[]): Promise<ModernWeb> {
   return { ...hosts, urls, requests: () => requests };
 }
 
-function withLocalStylesheets(html: string): string {
+export function withLocalStylesheets(html: string): string {
   return html.replace(STYLESHEET_LINK, (link) =>
     link.replace(HREF, (href) => ` href="/styles/${hash('sha1', href).slice(0, 12)}.css"`),
   );

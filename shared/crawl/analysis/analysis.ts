@@ -37,7 +37,7 @@ import { type PageSource, readSource } from './page-source.ts';
 import { searchFacts } from './search-facts.ts';
 import { skimPage } from './skim.ts';
 
-const parsedTemplates = new LRUCache<string, Template>({ maxSize: 32 << 20 });
+const parsedTemplates = new LRUCache<string, Template>({ maxSize: 8 << 20 });
 
 /** Decode, parse, look the template up, read text, tokens and links, and run the extractors. No I/O. */
 export async function analysePage(

@@ -29,7 +29,7 @@ interface TemplateItem {
 
 const DAY_MS = 86_400_000;
 const shared = new LRUCache<string, SharedTemplate>({
-  maxSize: 64 << 20,
+  maxSize: 16 << 20,
   sizeCalculation: ({ json }) => json.length,
 });
 

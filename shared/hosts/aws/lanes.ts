@@ -2,7 +2,7 @@ import { MOST_LANES, type Settings } from '../../schema/settings.ts';
 import { domainOf } from '../../web/urls.ts';
 
 /** Waiting is billed, so a lane should have enough hosts to keep it busy. */
-const DOMAINS_PER_LANE = 50;
+export const DOMAINS_PER_LANE = 50;
 
 /** A crawl that leaves its seeds' sites will find work for as many lanes as can run at once. */
 export function lanesFor(seeds: string[], settings: Settings, concurrency: number): number {
