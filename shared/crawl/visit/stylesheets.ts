@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { decodePage } from '../../page/dom/decode.ts';
+import { isArchive } from '../../schema/manifest.ts';
 import { type Refusal, STYLESHEET_DETAIL } from '../../schema/refusals.ts';
 import type { Locator } from '../../storage/interfaces.ts';
 import { keysOf } from '../../storage/keyed-memory.ts';
@@ -12,6 +13,7 @@ import type { Turn } from './turn-context.ts';
 
 interface StoredStylesheet extends FetchProgress {
   done?: boolean;
+  /** The archived response or, in the first version of the state, an attachment. */
   css?: Locator;
   redirect?: string;
 }
@@ -59,14 +61,23 @@ async function cssOf(turn: Turn, start: string): Promise<string | undefined> {
     const stored: StoredStylesheet = await turn.table.work.once(stylesheetKey(next), () =>
       storedStylesheet(turn, next),
     );
-    if (stored.css) return turn.output.attached<string>(stored.css);
+    if (stored.css) return readCss(turn, stored.css);
     url = stored.redirect;
   }
   return undefined;
 }
 
+async function readCss({ output, settings }: Turn, at: Locator): Promise<string | undefined> {
+  if (!isArchive(at.key)) return output.attached<string>(at);
+  const exchange = await output.archived(at);
+  const body = exchange && decodeBody(exchange, settings.maxBodyBytes);
+  if (exchange && body?.kind === 'ok')
+    return decodePage(body.bytes, header(exchange, 'content-type'), exchange.url).text;
+  return undefined;
+}
+
 async function storedStylesheet(turn: Turn, url: string): Promise<StoredStylesheet> {
-  const { table, output, settings, source } = turn;
+  const { table, output, source } = turn;
   const stored = (await table.get(stylesheetKey(url))) ?? {};
   if (stored.done) return stored;
   table.set(stylesheetKey(url), stored);
@@ -78,11 +89,10 @@ async function storedStylesheet(turn: Turn, url: string): Promise<StoredStyleshe
     row = { ...result, detail: `${STYLESHEET_DETAIL}${result.detail ? `: ${result.detail}` : ''}` };
   } else {
     const { exchange } = result;
-    output.pack.addStylesheet({ url, warc: output.archive(exchange, 'stylesheet') });
+    const warc = output.archive(exchange, 'stylesheet');
+    output.pack.addStylesheet({ url, warc });
     stored.redirect = redirectTarget(exchange);
-    const body = isSuccess(exchange) ? decodeBody(exchange, settings.maxBodyBytes) : undefined;
-    if (body?.kind === 'ok')
-      stored.css = output.attach(decodePage(body.bytes, header(exchange, 'content-type'), url).text);
+    if (isSuccess(exchange)) stored.css = warc;
     const failed = exchange.status >= 400;
     row = {
       outcome: failed ? 'http_error' : 'stylesheet',

@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { downloadCollection } from '../../../../cli/stack/download.ts';
+import { STACK_NAME } from '../../../../harness/aws/template.ts';
 import { SAVED_QUERIES } from '../../../../infra/saved-queries.ts';
-import { askForSnapshot, crawlStatus } from '../../../../shared/crawl/protocol/status.ts';
+import { crawlStatus } from '../../../../shared/crawl/protocol/status.ts';
+import { sitefold } from '../../../support/cli.ts';
 import { crawl, page, query, readLists, respond } from '../../../support/crawls.ts';
 import { tempFolder } from '../../../support/folders.ts';
 import { servePages } from '../../../support/servers.ts';
@@ -149,15 +151,20 @@ describe('a crawl', () => {
 
   test('can be queried after a snapshot while it goes on, and publishes what it has when it is stopped', async () => {
     const { seeds } = await smallWeb(12);
-    let [asking, hasPublished] = [undefined, false];
-    aws.messageFault = ({ kind, crawl }) => {
+    let hasPublished = false;
+    let [isHeld, isAsked] = [false, false];
+    aws.messageFault = ({ kind }) => {
       hasPublished ||= kind === 'publish';
       if (kind === 'crawl' && hasPublished) return 'lose';
-      if (kind !== 'tick' || asking) return undefined;
-      asking = askForSnapshot(stack.platform, crawl);
-      return 'delay';
+      // The first round is not followed by another until the command has asked.
+      isHeld ||= kind === 'tick';
+      return kind === 'tick' && !isAsked ? 'delay' : undefined;
     };
     const { id } = await drop('seeds/stopped.json', { seeds, ...QUICK, lanes: 16 });
+    await aws.until(() => isHeld);
+    const asked = await sitefold(['snapshot', id, '--stack', STACK_NAME]);
+    expect(asked).toMatchObject({ code: 0, stdout: expect.stringContaining(`Asked ${id} to publish`) });
+    isAsked = true;
     await aws.until(() => hasPublished);
     expect((await crawlStatus(stack.platform, id)).state).toBe('crawling');
     const early = await Array.fromAsync((await stack.sql(id, 'SELECT url FROM documents')).rows);
