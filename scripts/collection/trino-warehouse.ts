@@ -14,6 +14,7 @@ import {
 import { type AddressInfo, createServer } from 'node:net';
 import { dirname, join, relative } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { noRows } from '../../shared/publish/engine/relation.ts';
 import type { Unload, UnloadState, Warehouse } from '../../shared/publish/engine/warehouse.ts';
 import { DUCKDB_TYPES } from '../../shared/schema/tables.ts';
 
@@ -85,6 +86,10 @@ export class TrinoWarehouse implements Warehouse {
     const id = `t${++this.statements}`;
     const definitions: string[] = [];
     for (const [name, { files, columns }] of Object.entries(inputs)) {
+      if (files.length === 0) {
+        definitions.push(`${name} AS (${noRows(columns)})`);
+        continue;
+      }
       const folder = join(this.#work, prefix, 'inputs', name);
       mkdirSync(folder, { recursive: true });
       for (const [at, { key }] of files.entries()) linkSync(join(this.#work, key), join(folder, String(at)));

@@ -2,7 +2,7 @@ import { globSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openDatabase, sqlPath, TRINO_DIALECT } from '../../shared/collection/database.ts';
-import { typed } from '../../shared/publish/engine/relation.ts';
+import { noRows, typed } from '../../shared/publish/engine/relation.ts';
 import { FileObjects } from '../../shared/storage/local/file-objects.ts';
 import { tempFolder } from '../support/folders.ts';
 import { contentsOf, publish, web } from '../support/publishing.ts';
@@ -22,9 +22,8 @@ async function warehouseIn(root) {
 
   const tableOf = ([name, { files, columns }]) => {
     const paths = files.map(({ key }) => sqlPath(join(root, key)));
-    const none = `SELECT ${columns.map(({ name }) => `NULL AS "${name}"`)} LIMIT 0`;
-    const rows = paths.length > 0 ? `FROM read_parquet([${paths}], hive_partitioning = false)` : none;
-    return `${name} AS (${typed(rows, columns)})`;
+    const rows = `FROM read_parquet([${paths}], hive_partitioning = false)`;
+    return `${name} AS (${paths.length > 0 ? typed(rows, columns) : noRows(columns)})`;
   };
   async function unload({ select, inputs, prefix, isPartitioned }) {
     const folder = join(root, prefix);

@@ -11,7 +11,7 @@ test('texts of any length reach DuckDB unchanged and in order, though their line
   const texts = [...mixed.map((text, at) => text.repeat((at % 7) ** 6)), 'a\tb\n'.repeat(900_000), ...mixed];
   const file = new RowFile(database.newPath(), columnsOf({ doc_id: 'string', text: 'string' }));
   for (const [at, text] of texts.entries()) file.addText(String(at), at % 3 ? Buffer.from(text) : text);
-  expect(await database.rows(`SELECT doc_id, md5(text) AS digest FROM (${file.close()})`)).toEqual(
-    texts.map((text, at) => ({ doc_id: String(at), digest: hash('md5', text) })),
-  );
+  expect(
+    await database.rows({ select: `SELECT doc_id, md5(text) AS digest ${file.close().select}` }),
+  ).toEqual(texts.map((text, at) => ({ doc_id: String(at), digest: hash('md5', text) })));
 });

@@ -1,6 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import { StartQueryExecutionCommand } from '@aws-sdk/client-athena';
 import pMap from 'p-map';
+import { noRows } from '../../publish/engine/relation.ts';
 import type { Unload, UnloadState, Warehouse } from '../../publish/engine/warehouse.ts';
 import { athena, hasEnded, pollQuery } from '../../storage/aws/athena.ts';
 import { createListedTable, deleteTables } from '../../storage/aws/glue.ts';
@@ -32,6 +33,7 @@ export class AthenaWarehouse implements Warehouse {
     const attempt = randomUUID().slice(0, 8);
     // A table lists its files, since their folders also hold those of attempts that failed.
     const definitions = await pMap(Object.entries(inputs), async ([name, { files, columns }]) => {
+      if (files.length === 0) return `${name} AS (${noRows(columns)})`;
       const [table, folder] = [`${this.#tablePrefix}${attempt}_${name}`, `${prefix}inputs/${name}/`];
       const list = files.map(({ key }) => `${workUrl}${key}\n`).join('');
       await this.#platform.objects(this.#workFolder).put(`${folder}symlink.txt`, Buffer.from(list));

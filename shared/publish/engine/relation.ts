@@ -12,14 +12,12 @@ export interface Relation {
   rows?: number;
 }
 
-export type TypedRelation = Relation & { columns: Columns };
-
 export type Relations = Record<string, Relation>;
 
 /** A SELECT, with the relations that it names. */
-export interface Statement<Input extends Relation = Relation> {
+export interface Statement {
   select: string;
-  inputs: Record<string, Input>;
+  inputs?: Relations;
 }
 
 export function columnsOf(types: Record<string, Column['type']>): Columns {
@@ -39,7 +37,7 @@ export function unionOf(parts: Relation[]): Relation {
   return { files: parts.flatMap(({ files }) => files), columns: parts[0]?.columns };
 }
 
-export function bytesOf({ inputs }: Statement): number {
+export function bytesOf({ inputs = {} }: Statement): number {
   return unionOf(Object.values(inputs)).files.reduce((sum, { size }) => sum + size, 0);
 }
 
@@ -47,6 +45,10 @@ export function bytesOf({ inputs }: Statement): number {
 export function typed(select: string, columns: Columns): string {
   const values = columns.map(({ name, type }) => `CAST("${name}" AS ${DUCKDB_TYPES[type]}) AS "${name}"`);
   return `SELECT ${values.join(', ')} FROM (${select})`;
+}
+
+export function noRows(columns: Columns): string {
+  return typed(`SELECT ${columns.map(({ name }) => `NULL AS "${name}"`).join(', ')} LIMIT 0`, columns);
 }
 
 /** One relation for each value of the last column, `part`, in their order. Both engines name the folders alike. */

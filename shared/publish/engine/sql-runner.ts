@@ -66,7 +66,7 @@ export class SqlRunner {
     const small = this.#warehouseFor(statement)
       ? { select: 'FROM result', inputs: { result: await this.#run(statement) } }
       : statement;
-    return this.#journal.once(async () => this.#database.rows<Row>(await this.#database.bind(small)));
+    return this.#journal.once(() => this.#database.rows<Row>(small));
   }
 
   /** One UNLOAD writes 100 partitions at most, so the rows are dealt into hundreds of shards, and those again. */
@@ -103,26 +103,23 @@ export class SqlRunner {
     return { files: await this.#unload(warehouse, { ...statement, select }, isPartitioned), columns };
   }
 
-  async #start(
+  async #unload(
     warehouse: Warehouse,
-    { select, inputs }: Statement,
+    { select, inputs = {} }: Statement,
     isPartitioned: boolean,
-  ): Promise<[id: string, prefix: string]> {
-    await this.#database.store();
-    const described: Unload['inputs'] = {};
-    for (const [name, input] of Object.entries(inputs))
-      described[name] = {
-        ...input,
-        columns: await this.#database.describe({ select: 'FROM input', inputs: { input } }),
-      };
-    // A statement that failed leaves its files behind, so each has a folder of its own.
-    const prefix = `${this.#task.prefix}unload/`;
-    return [await warehouse.start({ select, inputs: described, prefix, isPartitioned }), prefix];
-  }
-
-  async #unload(warehouse: Warehouse, statement: Statement, isPartitioned: boolean): Promise<StoredObject[]> {
+  ): Promise<StoredObject[]> {
+    const start = async (): Promise<[id: string, prefix: string]> => {
+      await this.#database.store();
+      // A statement that failed leaves its files behind, so each has a folder of its own.
+      const unload: Unload = { select, inputs: {}, prefix: `${this.#task.prefix}unload/`, isPartitioned };
+      for (const [name, input] of Object.entries(inputs)) {
+        const columns = await this.#database.describe({ select: 'FROM input', inputs: { input } });
+        unload.inputs[name] = { ...input, columns };
+      }
+      return [await warehouse.start(unload), unload.prefix];
+    };
     for (let tries = 1; ; tries++) {
-      const [id, prefix] = await this.#journal.once(() => this.#start(warehouse, statement, isPartitioned));
+      const [id, prefix] = await this.#journal.once(start);
       // A planner that fails from here on asks about this statement again, and does not pay for another.
       this.#journal.commit();
       let ended: UnloadState = { state: 'running' };

@@ -1,7 +1,9 @@
 import type { StoredObject } from '../../storage/interfaces.ts';
-import type { Statement, TypedRelation } from './relation.ts';
+import type { Columns, Relation } from './relation.ts';
 
-export interface Unload extends Statement<TypedRelation> {
+export interface Unload {
+  select: string;
+  inputs: Record<string, Relation & { columns: Columns }>;
   /** An empty folder of the work store, for the Parquet files. */
   prefix: string;
   /** Whether the last column is `part`, each of whose values gets a folder `part=N/`. */

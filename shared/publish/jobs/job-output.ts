@@ -1,11 +1,11 @@
 import { createReadStream, createWriteStream } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
+import pMap from 'p-map';
 import { describeFile } from '../../collection/digests.ts';
 import type { CollectionFile } from '../../schema/manifest.ts';
 import { type Column, TABLES, type Table } from '../../schema/tables.ts';
-import type { Columns, Relations, Statement } from '../engine/relation.ts';
+import type { Columns, Relation, Relations, Statement } from '../engine/relation.ts';
 import type { ScratchDatabase } from '../engine/scratch-database.ts';
 import type { PublishTask } from '../publish-task.ts';
 import { RowFile } from './row-file.ts';
@@ -26,9 +26,9 @@ export class JobOutput {
   readonly task: PublishTask;
   readonly database: ScratchDatabase;
   readonly placement: Placement;
+  /** Whole only once the database's background work is done. */
   readonly files: CollectionFile[] = [];
-  readonly #relations: Relations = {};
-  readonly #writing: Promise<void>[] = [];
+  readonly #relations: [name: string, writing: Promise<Relation>][] = [];
 
   constructor(task: PublishTask, database: ScratchDatabase, placement: Placement) {
     this.task = task;
@@ -40,11 +40,10 @@ export class JobOutput {
     return new RowFile(this.database.newPath(), columns);
   }
 
-  addRelation(name: string, rows: RowFile | Statement): void {
-    const writing = this.#start(rows, async (statement) => {
-      this.#relations[name] = await this.database.materialize(statement);
-    });
-    this.#writing.push(writing);
+  addRelation(name: string, statement: Statement): void {
+    const writing = this.database.materialize(statement);
+    this.database.inBackground(writing);
+    this.#relations.push([name, writing]);
   }
 
   /** The rows have the table's `plainColumns`. */
@@ -53,36 +52,25 @@ export class JobOutput {
     const [groupRows, level] =
       rows instanceof RowFile ? [Math.ceil(ROW_GROUP_BYTES / rows.meanRowBytes), 3] : [ROW_GROUP_ROWS, 1];
     const parquet = `FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL ${level}, ROW_GROUP_SIZE ${Math.min(groupRows, ROW_GROUP_ROWS)}`;
-    void this.#start(rows, async (statement) => {
-      const isList = table.format === 'tsv';
-      const values = table.columns.map((column) => `${publishedValue(table, column)} AS "${column.name}"`);
-      const select = `SELECT ${values.join(', ')} FROM (${await this.database.bind(statement)})`;
-      const written = this.database.newPath();
-      const count = await this.database.writeFile(select, written, isList ? LIST_FORMAT : parquet);
+    const isList = table.format === 'tsv';
+    const { select, inputs } = rows instanceof RowFile ? rows.close() : rows;
+    const values = table.columns.map((column) => `${publishedValue(table, column)} AS "${column.name}"`);
+    const statement = { select: `SELECT ${values.join(', ')} FROM (${select})`, inputs };
+    const write = async (written: string): Promise<void> => {
+      const count = await this.database.writeFile(statement, written, isList ? LIST_FORMAT : parquet);
       const path = isList ? await gzipped(written) : written;
       const key = `${table.folder}/${this.placement.part}.${isList ? 'tsv.gz' : 'parquet'}`;
       const [file] = await Promise.all([
         describeFile(key, createReadStream(path)),
         this.task.collection.upload((this.placement.stagedIn ?? '') + key, path),
       ]);
-      await rm(path);
       this.files.push({ ...file, rows: count });
-    });
+    };
+    this.database.inBackground(write(this.database.newPath()));
   }
 
-  /** `files` is whole only once the database's background work is done. */
-  async finish(): Promise<{ files: CollectionFile[]; relations: Relations }> {
-    await Promise.all(this.#writing);
-    return { files: this.files, relations: this.#relations };
-  }
-
-  #start(rows: RowFile | Statement, write: (statement: Statement) => Promise<void>): Promise<void> {
-    const writing =
-      rows instanceof RowFile
-        ? write({ select: rows.close(), inputs: {} }).then(() => rm(rows.path))
-        : write(rows);
-    this.database.inBackground(writing);
-    return writing;
+  async relations(): Promise<Relations> {
+    return Object.fromEntries(await pMap(this.#relations, async ([name, writing]) => [name, await writing]));
   }
 }
 
@@ -109,6 +97,5 @@ function publishedValue(table: Table, column: Column): string {
 async function gzipped(path: string): Promise<string> {
   const gzip = createGzip({ level: 2, chunkSize: 1 << 18 });
   await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), gzip, createWriteStream(`${path}.gz`));
-  await rm(path);
   return `${path}.gz`;
 }

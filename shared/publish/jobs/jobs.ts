@@ -1,5 +1,4 @@
 /** A job is work of bounded size, described in JSON, so that any task can do it. */
-import { rm } from 'node:fs/promises';
 import pMap from 'p-map';
 import { describeFile } from '../../collection/digests.ts';
 import type { CollectionFile } from '../../schema/manifest.ts';
@@ -46,7 +45,11 @@ export async function runJob(task: PublishTask, database: ScratchDatabase, job: 
   await database.scaleTo('shard');
   const output = new JobOutput(task, database, job);
   const input = await JOBS[job.kind](output, job.input as never);
-  return { ...(await output.finish()), rest: input ? { ...job, input } : undefined };
+  return {
+    files: output.files,
+    relations: await output.relations(),
+    rest: input ? { ...job, input } : undefined,
+  };
 }
 
 async function writeShard(
@@ -70,10 +73,7 @@ async function unstageFiles(
   { task, database, placement }: JobOutput,
   staged: CollectionFile[],
 ): Promise<void> {
-  const copy = async ({ path }: CollectionFile): Promise<void> => {
-    const local = await database.download(task.collection, placement.stagedIn + path);
-    await task.collection.upload(path, local);
-    await rm(local);
-  };
+  const copy = async ({ path }: CollectionFile): Promise<void> =>
+    task.collection.upload(path, await database.download(task.collection, placement.stagedIn + path));
   await pMap(staged, copy, { concurrency: 8 });
 }

@@ -67,7 +67,7 @@ export async function readPacks(output: JobOutput, [batch, packs]: [number, Pack
         ...warcColumnsOf(warc),
       });
   }
-  for (const [name, file] of files) output.addRelation(name, file);
+  for (const [name, file] of files) output.addRelation(name, file.close());
 }
 
 function documentRow(document: PackedDocument): object {

@@ -5,7 +5,7 @@
  *
  * Ranks are whole numbers below 2^53. Their sums are exact, so the result does not depend on the order of the edges.
  */
-import { appendFileSync, closeSync, openSync, readFileSync, readSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, openSync, readFileSync, readSync, writeFileSync } from 'node:fs';
 import { columnsOf, type Relation } from '../engine/relation.ts';
 import { RANK_UNIT } from '../sql/ranks.ts';
 import type { JobOutput } from './job-output.ts';
@@ -14,6 +14,9 @@ const DAMPING = 0.85;
 /** The error is at most 2 × 0.85^80, or 5 in a million, over a whole graph. */
 const ITERATIONS = 80;
 const EDGES_PER_READ = 1 << 17;
+
+const EXTENT = `SELECT min(least(source, target)) AS first, max(greatest(source, target)) AS last, count(*) AS edges FROM edges`;
+type Extent = Record<'first' | 'last' | 'edges', number>;
 
 export interface RankJob {
   /** Of `source` and `target`, with no edge twice. */
@@ -42,10 +45,9 @@ export async function rankGraph(output: JobOutput, job: RankJob): Promise<RankJo
     writeFileSync(path, received);
     return { ...job, progress: { iterations, key: database.keep(path).key } };
   }
-  rmSync(path);
   const ranks = output.rowFile(columnsOf({ node: 'bigint', received: 'bigint' }));
   for (const [node, value] of received.entries()) ranks.addLines(`${first + node}\t`, [`${value}`]);
-  output.addRelation(job.into, ranks);
+  output.addRelation(job.into, ranks.close());
   return undefined;
 }
 
@@ -54,15 +56,13 @@ async function writeEdges(
   { database }: JobOutput,
   relation: Relation,
 ): Promise<{ first: number; degrees: Int32Array; edges: number; path: string }> {
-  const rows = await database.bind({ select: 'FROM edges', inputs: { edges: relation } });
-  const [{ first, last, edges }] = (await database.rows(
-    `SELECT min(least(source, target)) AS first, max(greatest(source, target)) AS last, count(*) AS edges FROM (${rows})`,
-  )) as [{ first: number; last: number; edges: number }];
+  const inputs = { edges: relation };
+  const [{ first, last, edges }] = (await database.rows({ select: EXTENT, inputs })) as [Extent];
   const degrees = new Int32Array(last - first + 1);
   const path = database.newPath();
   writeFileSync(path, '');
-  const select = `SELECT (source - ${first})::INTEGER, (target - ${first})::INTEGER FROM (${rows})`;
-  await database.eachChunk(select, ([sources = [], targets = []]) => {
+  const select = `SELECT (source - ${first})::INTEGER, (target - ${first})::INTEGER FROM edges`;
+  await database.eachChunk({ select, inputs }, ([sources = [], targets = []]) => {
     const pairs = new Int32Array(2 * sources.length);
     for (const [at, source] of (sources as number[]).entries()) {
       pairs[2 * at] = source;

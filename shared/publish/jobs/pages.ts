@@ -62,9 +62,7 @@ interface Page {
 }
 
 export async function writePages(output: JobOutput, shard: Relation): Promise<void> {
-  const { database } = output;
-  const select = await database.bind({ select: 'FROM shard ORDER BY doc', inputs: { shard } });
-  const pages = await database.rows<Page>(select);
+  const pages = await output.database.rows<Page>({ select: 'FROM shard ORDER BY doc', inputs: { shard } });
   for (const page of pages) {
     page.head = JSON.parse(String(page.head));
     if (page.restored) page.head.texts = JSON.parse(page.restored);
@@ -118,9 +116,9 @@ async function finishPages(output: JobOutput, pages: Page[]): Promise<void> {
     if (doc % PAGES_BETWEEN_PAUSES === 0) await setImmediate();
   }
   for (const [name, table] of tables) output.addShard(table, files.get(name) as RowFile);
-  output.addRelation('facts', facts);
-  output.addRelation('bands', bands);
-  output.addRelation('page_links', links);
+  output.addRelation('facts', facts.close());
+  output.addRelation('bands', bands.close());
+  output.addRelation('page_links', links.close());
 }
 
 function* withKnowledge(pages: Page[]): Generator<[Page, PackedPage, SiteKnowledge]> {

@@ -30,7 +30,7 @@ export function lostTexts(path: string): Error {
 export async function readEarlier(output: JobOutput, { path }: CollectionFile): Promise<void> {
   const copy = await output.database.download(output.task.earlier as ObjectStore, path);
   const select = `SELECT url, doc_key, doc_id, content_digest FROM read_parquet(${sqlPath(copy)})`;
-  output.addRelation('earlier', { select, inputs: {} });
+  output.addRelation('earlier', { select });
 }
 
 export async function readEarlierLines(
@@ -39,11 +39,10 @@ export async function readEarlierLines(
 ): Promise<void> {
   const copy = await output.database.download(output.task.earlier as ObjectStore, path);
   const lines = output.rowFile(PUBLISHED.earlier_lines);
-  for (const page of await output.database.rows<CookedTexts & { doc_id: string }>(
-    `FROM read_parquet(${sqlPath(copy)})`,
-  ))
+  const select = `FROM read_parquet(${sqlPath(copy)})`;
+  for (const page of await output.database.rows<CookedTexts & { doc_id: string }>({ select }))
     lines.add({ doc_id: page.doc_id, lines: JSON.stringify(pageLines(page, hasMedia)) });
-  output.addRelation('earlier_lines', lines);
+  output.addRelation('earlier_lines', lines.close());
 }
 
 /** Copies swept texts back into the work store, from one shard of each of the `TEXT_TABLES`. */
@@ -60,7 +59,7 @@ export async function restoreTexts(output: JobOutput, files: CollectionFile[]): 
   const [object, restored] = [new GrowingObject(task.prefix + TEXTS), output.rowFile(PUBLISHED.restored)];
   const select = `SELECT url, sequence::DOUBLE, encode(html), encode(array_to_string(tokens, ' ')), encode(text)
     FROM ${tables.join(' POSITIONAL JOIN ')}`;
-  await database.eachChunk(select, ([urls = [], sequences = [], ...columns]) => {
+  await database.eachChunk({ select }, ([urls = [], sequences = [], ...columns]) => {
     for (const [row, url] of urls.entries()) {
       const texts = columns.map((column) => Buffer.from((column[row] as DuckDBBlobValue).bytes));
       const locator = object.append(encodeTexts(texts as Texts));
@@ -68,5 +67,5 @@ export async function restoreTexts(output: JobOutput, files: CollectionFile[]): 
     }
   });
   await object.write(task.work);
-  output.addRelation('restored', restored);
+  output.addRelation('restored', restored.close());
 }

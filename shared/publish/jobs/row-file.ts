@@ -1,14 +1,17 @@
 import { appendFileSync } from 'node:fs';
 import { sqlColumns, sqlPath, sqlText } from '../../collection/database.ts';
-import type { Columns } from '../engine/relation.ts';
+import type { Columns, Statement } from '../engine/relation.ts';
 
 const PENDING_CHARACTERS = 1 << 15;
+/** DuckDB takes 2,048 rows at a time however large they are, but not from two files. */
+const FILE_BYTES = 8 << 20;
 /** Next to no text has it, so next to none needs escaping. */
 const QUOTE = '\x02';
 
-/** Rows on their way from JavaScript to DuckDB. They pass through a scratch file, not through memory. */
+/** Rows on their way from JavaScript to DuckDB. They pass through scratch files, not through memory. */
 export class RowFile {
-  readonly path: string;
+  readonly #path: string;
+  readonly #paths = new Set<string>();
   readonly #columns: Columns;
   #format: 'json' | 'tsv' = 'json';
   #pending = '';
@@ -18,7 +21,7 @@ export class RowFile {
   #longest = 1 << 20;
 
   constructor(path: string, columns: Columns) {
-    this.path = path;
+    this.#path = path;
     this.#columns = columns;
   }
 
@@ -28,6 +31,7 @@ export class RowFile {
 
   /** `docId` saves copying the row in order to give it one. */
   add(row: object, docId?: string): void {
+    this.#rows++;
     let json = JSON.stringify(row);
     // A script can leave half a surrogate pair in a page, and UTF-8 has no place for it.
     if (json.includes('\\ud')) json = JSON.stringify(row, wellFormed);
@@ -42,37 +46,45 @@ export class RowFile {
 
   /** A row of a document's ID and a text. Bytes are not decoded. */
   addText(docId: string, text: string | Buffer): void {
-    const isPlain = typeof text !== 'string' && !text.includes(QUOTE);
-    this.#pending += `${docId}\t${QUOTE}`;
-    if (isPlain) this.#flush(text);
-    this.addLines(isPlain ? '' : String(text).replaceAll(QUOTE, QUOTE + QUOTE), [QUOTE]);
+    this.#format = 'tsv';
+    this.#rows++;
+    const start = `${docId}\t${QUOTE}`;
+    if (typeof text !== 'string' && !text.includes(QUOTE)) this.#flush(start, text, `${QUOTE}\n`);
+    else this.#addRow(start + String(text).replaceAll(QUOTE, QUOTE + QUOTE) + QUOTE);
   }
 
-  /** Gives the SELECT that reads the rows. */
-  close(): string {
+  close(): Statement {
     this.#flush();
-    const source = `${sqlPath(this.path)}, columns = ${sqlColumns(this.#columns)}, hive_partitioning = false`;
-    const longest = this.#longest + 8;
-    if (this.#format === 'json') {
-      return `FROM read_json(${source}, format = 'newline_delimited', maximum_object_size = ${longest})`;
-    }
+    const paths = [...this.#paths].map(sqlPath);
+    const source = `[${paths.join(', ')}], columns = ${sqlColumns(this.#columns)}, hive_partitioning = false`;
+    if (this.#format === 'json')
+      return {
+        select: `FROM read_json(${source}, format = 'newline_delimited', maximum_object_size = ${this.#longest})`,
+      };
+    const names = this.#columns.map(({ name }) => sqlText(name));
     // In parallel it would guess where rows start, and take a line of a text for one.
-    return `FROM read_csv(${source}, delim = '\t', quote = '${QUOTE}', escape = '${QUOTE}', new_line = '\\n',
-      parallel = false, header = false, auto_detect = false, max_line_size = ${longest}, buffer_size = ${2 * longest}, force_not_null = [${this.#columns.map(({ name }) => sqlText(name)).join(', ')}])`;
+    return {
+      select: `FROM read_csv(${source}, parallel = false, auto_detect = false, header = false, force_not_null = [${names}],
+        delim = '\t', new_line = '\\n', quote = '${QUOTE}', escape = '${QUOTE}',
+        max_line_size = ${this.#longest}, buffer_size = ${2 * this.#longest})`,
+    };
   }
 
   #addRow(row: string): void {
-    this.#rows++;
     this.#pending += `${row}\n`;
     if (this.#pending.length > PENDING_CHARACTERS) this.#flush();
   }
 
-  #flush(...more: Buffer[]): void {
-    const bytes = Buffer.concat([Buffer.from(this.#pending), ...more]);
-    appendFileSync(this.path, bytes);
+  #flush(...row: (string | Buffer)[]): void {
+    const bytes = Buffer.concat(
+      [this.#pending, ...row].map((part) => (typeof part === 'string' ? Buffer.from(part) : part)),
+    );
+    const path = `${this.#path}-${Math.floor(this.#bytes / FILE_BYTES)}`;
+    appendFileSync(path, bytes);
+    this.#paths.add(path);
     this.#pending = '';
     this.#bytes += bytes.length;
-    this.#longest = Math.max(this.#longest, bytes.length);
+    this.#longest = Math.max(this.#longest, bytes.length + 1);
   }
 }
 
