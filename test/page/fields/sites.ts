@@ -6,7 +6,7 @@ import { domAreas } from '../../../shared/page/layout/dom-areas.ts';
 const stored = (value) => JSON.parse(JSON.stringify(value));
 const drafts = new WeakMap();
 
-function draftOf(page) {
+export function draftOf(page) {
   if (!drafts.has(page)) {
     const dom = parseHtml(page.html);
     drafts.set(page, stored(fields.extract(new Page(page.url, dom, domAreas(dom)))));

@@ -61,11 +61,10 @@ function placeOf(pieces: Piece[], at: number, piece: Piece, next: Piece): LabelP
     ? endOfLine(pieces, at, (own ?? theirs)?.parent ?? piece.box)
     : endOfBlock(pieces, at, theirs);
   const scope = Math.min(end - at - 1, MOST_SCOPE);
-  // A row of headers labels columns, and a label with nothing after it in its row labels nothing.
-  if (isHeaderCell(theirs) || own?.element.name === 'tr' || (own?.element.name === 'li' && !isSameLine))
-    return NO_LABEL;
+  if (labelsNothing(own, theirs, isSameLine)) return NO_LABEL;
+  if (!hasColon && precedesName(pieces, at) && !isHeaderCell(own)) return NO_LABEL;
   if (hasColon || isMarked(piece.box, own)) return { strength: STRENGTH.marked, scope, isPair: false };
-  if (piece.flags & FLAG.link || precedesName(pieces, at) || (own && isChoice(own))) return NO_LABEL;
+  if (piece.flags & FLAG.link || (own && isChoice(own))) return NO_LABEL;
   const row = own?.parent;
   const leadsInBold = isSameLine && piece.flags & FLAG.startsLine && piece.flags & ~next.flags & FLAG.bold;
   const isPair = Boolean(leadsInBold) || (row !== undefined && isRowOfPairs(row, at, end, own));
@@ -84,7 +83,12 @@ function isRowOfPairs(row: Box, at: number, end: number, own: Box | undefined): 
   );
 }
 
-/** A card's badge is no label of the name after it. */
+/** A row of headers labels columns, and a label with nothing after it in its row labels nothing. */
+function labelsNothing(own: Box | undefined, theirs: Box | undefined, isSameLine: boolean): boolean {
+  return isHeaderCell(theirs) || own?.element.name === 'tr' || (own?.element.name === 'li' && !isSameLine);
+}
+
+/** A card's badge or control is no label of the name after it. */
 function precedesName(pieces: Piece[], at: number): boolean {
   const next = pieces[at + 1] as Piece;
   const { flags, box } = next.flags & FLAG.image ? (pieces.at(at + 2) ?? next) : next;

@@ -18,7 +18,7 @@ export function recommends(heading: string): boolean {
 
 /** Gives the index of the page's title, or -1. */
 export function markRegions(pieces: Piece[], boxes: Box[]): number {
-  // What holds the title is the page itself, whatever its class or its role says.
+  // Whatever its class or its role says, what holds the title is the page itself. So is most of a page with no price.
   const title = titleIn(pieces);
   const titleRole = title < 0 ? 'main' : (pieces[title] as Piece).box.role;
   for (const piece of pieces) {
@@ -26,7 +26,9 @@ export function markRegions(pieces: Piece[], boxes: Box[]): number {
     if (role !== titleRole && ASIDE_ROLES.includes(role)) piece.flags |= FLAG.aside;
   }
   for (const box of boxes) {
-    if (!box.marks || holds(box, title) || box.end - box.first >= 0.7 * pieces.length) continue;
+    if (!(box.marks & (MARK.aside | MARK.menu | MARK.recommended)) || holds(box, title)) continue;
+    const isMost = box.end - box.first >= 0.7 * pieces.length;
+    if (isMost && !pieces.slice(title + 1, box.first).some(({ text }) => isPrice(text))) continue;
     if (box.marks & (MARK.aside | MARK.menu)) mark(pieces, box, FLAG.aside);
     if (box.marks & MARK.recommended) mark(pieces, box, FLAG.recommended);
   }

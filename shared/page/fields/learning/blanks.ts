@@ -63,13 +63,15 @@ export function gatherBlanks(records: Slot[][]): Blank[] {
     .sort((a, b) => b.size - a.size)
     .slice(0, MOST_BLANKS);
   const blanks = frequent.map((slots) => blankOf(slots, records, byKey));
-  const isSurelySame = (a: Blank, b: Blank): boolean =>
-    (a.first.piece.path === b.first.piece.path || (a.stem !== '' && a.stem === b.stem)) && isSameBlank(a, b);
-  return merged(merged(blanks, isSurelySame, MOST_BLANKS), isSameBlank, MOST_HOSTS);
+  const isSameElement = (a: Blank, b: Blank): boolean =>
+    a.first.piece.path === b.first.piece.path && isSameBlank(a, b);
+  const isSameLabel = (a: Blank, b: Blank): boolean =>
+    a.stem !== '' && a.stem === b.stem && isSameBlank(a, b);
+  return merged(merged(merged(blanks, isSameElement), isSameLabel), isSameBlank, MOST_HOSTS);
 }
 
 /** Each joins the first before it that is the same and never on one record with it. */
-function merged(all: Blank[], isSame: (a: Blank, b: Blank) => boolean, mostHosts: number): Blank[] {
+function merged(all: Blank[], isSame: (a: Blank, b: Blank) => boolean, mostHosts = MOST_BLANKS): Blank[] {
   const blanks: Blank[] = [];
   for (const blank of all) {
     const host = blanks.find((other, at) => at < mostHosts && isSame(other, blank) && areApart(other, blank));
@@ -163,6 +165,10 @@ function isSameBlank(a: Blank, b: Blank): boolean {
   if (a.label || b.label) return false;
   if ((a.flags & b.flags & TITLE) === TITLE) return true;
   if (KNOWN_NAMES.has(a.hint) && a.hint === b.hint) return isSamePath || a.shape === b.shape;
+  // A card's name may have another class where it takes two lines.
+  const isAfterImage = ({ flags, previous }: Blank): unknown =>
+    flags & FLAG.link && (previous?.piece.flags ?? 0) & FLAG.image;
+  if (a.before === b.before && a.shape === b.shape && isAfterImage(a) && isAfterImage(b)) return true;
   return isSamePath ? likeness >= 2 : likeness === 3 && a.shape === b.shape && !isKnown(a) && !isKnown(b);
 }
 

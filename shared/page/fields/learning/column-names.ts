@@ -6,6 +6,7 @@ import { type Blank, distinctValues, someSlots } from './blanks.ts';
 import { countsOf, shareOf } from './counts.ts';
 
 const BYLINE = /^(?:(?:posted|written|published|made|created) )?(?:by|von|par|por)$/i;
+const RATING = /out of (?:5|10)\b|^[★☆]+$|^\d(?:\.\d)? ?\/ ?5$/;
 const STUCK_LABEL =
   /^(?:\p{L}+ ){0,2}?(?:by|von|par|por) (?=\S)|^(?:\p{L}+ ){1,2}?(?:on|am|le) (?=.*\d)|^(?:[\p{L}.]+ ){1,3}(?:# ?)?(?=\p{Sc}|[A-Z-]*\d)/iu;
 
@@ -43,9 +44,11 @@ export function nameOf(blank: Blank, stuckLabel: string, stated: (record: number
   return nameAsStated(blank, stated) || nameByValues(blank) || plainName(blank);
 }
 
-function plainName({ hint, flags, shape }: Blank): string {
+function plainName(blank: Blank): string {
+  const { hint, flags, shape } = blank;
   if (hint && !KNOWN_NAMES.has(hint)) return hint;
-  return flags & FLAG.prose ? 'summary' : shape;
+  const isLong = shareOf(someSlots(blank), ({ values: [value = ''] }) => wordCount(value) > 8) > 0.7;
+  return flags & FLAG.prose || isLong ? 'summary' : shape;
 }
 
 /** Much that is no price lies in an element named `price`. */
@@ -78,8 +81,7 @@ function nameByValues(blank: Blank): string {
   if (shareOf(values, (value) => /^(?:19|20)\d\d$/.test(value)) > 0.9) return 'year';
   if (shareOf(values, (value) => /^\d{1,3}(?:,?\d{3})*$/.test(value)) > 0.9)
     return nameOfCount(blank, values);
-  if (shareOf(values, (value) => /out of (?:5|10)\b|^[★☆]+$|^\d(?:\.\d)? ?\/ ?5$/.test(value)) > 0.5)
-    return 'rating';
+  if (shareOf(values, (value) => RATING.test(value)) > 0.5) return 'rating';
   // "17 customer reviews"
   const nouns = countsOf(values.map((value) => /^[\d.,]+ ((?:\p{L}+ )?\p{L}{4,})$/u.exec(value)?.[1] ?? ''));
   const noun = nouns.top() ?? '';
@@ -90,7 +92,9 @@ function nameByValues(blank: Blank): string {
 function nameOfCount({ hint, first, previous }: Blank, values: string[]): string {
   const isBracketed = first.piece.text.startsWith('(') && !(first.piece.flags & FLAG.startsLine);
   if (isBracketed && previous?.label) return `${previous.label.text} count`;
-  const isBesideStars = hint === 'rating' || (!hint && previous?.piece.hint === 'rating');
+  const isBesideStars =
+    hint === 'rating' ||
+    (!hint && (previous?.piece.hint === 'rating' || RATING.test(previous?.values[0] ?? '')));
   return isBesideStars &&
     values.some((value) => amountIn(value) > 10) &&
     !values.every((value) => value.endsWith('0'))

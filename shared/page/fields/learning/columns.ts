@@ -2,6 +2,7 @@
 import { FLAG } from '../draft/boxes.ts';
 import { KNOWN_NAMES } from '../draft/element-names.ts';
 import { STRENGTH } from '../draft/labels.ts';
+import { amountIn } from '../draft/value-shapes.ts';
 import type { Field } from '../stated/flattening.ts';
 import { type Blank, gatherBlanks } from './blanks.ts';
 import { chooseFields } from './choice.ts';
@@ -150,10 +151,13 @@ export function readColumns(
         ]);
     }
   };
-  const price = found[columns.findIndex(({ name }) => name === 'price')]?.values[0];
+  const amountAt = (at: number): number => amountIn(found[at]?.values[0] ?? '');
   for (const [at, column] of columns.entries()) {
     // A theme may write the price to pay into the hidden place of the old one.
-    if (column.name !== 'old_price' || found[at]?.values[0] !== price) add(column, found[at]);
+    const isStale =
+      column.name === 'old_price' &&
+      amountAt(at) <= amountAt(columns.findIndex(({ name }) => name === 'price'));
+    if (!isStale) add(column, found[at]);
   }
   for (const slot of unseen) {
     const name = slot.label?.text ?? '';

@@ -8,6 +8,7 @@ import { GAP, type Text, textOfPiece, type Unit } from './frame.ts';
 import { type PageKinds, repeatsOf, weightOf } from './page-kinds.ts';
 
 const LEAST_GOODS = 8;
+const MOST_OPENING_PIECES = 25;
 
 type Item = DraftRepeat['items'][number];
 
@@ -76,13 +77,15 @@ export function sectionsOf(drafts: Draft[], kinds: PageKinds): Members {
   return membersOf(keys.map(([key]) => key));
 }
 
-/** Whether a page's first prices are those of a long list. A product's page gives its own before any others. */
+/** Whether a long list with prices follows the page's heading. A product's page tells of itself first. */
 export function opensWithGoods(draft: Draft, items: Item[]): boolean {
-  const isPriced = ({ 0: text, 2: flags }: DraftPiece): boolean => !(flags & FLAG.aside) && isPrice(text);
+  if (items.length < LEAST_GOODS) return false;
+  const before = draft.pieces.slice(0, items[0]?.first).filter(({ 2: flags }) => !(flags & FLAG.aside));
+  const isPriced = ({ 0: text }: DraftPiece): boolean => isPrice(text);
   return (
-    items.length >= LEAST_GOODS &&
-    items.slice(0, 3).every((item) => item.url && piecesOf(draft, item).some(isPriced)) &&
-    !draft.pieces.slice(0, items[0]?.first).some(isPriced)
+    before.length - before.findLastIndex(({ 2: flags }) => flags & FLAG.topHeading) <= MOST_OPENING_PIECES &&
+    !before.some(isPriced) &&
+    items.slice(0, 3).every((item) => item.url && piecesOf(draft, item).some(isPriced))
   );
 }
 
