@@ -40,10 +40,13 @@ function listing(name: string, ...links: string[]): Answer {
   );
 }
 
+/** Enough text for a page to be kept when its scripts fail. */
+const APPLICATION_INTRO = 'This planner shows the tides and the ferries of the week. '.repeat(4);
+
 function application(name: string): Answer {
   return typed(
     'text/html',
-    `<!doctype html><title>${name}</title><link rel="stylesheet" href="/app.css"><div id="root"></div><script src="/app.js"></script>`,
+    `<!doctype html><title>${name}</title><link rel="stylesheet" href="/app.css"><p>${APPLICATION_INTRO}</p><div id="root"></div><script src="/app.js"></script>`,
   );
 }
 

@@ -36,6 +36,8 @@ export interface ScriptedPage {
   disallowed?: string;
   /** A request to the page's own site failed in a way that may pass. */
   siteFailed?: boolean;
+  /** The first script or data that did not load, or else the first uncaught exception. */
+  error?: string;
   /** Links that were on the page for a part of the scrolling only. */
   passedLinks?: string[];
   /** Scrolling reached its limit. */

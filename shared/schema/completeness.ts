@@ -58,6 +58,7 @@ const CAUSES: { [cause in Outcome | 'server_error' | 'access_denied']?: [why: st
     'they are empty without scripts that robots.txt forbids',
     "ask the site's owner to allow those",
   ],
+  scripts_failed: ['they are empty, and their scripts failed', `see fetches.detail, and ${AGAIN}`],
   crawl_delay: ['robots.txt asks for too long a delay', "ask the site's owner for a shorter one"],
   address_refused: [
     'at an address that --network does not allow',
@@ -72,7 +73,7 @@ const CAUSES: { [cause in Outcome | 'server_error' | 'access_denied']?: [why: st
   set_aside: ['they kept killing a worker', 'try each alone with sitefold extract'],
 };
 
-/** What ends a crawl while URLs are waiting. The limits on renders and templates cost no page. */
+/** What ends a crawl while URLs are waiting. The limits on renders and templates leave none waiting. */
 const ENDINGS: Record<string, [why: string, remedy: string]> = {
   maxPages: ['--max-pages was reached', 'raise it'],
   maxPagesPerSite: ['--max-pages-per-site was reached', 'raise it'],

@@ -28,6 +28,7 @@ export const OUTCOMES = {
   consent_required: 'A consent page stands in for it',
   login_lost: "The job's login to its site failed or was lost, and the site was stopped",
   scripts_disallowed: 'It is empty without a script or data that robots.txt forbids',
+  scripts_failed: 'It is empty, and its scripts crashed, did not load or could not be run',
   action_link: 'Not followed, since by its look it logs out, or deletes or changes something',
   address_refused: 'The address is not one that `network` allows',
   out_of_scope: 'The target of a redirect, outside the scope',

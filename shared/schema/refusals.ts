@@ -18,6 +18,7 @@ const PASSING: readonly Outcome[] = [
   'rate_limited',
   'robots_unreachable',
   'login_lost',
+  'scripts_failed',
 ];
 
 /** Whether a URL failed for a reason that may pass, so that it is worth another try. */

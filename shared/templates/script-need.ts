@@ -23,6 +23,8 @@ const NOT_PLACEHOLDER = /^(aside|a|button|label|option|pre|code|kbd|samp|q|dt|th
 const HIDDEN = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 const PLEA =
   /(enable|requires?|needs?|turn on|without)\s+javascript|javascript\s*(is\s+(required|disabled)|must be|を有効)/i;
+const APOLOGY =
+  /application error|something went wrong|error (has )?occurred|(failed|unable) to (load|fetch)/i;
 
 /** What a page shows with scripts off, outside its header, footer and navigation. */
 interface Survey {
@@ -35,6 +37,7 @@ interface Survey {
   hasPlaceholder: boolean;
   mayLeave: boolean;
   hasPlea: boolean;
+  hasApology: boolean;
   hasOwnContent: boolean;
 }
 
@@ -55,6 +58,12 @@ export function isEmptyShell(dom: Document): boolean {
   return characters < (hasMountPoint || hasPlaceholder ? A_HEADING_OR_TWO : NEXT_TO_NOTHING);
 }
 
+/** Whether a page shows only the place that its scripts were to fill, or their apology. A lone picture is content. */
+export function awaitsScripts(dom: Document): boolean {
+  const { characters, hasApology } = survey(dom);
+  return hasApology ? characters < A_HEADING_OR_TWO : isEmptyShell(dom) && needsScripts(dom);
+}
+
 function survey(dom: Document): Survey {
   const found = {
     characters: 0,
@@ -64,12 +73,14 @@ function survey(dom: Document): Survey {
     hasPlaceholder: false,
     mayLeave: false,
     hasPlea: false,
+    hasApology: false,
     hasOwnContent: false,
   };
   let aside: AnyNode | undefined;
   const readText = (node: Text): void => {
     const text = node.data;
     found.hasPlaceholder ||= !aside && isPlaceholder(node);
+    found.hasApology ||= !aside && found.characters < A_HEADING_OR_TWO && APOLOGY.test(text);
     if (found.characters <= ENOUGH_CHARACTERS && text.length < ENOUGH_CHARACTERS && PLEA.test(text))
       found.hasPlea = true;
     else if (!aside) found.characters += countCharacters(text);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { summarize } from '../../cli/summary.ts';
 import { buildLocally } from '../../shared/hosts/local/local-crawl.ts';
 import { crawl, query, respond } from '../support/crawls.ts';
 import { tempFolder } from '../support/folders.ts';
@@ -44,4 +45,34 @@ test('routes, shells with status 404 and redirects by script are crawled, and bu
   expect((await query(out, documents)).map(({ duplicate_of }) => duplicate_of)).toEqual([null, null, null]);
   for (const sql of [documents, 'SELECT url, outcome, detail FROM fetches ORDER BY url'])
     expect(await query(built, sql)).toEqual(await query(out, sql));
+});
+
+test('a shell whose scripts crash or do not load makes the crawl incomplete, and the same command tries it again', async () => {
+  const shell = (script) => `<title>Docs</title><div id=app></div><script>${script}</script>`;
+  const broken = {
+    '/crash': shell('app.innerHTML = missing.text'),
+    '/bundle': SHELL,
+    '/data': shell(
+      'fetch("/api").then(() => { app.innerHTML = "Something went wrong. Please come back later." })',
+    ),
+  };
+  const whole = shell(`app.innerHTML = ${JSON.stringify(words('noisy'))}; tracker.send()`);
+  const links = [...Object.keys(broken), '/noisy'].map((path) => `<a href=${path}>${path}</a>`);
+  const pages = { ...broken, '/': words('home') + links.join(' '), '/noisy': whole };
+  const { origin } = await serve((request, response) => {
+    const status = request.url === '/api' ? 403 : request.url in pages ? 200 : 404;
+    respond(status, {}, pages[request.url] ?? '')(request, response);
+  });
+  const first = await crawl([`${origin}/`], { js: 'always' });
+  expect(first.paths(origin).sort()).toEqual(['/', '/noisy']);
+  expect(Object.keys(broken).map((path) => first.fetches[origin + path].detail)).toEqual([
+    expect.stringContaining('missing is not defined'),
+    expect.stringContaining('/app.js answers 404'),
+    expect.stringContaining('/api answers 403'),
+  ]);
+  expect(summarize(first.manifest)).toMatch(/^Incomplete: 3 URLs are missing.*\n {2}3 scripts_failed/);
+
+  for (const path of Object.keys(broken)) pages[path] = words(path);
+  const second = await crawl([`${origin}/`], { js: 'always' }, { out: first.out });
+  expect([second.paths(origin).length, second.manifest.completeness.complete]).toEqual([5, true]);
 });

@@ -25,6 +25,7 @@ const FAILURES: readonly string[] = [
   'consent_required',
   'login_lost',
   'scripts_disallowed',
+  'scripts_failed',
 ] satisfies Outcome[];
 
 export function toneOf(outcome: string): string {

@@ -4,6 +4,7 @@ import { LOADING } from '../../page/access/words.ts';
 import { userAgent } from '../../web/user-agent.ts';
 import type { ScriptRequest, ScriptResult } from '../renderer.ts';
 import { collectCookies, lendCookies } from './script-cookies.ts';
+import { watchErrors } from './script-errors.ts';
 import type { ScriptGateway } from './script-gateway.ts';
 import { routeTraffic, type Traffic } from './script-traffic.ts';
 import { type Glance, glance, serializeDom, stillFor } from './scripted-dom.ts';
@@ -40,6 +41,7 @@ export async function runScripts(
     // Some scripts fetch every link in view ahead of a click.
     refuses: (url) => actionOf(url, false) === 'logs out',
   });
+  const firstError = watchErrors(page);
   // A page that tries to leave, or whose last script is slow, never loads. What it shows by then still counts.
   const loading = page.goto(request.url, { waitUntil: 'domcontentloaded', timeout: 0 }).catch(() => {});
   await Promise.race([loading, traffic.idle(MAX_EMPTY_MS, limitMs)]);
@@ -61,6 +63,7 @@ export async function runScripts(
     movedTo,
     disallowed: gateway.disallowed,
     siteFailed: gateway.siteFailed,
+    error: firstError(),
     passedLinks: (await page.evaluate(passedLinks)).slice(0, MOST_PASSED_LINKS),
     isStillGrowing,
   };

@@ -6,7 +6,7 @@ import { type Wall, wallOf } from '../../page/access/walls.ts';
 import type { Document } from '../../page/dom/dom.ts';
 import type { Link } from '../../page/metadata/links.ts';
 import { isBlockPage, looksMissing } from '../../page/metadata/verdicts.ts';
-import { isEmptyShell } from '../../templates/script-need.ts';
+import { awaitsScripts, isEmptyShell } from '../../templates/script-need.ts';
 import type { Exchange } from '../../web/http/exchange.ts';
 
 export interface AccessFacts {
@@ -17,9 +17,10 @@ export interface AccessFacts {
   /** Of a short page's title and text less its own address, which a notice for a missing URL often repeats. */
   noticeDigest?: string;
   wall?: Wall;
-  /** Its scripts have run, and it is empty all the same. */
   isScripted?: boolean;
+  /** Its scripts have run, and it is empty all the same. */
   isEmptyShell?: boolean;
+  awaitsScripts?: boolean;
   /** The target of a `<meta>` refresh on a page with little else. */
   refreshesTo?: string;
   /** The links whose look suggests that they do something. */
@@ -61,6 +62,7 @@ export function accessFacts(
     wall: wall?.isExplicit || text.length <= MOST_BARE_WALL_TEXT ? wall : undefined,
     isScripted,
     isEmptyShell: isScripted && isEmptyShell(dom),
+    awaitsScripts: isScripted && awaitsScripts(dom),
     refreshesTo:
       text.length > MOST_REDIRECT_TEXT ? undefined : links.find(({ type }) => type === 'meta,refresh')?.url,
     looks: looksOf(links),

@@ -89,7 +89,7 @@ export type Analysis =
   | AnalysedPage
   | SkimmedPage
   | { kind: 'refused'; outcome: Outcome; detail?: string }
-  | { kind: 'needs-scripts'; facts: PageFacts; html: string; skeleton: string }
+  | { kind: 'needs-scripts'; facts: PageFacts; html: string; skeleton: string; awaitsScripts: boolean }
   | { kind: 'needs-render'; facts: PageFacts; lookup: Lookup; html: string; stylesheets: string[] };
 
 export interface Analyser {

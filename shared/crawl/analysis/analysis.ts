@@ -23,7 +23,7 @@ import { readMetadata } from '../../page/metadata/metadata.ts';
 import { encodeContent, type PageContent } from '../../schema/pack.ts';
 import { layOutPage } from '../../templates/page-layout.ts';
 import { skeletonHash } from '../../templates/path-set.ts';
-import { needsScripts } from '../../templates/script-need.ts';
+import { awaitsScripts, needsScripts } from '../../templates/script-need.ts';
 import type { Template } from '../../templates/template.ts';
 import { headerValues } from '../../web/http/exchange.ts';
 import { linkTarget } from '../../web/http/link-header.ts';
@@ -77,6 +77,7 @@ async function analyseSource(
       facts: await factsBeforeLayout(),
       html,
       skeleton: skeletonHash(dom),
+      awaitsScripts: awaitsScripts(dom),
     };
   }
   const layout = layOutPage({

@@ -74,8 +74,8 @@ function rendersFirst({ turn: { settings }, site, scope, templates }: OpenSite):
 
 /** Finishes an early analysis in two steps, so that a page that will not be kept costs no render. */
 export class PageAnalysis {
-  /** What robots.txt forbids, when the page is empty without it. */
-  disallowed?: string;
+  /** Why the page is empty, when its scripts were forbidden or failed. */
+  emptyShell?: Refusal;
   readonly #open: OpenSite;
   readonly #capture: Capture;
   #latest: EarlyAnalysis;
@@ -107,10 +107,10 @@ export class PageAnalysis {
     const second = await this.#again('never');
     if (second.kind === 'refused') return second;
     const helped = second.facts.textDigest !== first.facts.textDigest;
-    if (disallowed && second.facts.isEmptyShell) this.disallowed = disallowed;
-    else if (disallowed && !helped)
-      this.#scripts = { ...this.#scripts, failure: `robots.txt forbids ${disallowed}` };
-    if (!earlier && !this.disallowed) noteScripts(this.#open, first.skeleton, helped);
+    this.emptyShell = shellRefusal(this.#capture, run, first, second.facts);
+    if (disallowed && !helped) this.#scripts = { ...run, failure: `robots.txt forbids ${disallowed}` };
+    if (this.emptyShell) forgetScriptRun(this.#open, this.#capture);
+    else if (!earlier) noteScripts(this.#open, first.skeleton, helped);
     return second.facts;
   }
 
@@ -200,6 +200,28 @@ async function storedScriptRun({ turn }: OpenSite, { exchange }: Capture): Promi
   const notes = await turn.table.get(scriptNotesKey(exchange.url));
   if (dom?.key) return { ...notes, html: await turn.output.attached<string>(dom) };
   return turn.table.get(failedScriptsKey(exchange.url));
+}
+
+/** So that a later try runs the scripts anew. */
+function forgetScriptRun({ turn: { table } }: OpenSite, { exchange: { url } }: Capture): void {
+  table.set(scriptedDomKey(url), undefined);
+  table.set(failedScriptsKey(url), undefined);
+}
+
+function shellRefusal(
+  { exchange }: Capture,
+  { html, disallowed, failure, error }: ScriptRun,
+  before: Extract<Analysis, { kind: 'needs-scripts' }>,
+  after: PageFacts,
+): Refusal | undefined {
+  if (disallowed && after.isEmptyShell)
+    return { outcome: 'scripts_disallowed', detail: `it is empty without ${disallowed}` };
+  const detail = failure ?? error;
+  const isEmpty = html === undefined ? before.awaitsScripts : after.awaitsScripts;
+  const isWanted = isSuccess(exchange) && !after.missing && !after.noindex;
+  return detail && isEmpty && isWanted
+    ? { outcome: 'scripts_failed', detail: detail.toWellFormed() }
+    : undefined;
 }
 
 async function newScriptRun(

@@ -19,6 +19,7 @@ export const LEFT_OUT: ReadonlySet<Outcome> = new Set([
   'other_language',
   'probed',
   'scripts_disallowed',
+  'scripts_failed',
 ]);
 
 export const WALL_OUTCOMES = { login: 'login_required', consent: 'consent_required' } as const;

@@ -140,10 +140,7 @@ async function judgeAnalyseKeep(
       : (failureOf(exchange) ?? facts);
     return { row: refusePage(open, capture, refusal) };
   }
-  if (analysis.disallowed) {
-    const detail = `it is empty without ${analysis.disallowed}`;
-    return { row: refusePage(open, capture, { outcome: 'scripts_disallowed', detail }), facts };
-  }
+  if (analysis.emptyShell) return { row: refusePage(open, capture, analysis.emptyShell), facts };
 
   const first = await judgePage(open, { entry, capture, facts });
   if ('outcome' in first) return { row: refusePage(open, capture, first), facts };
