@@ -34,11 +34,16 @@ export function mapTemplate(template: Template, page: StyledPage): View | undefi
     (ruleOf(node) ? 'none' : learnedStyling(node, keys, slot, index)) ??
     (isItem(node) ? 'block' : undefined);
   const view: View = { areas: template.areas, starts: new Map(), rects: [], stylings: [], pinned: new Set() };
+  let concealedUntil = 0;
   for (const node of outline) {
     const slot = slotOf[node.index];
     if (slot?.area !== undefined) view.starts.set(node.index, slot.area);
     view.rects.push(slot?.rect);
-    view.stylings.push(node.name === TEXT ? undefined : stylingOf(node, slot));
+    // As in a render, only the root of what is concealed is marked. A cloak's rule often selects its insides too.
+    const isInside = node.index < concealedUntil;
+    const styling = node.name === TEXT ? undefined : isInside ? declaredStyling(node) : stylingOf(node, slot);
+    if (styling === 'none' && !isInside && node.index > 0) concealedUntil = node.end;
+    view.stylings.push(styling);
     if (slot?.pinned && slot.key === keys[node.index]) view.pinned?.add(node.index);
   }
   return mayLoseText(template, page, view) ? undefined : view;

@@ -319,3 +319,16 @@ test('every tab is kept and a struck price is known, on a hit as on a render', a
     expect([...areas.struck]).toEqual([find('Eighty').parent]);
   }
 });
+
+test('a page that is cloaked part by part until its scripts run keeps its text, on a hit as on a render', async () => {
+  const parts = ['One', 'Two', 'Three', 'Four'];
+  const html = styledPage(
+    `<div class="part">${parts.map((word) => `<div class="part"><p>${sentences(word)}</p></div>`).join('')}</div>`,
+  );
+  const site = siteLayouts(renderer, '.part{visibility:hidden}');
+  const pages = [await site.layOut(html), await site.layOut(html)];
+  expect(pages.map(({ layout, isHidden }) => [layout, parts.filter(isHidden)])).toEqual([
+    ['rendered', []],
+    ['cached', []],
+  ]);
+});
