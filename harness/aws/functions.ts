@@ -66,6 +66,8 @@ export class HostedFunction {
   coldStarts = 0;
   /** As Lambda would bill: time passed or, where longer, what the CPU time would take on the function's share. */
   seconds = 0;
+  /** Of its Node processes. */
+  cpuSeconds = 0;
   readonly #host: LambdaHost;
   #launching = 0;
 
@@ -93,6 +95,7 @@ export class HostedFunction {
       ]);
       const cores = this.spec.properties.MemorySize / MB_PER_CORE;
       this.seconds += Math.max((performance.now() - began) / 1000, (outcome.cpuSeconds ?? 0) / cores);
+      this.cpuSeconds += outcome.cpuSeconds ?? 0;
       return outcome;
     } finally {
       settled.abort();

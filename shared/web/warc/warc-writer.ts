@@ -1,19 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import { gzipSync } from 'node:zlib';
+import { gzipSync, type ZlibOptions } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import type { Exchange } from '../http/exchange.ts';
+import { type Exchange, header } from '../http/exchange.ts';
 import { escapeByte } from '../urls.ts';
 import { payloadDigest, type WarcRecord } from './warc-record.ts';
 
 const RECORD_END = Buffer.from('\r\n\r\n');
 /** Two thirds of the default level's time, for 4% more bytes. */
 const GZIP = { level: 4 };
+/** A body that came compressed shrinks no further, though trying takes milliseconds. */
+const STORED = { level: 0 };
+const LEAST_STORED_BYTES = 16 << 10;
 const UPPER_CASE_WORDS = new Set(['warc', 'id', 'ip', 'uri', 'trec']);
 
 const spellings = new LRUCache<string, string>({ max: 100, memoMethod: spell });
 
 /** One gzip member. The record's ID, length and block digest are added. */
-export function encodeRecord({ type, url, date, fields, block }: WarcRecord): Uint8Array {
+export function encodeRecord(record: WarcRecord): Uint8Array {
+  return encodeMember(record, GZIP);
+}
+
+function encodeMember({ type, url, date, fields, block }: WarcRecord, gzip: ZlibOptions): Uint8Array {
   const all = new Map([
     ['warc-type', type],
     ['warc-record-id', recordId()],
@@ -26,7 +33,7 @@ export function encodeRecord({ type, url, date, fields, block }: WarcRecord): Ui
   const lines = [...all].map(
     ([name, value]) => `${spellings.memo(name)}: ${value.replace(/[\r\n]/g, escapeByte)}\r\n`,
   );
-  return gzipSync(Buffer.concat([Buffer.from(`WARC/1.1\r\n${lines.join('')}\r\n`), block, RECORD_END]), GZIP);
+  return gzipSync(Buffer.concat([Buffer.from(`WARC/1.1\r\n${lines.join('')}\r\n`), block, RECORD_END]), gzip);
 }
 
 function recordId(): string {
@@ -57,8 +64,10 @@ export function encodeExchange(
     ...(truncated && { 'warc-truncated': truncated }),
   };
   const block = Buffer.concat([exchange.head, exchange.body]);
+  const isCompressed = /^(gzip|br|zstd)$/.test(header(exchange, 'content-encoding') ?? '');
+  const gzip = isCompressed && block.length >= LEAST_STORED_BYTES ? STORED : GZIP;
   return {
     request: encodeRecord({ type: 'request', url, date, fields: requestFields, block: exchange.request }),
-    response: encodeRecord({ type: 'response', url, date, fields: responseFields, block }),
+    response: encodeMember({ type: 'response', url, date, fields: responseFields, block }, gzip),
   };
 }
