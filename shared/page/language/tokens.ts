@@ -18,6 +18,9 @@ const ANALYSABLE = new RegExp(
 /** On any other page: runs of kana, kanji and their punctuation. Without kana, a run is as likely Chinese. */
 const KANA_AND_KANJI = /[\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f]{2,}/g;
 const KANA = /[\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d]/;
+const EACH_KANA = new RegExp(KANA, 'g');
+/** Fewer than both are a name or a menu's entry, and not worth the dictionary's second and 120 MB. */
+const STRAY_KANA = { count: 40, share: 0.01 };
 
 /** Unicode's word boundaries as they fall in ASCII, where they give just what `Intl.Segmenter` gives. */
 const ASCII_TOKEN = /\w+(?:(?:(?<=[A-Za-z])[.:'](?=[A-Za-z])|(?<=\d)[.,;'](?=\d))\w+)*|\S/g;
@@ -35,7 +38,7 @@ export async function tokenize(text: string, language: string): Promise<string[]
   const spaced = mayHaveLongRun(text) ? text.replace(LONG_RUN, (run) => run.replace(RUN_PIECE, '$& ')) : text;
   const parts: string[][] = [];
   let done = 0;
-  if (language === 'ja' || KANA.test(spaced)) {
+  if (language === 'ja' || holdsJapanese(spaced)) {
     for (const { 0: run, index } of spaced.matchAll(language === 'ja' ? ANALYSABLE : KANA_AND_KANJI)) {
       if (language !== 'ja' && !KANA.test(run)) continue;
       const analyse = await ipadicAnalyser();
@@ -45,6 +48,11 @@ export async function tokenize(text: string, language: string): Promise<string[]
   }
   const rest = segment(spaced.slice(done));
   return done === 0 ? rest : joined([...parts, rest]);
+}
+
+function holdsJapanese(text: string): boolean {
+  const count = text.matchAll(EACH_KANA).take(STRAY_KANA.count).toArray().length;
+  return count === STRAY_KANA.count || count > STRAY_KANA.share * text.length;
 }
 
 /** A long run covers a whole stretch of half its length, wherever it starts, so few places need a look. */

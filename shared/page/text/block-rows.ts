@@ -1,4 +1,5 @@
 /** A page's blocks as people count them: a table's row and a paragraph with line breaks are one each. */
+import { textMemo } from '../dom/text-memo.ts';
 import { STYLE } from '../inline/text-line.ts';
 import { type CookedBlock, type CookedPage, unpackBlocks } from './cooked-page.ts';
 import type { Container, PageBlocks, Target } from './page-blocks.ts';
@@ -56,12 +57,14 @@ function cssStep(step: string): string {
   return `${/^[a-z][a-z\d-]*$/.test(tag) ? tag : '*'}:nth-child(${step.slice(colon + 1)})`;
 }
 
+const cssSteps = textMemo(500_000, (way) => way.split('>').map(cssStep).join(' > '));
+
 function selectorsOf(parents: number[], steps: string[]): (string | undefined)[] {
   const selectors: (string | undefined)[] = ['html'];
   for (let container = 1; container < parents.length; container++) {
     const parent = parents[container] as number;
     const way = steps[container] ?? '';
-    const own = way !== '' && way.split('>').map(cssStep).join(' > ');
+    const own = way !== '' && cssSteps(way);
     const outer = selectors[parent];
     selectors.push(own && outer ? (parent === 0 ? own : `${outer} > ${own}`) : undefined);
   }
@@ -102,8 +105,8 @@ export function blockRows(
 ): BlockRow[] {
   const { parents, shapes } = cooked.containers;
   const selectors = places ? selectorsOf(parents, places.steps) : [];
-  const isCaption = (container: number | undefined): boolean =>
-    CAPTION.test(places?.steps[container ?? 0] ?? '');
+  const captions = places?.steps.map((way) => way.includes('caption') && CAPTION.test(way));
+  const isCaption = (container = 0): boolean => captions?.[container] === true;
   const rows: BlockRow[] = [];
   let budget = SELECTOR_BUDGET;
   let previous: CookedBlock | undefined;
@@ -116,10 +119,12 @@ export function blockRows(
     } else {
       const selector = selectors[setting.row ?? container];
       budget -= selector?.length ?? 0;
+      const { kind, level } = kindOf(block, shapes, isCaption(container) || isCaption(parents[container]));
       rows.push({
         block_index: rows.length,
         area_id: places?.areas[index],
-        ...kindOf(block, shapes, isCaption(container) || isCaption(parents[container])),
+        kind,
+        level,
         is_main: isMain[index] === true,
         text: separator(undefined, setting) + visible,
         selector: budget > 0 ? selector : undefined,

@@ -78,3 +78,10 @@ test.each([
   expect(tokens.join('')).toHaveLength(unit.length * times);
   expect(tokens.every(({ length }) => length <= MAX_TOKEN_LENGTH)).toBe(true);
 });
+
+test('a Japanese passage on a page in another language is cut by the dictionary, and a stray word of kana is kept', async () => {
+  const english = 'The manual is in several languages. '.repeat(40);
+  const passage = '設定ファイルを読み込んでからサーバーを起動してください。'.repeat(3);
+  expect((await tokenize(english + passage, 'en')).slice(280)).toEqual(await tokenize(passage, 'ja'));
+  expect((await tokenize(`${english}ログイン`, 'en')).at(-1)).toBe('ログイン');
+});
