@@ -4,7 +4,14 @@ import { hash } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import type { PublishTask, PublishTaskResult } from '../../shared/publish/publish-task.ts';
 import { MANIFEST_KEY, type Manifest } from '../../shared/schema/manifest.ts';
-import { decodeBlock, type PackRows, readPackRows, type StoredContent } from '../../shared/schema/pack.ts';
+import {
+  decodeBlock,
+  decodeContent,
+  type PackRows,
+  readPackRows,
+  type StoredContent,
+} from '../../shared/schema/pack.ts';
+import { MissingObjectError, type ObjectStore } from '../../shared/storage/interfaces.ts';
 import { siteOf } from '../../shared/web/urls.ts';
 import { decodeRecord } from '../../shared/web/warc/warc.ts';
 import type { Objects } from './memory-stores.ts';
@@ -73,15 +80,30 @@ async function describeCrawl({ crawled, work, collection }: PublishTask): Promis
     lines.push(`fetch ${url} ${outcome} ${status ?? ''} ${detail ?? ''}`.trim());
   }
   const describe = async (head: PackRows['documents'][number]): Promise<string> => {
-    const { url, warc, content, contentDigest, sequence, depth, layout, templateId } = head;
+    const { url, warc, content, texts, contentDigest, sequence, depth, layout, templateId } = head;
     const record = await collection.get(warc.key, warc);
-    const [analysis] = decodeBlock(await work.get(content.key, content)).slice(content.line);
-    const { cooked, links }: StoredContent = JSON.parse(String(analysis));
+    const analysis = decodeBlock(await work.get(content.key, content))[content.line ?? 0] as Buffer;
+    const { links }: StoredContent = JSON.parse(String(analysis));
+    const text = await work.get(texts?.key ?? '', texts).then(
+      (bytes) => String(decodeContent(analysis, bytes).analysis.text),
+      (error) =>
+        error instanceof MissingObjectError ? publishedText(collection, url) : Promise.reject(error),
+    );
     const archived = decodeRecord(record).url === url && archives.some(({ key }) => key === warc.key);
     const place = siteOf(url) === LONE_SITE ? [sequence, depth, layout, templateId] : [];
-    return `document ${url} ${JSON.stringify([archived, contentDigest, cooked.blocks.lengths, links, ...place])}`;
+    return `document ${url} ${JSON.stringify([archived, contentDigest, text, links, ...place])}`;
   };
   return [...lines, ...(await Promise.all(documents.map(describe)))].sort();
+}
+
+/** As for the real publisher, a text that has been swept must be in the collection. */
+async function publishedText(collection: ObjectStore, url: string): Promise<string> {
+  const start = `document ${url} `;
+  const lines = Buffer.from(await collection.get('document'))
+    .toString()
+    .split('\n');
+  const line = lines.find((one) => one.startsWith(start)) ?? assert.fail(`The text of ${url} is lost`);
+  return JSON.parse(line.slice(start.length))[2];
 }
 
 /** Whatever a site's order was, it has no gap, and each page's template was founded no later than the page. */
