@@ -4,6 +4,7 @@ import { amountIn } from '../../page/fields/draft/value-shapes.ts';
 import type { Collection } from '../reader.ts';
 import { reportUrl } from '../url-fates.ts';
 import { addressColumn, type FoundColumn, type FoundTable, isWorthListing } from './found-tables.ts';
+import { WHOLE_RECORDS } from './shown-fields.ts';
 
 export type Example = [column: string, value: string];
 
@@ -48,7 +49,7 @@ export async function tableLike(
   if (!document)
     throw new InputError(`${url} is no document of this collection. \`sitefold status DIR URL\` says why.`);
   const fields = await collection.rows<Field>(
-    'SELECT table_name, record, name, value FROM fields WHERE doc_id = ? ORDER BY position',
+    `SELECT table_name, record, name, value FROM ${WHOLE_RECORDS} WHERE doc_id = ? ORDER BY position`,
     [document.doc_id],
   );
   const own = tables.filter(({ siteId }) => document.doc_id.startsWith(`${siteId}_`));
@@ -81,28 +82,13 @@ export async function tableLike(
   return { ...best.table, columns, parts: [...best.table.parts, ...relativesOf(best.table, columns, own)] };
 }
 
-/** The values that did not fit into a page's own record belong to it all the same. */
 function candidatesOf(fields: Field[], tables: FoundTable[]): Candidate[] {
   const named = new Map(tables.map((table) => [table.name, table]));
-  const ownName = fields.find(({ record }) => record === 0)?.table_name;
-  const records = Map.groupBy(fields, ({ record, table_name }) =>
-    table_name === `${ownName}_more` ? 0 : record,
-  );
-  return [...records.values()].map((record) => {
-    const table = named.get(record[0]?.table_name ?? '') as FoundTable;
-    const more = table.isOfPages ? named.get(`${table.name}_more`) : undefined;
-    const values = new Map(
-      [...Map.groupBy(record, ({ name }) => name)].map(([name, own]) => [
-        name,
-        own.map(({ value }) => value),
-      ]),
-    );
-    return {
-      table: more
-        ? { ...table, parts: [table.name, more.name], columns: [...table.columns, ...more.columns] }
-        : table,
-      values,
-    };
+  return [...Map.groupBy(fields, ({ record }) => record).values()].flatMap((record) => {
+    const table = named.get(record[0]?.table_name ?? '');
+    const byName = [...Map.groupBy(record, ({ name }) => name)];
+    const values = new Map(byName.map(([name, own]) => [name, own.map(({ value }) => value)]));
+    return table ? { table, values } : [];
   });
 }
 

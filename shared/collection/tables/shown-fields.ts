@@ -28,8 +28,15 @@ const HARVEST_NOISE = `
       title || ' ' || replace(replace(link, '+', '%20'), '=' || url_encode(coalesce(term, '')), '='), digest)
     ORDER BY sequence, record)`;
 
+const IS_MORE = "record > 0 AND source = 'template' AND ends_with(table_name, '_more')";
+
+/** `fields`, with the values that did not fit into a page's own record put back into it. */
+export const WHOLE_RECORDS: string = `(SELECT * REPLACE (
+    if(${IS_MORE}, 0, record) AS record, if(${IS_MORE}, table_name[:-6], table_name) AS table_name
+  ) FROM fields)`;
+
 /** A query for the rows of `fields` that tables show. */
 export function shownFields(where: string): string {
-  return `SELECT * FROM (SELECT * FROM fields WHERE ${where})
+  return `SELECT * FROM (SELECT * FROM ${WHOLE_RECORDS} WHERE ${where})
     ANTI JOIN (${HARVEST_NOISE}) USING (doc_id, record)`;
 }

@@ -82,7 +82,7 @@ test.each([
   expect(lines).toContain(`${origin}/products/oak-table,$216.00,Oak table`);
 });
 
-test('an example may name a value that did not fit into its record', async () => {
+test('the values that did not fit into a record are in its row, and an example may name one', async () => {
   const names = ['ash', 'elm', 'oak'];
   const rows = (at) =>
     Array.from({ length: 70 }, (_, row) => `<dt>Measure ${row}<dd>${100 * at + row} mm`).join('');
@@ -98,6 +98,9 @@ test('an example may name a value that did not fit into its record', async () =>
     out: join(folder, 'long.csv'),
   });
   expect(readFileSync(join(folder, 'long.csv'), 'utf8')).toContain(`${site.origin}/oak,oak,269 mm`);
+  await runTables(long.out, ['page'], { out: join(folder, 'long.jsonl') });
+  const [first] = readFileSync(join(folder, 'long.jsonl'), 'utf8').split('\n');
+  expect(Object.keys(JSON.parse(first))).toHaveLength(72);
 });
 
 test("an example from a listing's item gives all items", async () => {

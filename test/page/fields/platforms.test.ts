@@ -187,3 +187,15 @@ test("a search result's title is not its address, and its snippet is whole", () 
     })),
   );
 });
+
+test("the headings of a page's parts and a department's categories are no fields", () => {
+  const menu = ({ id }) =>
+    each(GOODS.slice(id % 2, 12), ({ slug }) => `<li><a href=/category/${slug}>${slug}</a>`);
+  expectProducts(
+    titled(
+      (good) =>
+        `<p class=price>$${good.price}</p><h2 class=section-title>All about no. ${good.id}</h2><p>${good.story}</p><ul>${menu(good)}</ul>`,
+    ),
+    ({ price }) => ({ price: `$${price}` }),
+  );
+});

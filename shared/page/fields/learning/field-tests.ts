@@ -19,6 +19,7 @@ export interface Setting {
 /** With fewer records than this, nothing can be told from what stays. */
 export const FEW_RECORDS = 3;
 
+const MOST_OWN_LINKS = 8;
 const NEVER = Number.POSITIVE_INFINITY;
 
 /** The share of the records that must have a blank, by where it stands and by what names it. */
@@ -50,7 +51,7 @@ export function isField(blank: Blank, setting: Setting): boolean {
   if (flags & (FLAG.recommended | FLAG.image)) return false;
   if (first.label && rowPaths.has(first.label.path))
     return first.ordinal === 0 && holdsValues(blank, areItems);
-  if (first.label ? !isName(first.label.text) : isUnnamedText(blank, areItems)) return false;
+  if (first.label ? !isName(first.label.text) : isUnnamedText(blank, areItems) || isMenu(blank)) return false;
   if (records < FEW_RECORDS && !areItems) return isPlainField(blank) && holdsValues(blank, areItems);
   if (slots.size < Math.max(2, leastShare(blank, setting) * records) || !holdsValues(blank, areItems))
     return false;
@@ -63,13 +64,20 @@ export function isRunningText({ values, piece }: Slot): boolean {
   return (piece.flags & FLAG.prose) !== 0 || wordCount(value) > (isSentence ? 6 : 12);
 }
 
+/** A long list of links that many records share is the site's categories, and not theirs. */
+function isMenu(blank: Blank): boolean {
+  const isLong = shareOf(someSlots(blank), ({ values }) => values.length > MOST_OWN_LINKS) > 0.5;
+  return (blank.flags & FLAG.link) !== 0 && isLong && distinctValues(blank) <= blank.slots.size / 2;
+}
+
 export function isAddress(blank: Blank): boolean {
   return shareOf(someSlots(blank), ({ values: [value = ''] }) => ADDRESS.test(value)) > 0.5;
 }
 
-/** A page's short sentences are its description, and an item's address is its `url`. */
+/** A page's headings and short sentences are its description, and an item's address is its `url`. */
 function isUnnamedText(blank: Blank, areItems: boolean): boolean {
   if (areItems) return isAddress(blank);
+  if (blank.hint === 'title' && blank.flags & FLAG.heading) return true;
   const isSentence = ({ values: [value = ''] }: Slot): boolean =>
     wordCount(value) > 2 && /[.!?。]$/.test(value) && !isAvailability(value);
   return (blank.hint === 'summary' || !isKnown(blank)) && shareOf(someSlots(blank), isSentence) > 0.8;
