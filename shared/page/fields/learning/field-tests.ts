@@ -77,7 +77,7 @@ export function isAddress(blank: Blank): boolean {
 /** A page's headings and short sentences are its description, and an item's address is its `url`. */
 function isUnnamedText(blank: Blank, areItems: boolean): boolean {
   if (areItems) return isAddress(blank);
-  if (blank.hint === 'title' && blank.flags & FLAG.heading) return true;
+  if (blank.hint === 'title' && blank.flags & (FLAG.heading | FLAG.inTitle)) return true;
   const isSentence = ({ values: [value = ''] }: Slot): boolean =>
     wordCount(value) > 2 && /[.!?。]$/.test(value) && !isAvailability(value);
   return (blank.hint === 'summary' || !isKnown(blank)) && shareOf(someSlots(blank), isSentence) > 0.8;
