@@ -164,7 +164,8 @@ function isSameBlank(a: Blank, b: Blank): boolean {
   }
   if (a.label || b.label) return false;
   if ((a.flags & b.flags & TITLE) === TITLE) return true;
-  if (KNOWN_NAMES.has(a.hint) && a.hint === b.hint) return isSamePath || (a.shape === b.shape && !((a.flags ^ b.flags) & FLAG.aside));
+  if (KNOWN_NAMES.has(a.hint) && a.hint === b.hint)
+    return isSamePath || (a.shape === b.shape && !((a.flags ^ b.flags) & FLAG.aside));
   // A card's name may have another class where it takes two lines.
   const isAfterImage = ({ flags, previous }: Blank): unknown =>
     flags & FLAG.link && (previous?.piece.flags ?? 0) & FLAG.image;
