@@ -34,14 +34,16 @@ export function readDeclarations(texts: Record<string, string>): Declaration[] {
       // It did not load.
     }
   };
-  const readStyle = ({ selectorText, style }: CSSStyleRule): void => {
+  const readStyle = (rule: CSSStyleRule): void => {
+    // A selector is written out each time that it is read, and few rules need theirs.
+    const { style } = rule;
     const isImportant = (property: string): boolean => style.getPropertyPriority(property) !== '';
     for (const property of ['display', 'visibility', 'text-decoration-line'] as const) {
       const value = style.getPropertyValue(property);
-      if (value) found.push([selectorText, property, value, isImportant(property)]);
+      if (value) found.push([rule.selectorText, property, value, isImportant(property)]);
     }
     const placing = ['position', 'left', 'top'].find((name) => style.getPropertyValue(name));
-    if (placing) found.push([selectorText, 'position', style.cssText, isImportant(placing)]);
+    if (placing) found.push([rule.selectorText, 'position', style.cssText, isImportant(placing)]);
   };
   const readRules = (rules: CSSRuleList): void => {
     for (const rule of Array.from(rules)) {
