@@ -2,6 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { POOL_V8_FLAGS } from '../shared/crawl/analysis/analysis-pool.ts';
 import type { FolderOptions } from '../shared/hosts/local/crawl-options.ts';
 import type { CrawlSummary } from '../shared/hosts/local/local-crawl.ts';
+import { OPTIMISE_LATE } from '../shared/hosts/v8-flags.ts';
 import type { Manifest } from '../shared/schema/manifest.ts';
 import { catchInterruption } from './interruption.ts';
 import { Progress } from './progress.ts';
@@ -42,10 +43,8 @@ function shellWord(text: string): string {
 }
 
 async function withProgress(run: FolderWork): Promise<CrawlSummary> {
-  // Each thread optimises the same code anew, which at V8's own thresholds is a quarter of a short crawl's CPU time.
-  setFlagsFromString('--invocation-count-for-turbofan=40000 --invocation-count-for-osr=20000');
   // The collector is for `freeHeap`.
-  setFlagsFromString(`${POOL_V8_FLAGS} --expose-gc`);
+  setFlagsFromString(`${POOL_V8_FLAGS} ${OPTIMISE_LATE} --expose-gc`);
   using progress = new Progress();
   using interruption = catchInterruption('Committing.');
   try {

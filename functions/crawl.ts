@@ -8,6 +8,7 @@ import type { CrawlPlatform } from '../shared/crawl/protocol/platform.ts';
 import { discoveryPolicy } from '../shared/discovery/policy.ts';
 import { crawlSecretsId, readSecrets } from '../shared/hosts/aws/job-secrets.ts';
 import { LambdaRenderer } from '../shared/hosts/aws/lambda-renderer.ts';
+import { OPTIMISE_LATE } from '../shared/hosts/v8-flags.ts';
 import { DynamoRecords } from '../shared/storage/aws/dynamo-records.ts';
 import { FOLDERS, TURN_SECONDS } from '../shared/storage/aws/resources.ts';
 import { createFetcher } from '../shared/web/http/fetcher.ts';
@@ -19,7 +20,7 @@ import { count } from './telemetry.ts';
 /** Of Lambda's 1,024 file descriptors. */
 const MAX_SOCKETS = 512;
 
-setFlagsFromString(POOL_V8_FLAGS);
+setFlagsFromString(`${POOL_V8_FLAGS} ${OPTIMISE_LATE}`);
 
 const renderer = new LambdaRenderer(platform, variable('SITEFOLD_RENDER_FUNCTION'), cores);
 

@@ -1,6 +1,8 @@
+import { setFlagsFromString } from 'node:v8';
 import type { TaskMessage } from '../shared/crawl/protocol/leased-task.ts';
 import { runPublishMessage } from '../shared/crawl/protocol/publish-step.ts';
 import { AthenaWarehouse } from '../shared/hosts/aws/athena-warehouse.ts';
+import { OPTIMISE_LATE } from '../shared/hosts/v8-flags.ts';
 import { runPublishTask } from '../shared/publish/publish.ts';
 import type { PublishTask, PublishTaskResult } from '../shared/publish/publish-task.ts';
 import { tablesOf } from '../shared/schema/tables.ts';
@@ -8,6 +10,8 @@ import { registerPartitions } from '../shared/storage/aws/glue.ts';
 import { type BatchHandler, eachMessage } from './batch.ts';
 import { platform } from './environment.ts';
 import { logger } from './telemetry.ts';
+
+setFlagsFromString(OPTIMISE_LATE);
 
 function publish(task: PublishTask): Promise<PublishTaskResult> {
   return runPublishTask({

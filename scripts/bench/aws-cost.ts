@@ -69,7 +69,7 @@ async function measure(): Promise<void> {
   const { counts, lines, stored, cpuSeconds } = await crawl(hosts.origins);
   const perMillion = (dollars: number): string => `$${((dollars / counts.documents) * 1e6).toFixed(2)}`;
   const further = lines.map(
-    ([item, quantity, price], at): Line => [item, quantity - (fixed.lines[at]?.[1] ?? 0), price],
+    ([item, quantity, price], at): Line => [item, Math.max(0, quantity - (fixed.lines[at]?.[1] ?? 0)), price],
   );
 
   const kilobytes = (counts.bytes / counts.documents / 1000).toFixed(0);
