@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { ElementHandle, Frame, HTTPRequest, JSHandle, Page } from 'puppeteer-core';
 import { type Exchange, header } from '../../web/http/exchange.ts';
 import type { FetchRequest, FetchResult } from '../../web/http/fetcher.ts';
-import { normalizeUrl } from '../../web/urls.ts';
+import { domainOf, normalizeUrl } from '../../web/urls.ts';
 import { routeTraffic, type Traffic } from '../scripts/script-traffic.ts';
 import { chooseOption, dragSlider, runScript, submit, typeText } from './action-steps.ts';
 import { firstUnclicked, firstUsable, matchesOf, NoElementError } from './action-targets.ts';
@@ -45,6 +45,8 @@ export class ChainTab {
   /** Of the current document. */
   status: number | undefined;
   headers: [name: string, value: string][] | undefined;
+  /** Says how a request of the last step to the page's own domain failed, if none gave data. */
+  failedRequest: string | undefined;
   /** False fails at once when an element is missing, which is how a loop ends. */
   isPatient = true;
   readonly #options: TabOptions;
@@ -60,6 +62,7 @@ export class ChainTab {
   #traffic!: Traffic;
   #navigationError: Error | undefined;
   #hasNavigated = false;
+  #answers: { failure?: string; hasData?: boolean } = {};
 
   private constructor(page: Page, options: TabOptions) {
     this.page = page;
@@ -79,6 +82,7 @@ export class ChainTab {
       withImages: options.withImages,
     });
     tab.#watchNavigation();
+    tab.#watchData();
     return tab;
   }
 
@@ -117,10 +121,12 @@ export class ChainTab {
   async #actAndRest(isBlocking: boolean, signal: AbortSignal, act: () => Promise<unknown>): Promise<void> {
     this.#navigationError = undefined;
     this.#hasNavigated = false;
+    this.#answers = {};
     await act().catch((error: unknown) => {
       throw this.#navigationError ?? error;
     });
     if (isBlocking) await awaitRest(this.page, this.#traffic, signal);
+    this.failedRequest = this.#answers.hasData ? undefined : this.#answers.failure;
     if (this.#navigationError) throw this.#navigationError;
   }
 
@@ -220,6 +226,22 @@ export class ChainTab {
       this.#failures.set(request.url, error as Error);
       return { kind: 'failure', reason: 'aborted', detail: '' };
     }
+  }
+
+  #watchData(): void {
+    const isOwnData = (request: HTTPRequest): boolean =>
+      /^(xhr|fetch|document)$/.test(request.resourceType()) &&
+      domainOf(URL.parse(request.url())?.hostname ?? '') === domainOf(URL.parse(this.page.url())?.hostname ?? '');
+    this.page.on('response', (response) => {
+      const [request, status] = [response.request(), response.status()];
+      if (status === 200 && (request.isNavigationRequest() || isOwnData(request))) this.#answers.hasData = true;
+      else if (status >= 400 && status !== 404 && status !== 410 && isOwnData(request))
+        this.#answers.failure ??= `${request.url()} answers ${status}`;
+    });
+    this.page.on('requestfailed', (request) => {
+      const error = this.#failures.get(normalizeUrl(request.url()) ?? '');
+      if (error && isOwnData(request)) this.#answers.failure ??= error.message;
+    });
   }
 
   #watchNavigation(): void {

@@ -25,6 +25,8 @@ export interface ChainResult {
   /** Says where pages are known to be missing. The query goes on, and fails at its end. */
   gaps?: string[];
   evidence: Evidence[];
+  /** What the answers to its logins gave, which nothing may store or show. */
+  tokens?: string[];
   jar?: Jar;
   hasPosted?: boolean;
 }

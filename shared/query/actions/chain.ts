@@ -6,10 +6,11 @@ import { actionsIn, literalOf } from '../plan/plan-walks.ts';
 import type { Page } from '../values/documents.ts';
 import { holds, toText } from '../values/values.ts';
 import type { ChainResult } from './chain-result.ts';
+import { LoopWatch } from './list-end.ts';
 import { checkShown, missedLogin, refuseLoginPage } from './login.ts';
 import { LOOP_LIMIT, loadMore, paginate } from './pagination.ts';
 import type { Session } from './session.ts';
-import { runCustom, submitForm, wget } from './web-actions.ts';
+import { refuseOutageNotice, runCustom, submitForm, wget } from './web-actions.ts';
 
 const TRY_RETRIES = 3;
 
@@ -29,7 +30,7 @@ export async function runChain(chain: readonly Action[], session: Session): Prom
       await session.keepEvidence(failure.message);
     }
   }
-  const { exported, isCacheable, failures, notices, gaps, evidence, hasPosted } = session;
+  const { exported, isCacheable, failures, notices, gaps, evidence, tokens, hasPosted } = session;
   const jar = failure ? undefined : await session.jar();
   return {
     pages: failure ? [] : exported,
@@ -39,6 +40,7 @@ export async function runChain(chain: readonly Action[], session: Session): Prom
     notices,
     gaps,
     evidence,
+    tokens,
     jar,
     hasPosted,
   };
@@ -52,9 +54,9 @@ async function explained(error: unknown, session: Session): Promise<unknown> {
 }
 
 async function runAll(actions: readonly Action[], session: Session): Promise<void> {
-  for (const action of actions) {
+  for (const [place, action] of actions.entries()) {
     session.client.signal.throwIfAborted();
-    if (action.action === 'loop') await runLoop(action, session);
+    if (action.action === 'loop') await runLoop(action, actions.slice(place + 1), session);
     else if (action.action === 'try') await runTry(action, session);
     else if (action.action === 'if') {
       const isTrue = holds(await session.evaluate(action.condition, await session.currentPage()));
@@ -63,7 +65,7 @@ async function runAll(actions: readonly Action[], session: Session): Promise<voi
       await runOne(action, session).catch((error: unknown) => {
         const name = action.action === 'custom' ? action.name : action.action;
         const subject = 'selector' in action && action.selector ? `${name}(${action.selector})` : name;
-        throw new ActionError(faultOf(error), `${subject}: ${messageOf(error)}`);
+        throw new ActionError(faultOf(error), `${subject}: ${messageOf(error)}`, { cause: error });
       });
     }
   }
@@ -126,10 +128,12 @@ async function runInTab(
 }
 
 async function checkVisited(url: string, session: Session): Promise<void> {
-  if (session.login) return checkShown(session, url);
+  await checkShown(session, url);
   // A page that is already leaving for another cannot be read, and is not the one that rows will get.
-  const page = session.context.loginPageFault && (await session.currentPage().catch(() => undefined));
-  if (page) await refuseLoginPage(page, url, session);
+  const page = await session.currentPage().catch(() => undefined);
+  if (!page) return;
+  await refuseLoginPage(page, url, session);
+  await refuseOutageNotice(page, session);
 }
 
 async function produce(action: Exporting, session: Session, signal: AbortSignal): Promise<Page[]> {
@@ -142,19 +146,22 @@ async function produce(action: Exporting, session: Session, signal: AbortSignal)
   return [await (action.action === 'snapshot' ? session.currentPage() : session.screenshot())];
 }
 
-async function runLoop({ actions, limit = LOOP_LIMIT }: ActionOf<'loop'>, session: Session): Promise<void> {
+async function runLoop(
+  { actions, limit = LOOP_LIMIT }: ActionOf<'loop'>,
+  following: readonly Action[],
+  session: Session,
+): Promise<void> {
   const { browserTab: tab } = session;
+  const watch = new LoopWatch(session, actions, following);
   try {
+    await watch.look();
     for (let round = 0; round < limit; round++) {
       await runAll(actions, session);
+      await watch.look();
       if (tab) tab.isPatient = false;
     }
   } catch (error) {
-    if (faultOf(error) === 'login') throw error;
-    if (faultOf(error) !== 'transient') return;
-    session.failures++;
-    session.isCacheable = false;
-    session.gaps.push(`a loop was cut short: ${messageOf(error)}`);
+    await watch.end(await explained(error, session));
   } finally {
     if (tab) tab.isPatient = true;
   }

@@ -2,7 +2,7 @@
 import { isLoginUrl, isLogoutUrl } from '../../page/access/action-links.ts';
 import { loginFormOf } from '../../page/access/login-form.ts';
 import { wallOf } from '../../page/access/walls.ts';
-import { ActionError, type Fault } from '../plan/errors.ts';
+import { ActionError } from '../plan/errors.ts';
 import type { Action, Json } from '../plan/plan.ts';
 import { actionsIn, literalOf, parametersOf } from '../plan/plan-walks.ts';
 import { formatOfPage, type Login, type Page } from '../values/documents.ts';
@@ -14,6 +14,7 @@ const PASSWORD_NAME = /(?:^|[[_.-])(?:user)?(?:pass(?:word|wd|wort|phrase)?|pwd?
 const REFUSAL =
   /(invalid|incorrect|wrong|bad)[ _](\w+ (or|and) )?(password|credentials|login)|password (is |was )?(invalid|incorrect|wrong)|(log-?in|sign[ -]in|authentication) failed/i;
 const MOST_REFUSAL_TEXT = 1000;
+const MOST_WALL_BYTES = 300_000;
 
 /** The login that sending these fields makes, if one of them is a password. Without a form, its name has to say so. */
 export function loginBy(url: string, fields: Json, page?: MarkupNode): Login | undefined {
@@ -26,7 +27,10 @@ export function loginBy(url: string, fields: Json, page?: MarkupNode): Login | u
 
 /** Whether the chain was to log in and has not. Its row would go on without the login. */
 export function missedLogin(chain: readonly Action[], { loginStep }: Session): boolean {
-  if (loginStep) return loginStep !== 'made';
+  return loginStep ? loginStep !== 'made' : logsIn(chain);
+}
+
+export function logsIn(chain: readonly Action[]): boolean {
   return actionsIn(chain).some((action) => {
     if (action.action === 'textInput') return /passw|\bpwd?\b/i.test(action.selector);
     const sent = parametersOf(action, ['form', 'json', 'fields']);
@@ -86,18 +90,31 @@ export async function checkShown(session: Session, asked?: string): Promise<void
 }
 
 /** Throws for a login page in place of the page that was asked for, where the query makes no login. */
-export async function refuseLoginPage(
-  page: Page,
-  asked: string,
-  session: Session,
-  fault: Fault | undefined = session.context.loginPageFault,
-): Promise<void> {
+export async function refuseLoginPage(page: Page, asked: string, session: Session): Promise<void> {
+  const fault = session.context.loginPageFault;
   if (!fault || session.login || isLoginUrl(asked)) return;
   // A home page may be nothing but a login, and is then the page that was asked for.
   if ((page.uri === asked && pathOf(asked) === '/') || !Buffer.from(page.body).includes('password')) return;
   const root = await htmlOf(page, session);
   if (root && loginFormOf(root.markup.dom) && (isLoginUrl(page.uri) || demandsLogin(root)))
     throw new ActionError(fault, `${asked} gives a login page, and the query has not logged in`);
+}
+
+/** Throws for a login page that follows a page of a list, whether or not the query has logged in. */
+export async function refuseLoginInList(page: Page, before: Page, session: Session): Promise<void> {
+  const isAtLogin = isLoginUrl(page.uri) && !isLoginUrl(before.uri);
+  if (page.body.length > MOST_WALL_BYTES && !isAtLogin) return;
+  const root = await htmlOf(page, session);
+  if (!root) return;
+  const hasLeftSite = URL.parse(page.uri)?.host !== URL.parse(before.uri)?.host;
+  const isLogin = (isAtLogin && (hasLeftSite || loginFormOf(root.markup.dom))) || wallOf(root.markup.dom)?.kind === 'login';
+  if (!isLogin || offersLogout(root)) return;
+  // A list may have a login form on each of its pages.
+  const earlier = await htmlOf(before, session);
+  if (earlier && (demandsLogin(earlier) || (loginFormOf(earlier.markup.dom) && !isAtLogin && !demandsLogin(root)))) return;
+  throw session.login
+    ? loginError(session, `${page.uri} asks for a login`)
+    : new ActionError('permanent', `${page.uri} gives a login page, and the query has not logged in`);
 }
 
 function loginError({ login, loginStep }: Session, sign: string): ActionError {

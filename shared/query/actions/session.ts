@@ -35,6 +35,7 @@ export class Session implements Requester {
   readonly exported: Page[] = [];
   readonly notices: string[] = [];
   readonly gaps: string[] = [];
+  readonly tokens: string[] = [];
   readonly evidence: Evidence[] = [];
   cookies: CookieJar;
   login?: Login;
@@ -108,6 +109,12 @@ export class Session implements Requester {
     const headers = page.headers?.filter(([name]) => !/^set-cookie/i.test(name));
     this.exported.push({ uri, status, contentType, fetchedAt, error, headers, validators, body, alias });
     this.#interim = isInterim ? this.exported.at(-1) : undefined;
+  }
+
+  /** Pages are missing. The query goes on, and fails at its end. */
+  noteGap(message: string): void {
+    this.isCacheable = false;
+    this.gaps.push(message);
   }
 
   /** Waiting for a host's turn does not count against the limit. */

@@ -6,13 +6,15 @@ import { ActionError } from '../plan/errors.ts';
 import type { ActionOf, Json } from '../plan/plan.ts';
 import { literalOf } from '../plan/plan-walks.ts';
 import { formatOfPage, type Login, type Page } from '../values/documents.ts';
+import { isOutageNotice } from '../values/list-shape.ts';
 import { MarkupNode } from '../values/markup-node.ts';
 import { type HttpPage, type HttpRequest, requestOf, requestPage, statusError } from './http-requests.ts';
 import { checkFetched, checkShown, loginBy, refuseLoginPage } from './login.ts';
 import type { Session } from './session.ts';
+import { tokensIn } from './tokens.ts';
 
-/** Browser checks are small, and a larger page is spared the test. */
-const MAX_BLOCK_PAGE_BYTES = 50_000;
+/** Browser checks and notices of an outage are small, and a larger page is spared the tests. */
+const MAX_STAND_IN_BYTES = 50_000;
 
 export function isLocal(url: string): boolean {
   return /^(file|s3n?):/i.test(url);
@@ -74,7 +76,7 @@ async function readLocal(url: string, { context, client }: Session): Promise<Uin
 }
 
 /** A request with the chain's cookies, which its browser shares. */
-async function requestInSession(
+export async function requestInSession(
   request: HttpRequest,
   session: Session,
   signal: AbortSignal,
@@ -83,6 +85,7 @@ async function requestInSession(
   if (tab) session.cookies = await CookieJar.deserialize(await collectCookies(tab));
   session.hasPosted ||= request.body !== undefined;
   const page = await requestPage(request, session, signal);
+  session.tokens.push(...tokensIn(page, request, session.loginStep === 'sent'));
   if (tab) await lendCookies(tab, await session.cookies.serialize());
   return page;
 }
@@ -95,11 +98,22 @@ export async function send(request: HttpRequest, session: Session, signal: Abort
     throw new ActionError('permanent', `${page.uri} answers with a check that blocks robots`);
   await checkFetched(page, request.url, session, (url) => requestInSession({ url }, session, signal));
   if (page.status >= 400) throw statusError(page.uri, page.status);
+  await refuseOutageNotice(page, session);
   return page;
 }
 
+/** A maintenance page is a 503, whatever status it came with. */
+export async function refuseOutageNotice(page: Page, session: Session): Promise<void> {
+  if (isSmallHtml(page) && isOutageNotice(await session.parse(page)))
+    throw new ActionError('transient', `${page.uri} says that the site is down`);
+}
+
+function isSmallHtml(page: Page): boolean {
+  return page.body.length <= MAX_STAND_IN_BYTES && formatOfPage(page) === 'html';
+}
+
 async function isBlocked(page: HttpPage, session: Session): Promise<boolean> {
-  if (page.body.length > MAX_BLOCK_PAGE_BYTES || formatOfPage(page) !== 'html') return false;
+  if (!isSmallHtml(page)) return false;
   const root = await session.parse(page);
   if (!(root instanceof MarkupNode)) return false;
   const title = root.findAll('title')[0]?.text() ?? '';

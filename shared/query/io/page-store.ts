@@ -62,10 +62,10 @@ export class PageStore {
   }
 
   /** Whether the settings let the chain's newest result stand in for a request. */
-  async serves(key: string, digest: string): Promise<boolean> {
+  async serves(key: string, digest: string, chainSecret: string): Promise<boolean> {
     const { cacheDays } = this.#settings;
     const isRecent = cacheDays > 0 && timeOf(key) >= this.#run.startedAt - cacheDays * DAY_MS;
-    if (!this.isOffline && !(isRecent && (await this.get(key)).isCacheable)) return false;
+    if (!this.isOffline && !(isRecent && (await this.get(key, chainSecret)).isCacheable)) return false;
     const refusal = await this.newest(refusalOf(digest), true);
     return refusal === undefined || timeOf(refusal) < timeOf(key);
   }
@@ -92,14 +92,18 @@ export class PageStore {
     return key && (await this.get(key)).pages[0]?.error;
   }
 
-  async get(key: string): Promise<StoredResult> {
-    const result = this.#held.get(key) ?? decode(await this.#storeOf(key).get(key), this.#redaction);
+  async get(key: string, chainSecret?: string): Promise<StoredResult> {
+    const result = this.#held.get(key) ?? decode(await this.#storeOf(key).get(key), this.#redaction, chainSecret);
     this.#held.set(key, result);
     return result;
   }
 
   async page({ key, index }: PageRef): Promise<Page> {
     return (await this.get(key)).pages[index] as Page;
+  }
+
+  async bodyToSave(ref: PageRef): Promise<Uint8Array> {
+    return this.#redaction.hideTokens((await this.page(ref)).body);
   }
 
   /** What the page's links are relative to. It is loaded only if its URI may hide a secret. */

@@ -1,5 +1,6 @@
 import { scryptSync } from 'node:crypto';
 import { escapeHtml } from '../../page/dom/dom.ts';
+import { seal, unseal } from '../../web/http/sealing.ts';
 import { normalizeEscapes } from '../../web/urls.ts';
 import type { QueryHost } from '../actions/host.ts';
 import type { QueryPlan } from '../plan/plan.ts';
@@ -11,9 +12,11 @@ interface Spelling {
   bytes: string;
   text: string;
   mark: string;
-  name: string;
+  /** What stands for it in a message. */
+  label: string;
 }
 
+type Form = keyof Spelling;
 type Keys = Pick<QueryHost, 'secret' | 'access'>;
 
 function secretsOf(plan: QueryPlan, keys: Keys): [name: string, value: string][] {
@@ -28,69 +31,98 @@ export function accountOf(plan: QueryPlan, keys: Keys): string {
   return held.length === 0 ? '' : scryptSync(JSON.stringify(held), 'sitefold query', 16).toString('hex');
 }
 
-/** Keeps the values of a query's secrets out of what is stored or shown. */
+/** Keeps the values of a query's secrets, and the tokens that its logins were given, out of what is stored or shown. */
 export class Redaction {
   /** Part of every cache key: no account gets another's pages, and only the same secrets can `restore` one. */
   readonly account: string;
   /** Seals a run's cookies. Whoever has all of it could get such cookies from the site. */
   readonly sealingSecret: string;
-  readonly #spellings: Spelling[];
+  readonly #secrets: Spelling[];
+  readonly #tokens = new Map<string, Spelling[]>();
+  readonly #swaps = new Map<string, (text: string) => string>();
 
   constructor(plan: QueryPlan, keys: Keys) {
     this.account = accountOf(plan, keys);
     this.sealingSecret = digestOf(
       JSON.stringify([plan.from, plan.clauses, secretsOf(plan, keys), keys.access?.secrets?.credentials]),
     );
-    this.#spellings = secretsOf(plan, keys)
+    this.#secrets = secretsOf(plan, keys)
       .filter(([, value]) => value !== '')
       .flatMap(([name, value]) =>
         [...new Set(spellingsOf(value))].map((text, index) => ({
-          name,
+          label: `[${name}]`,
           text,
           bytes: Buffer.from(text).toString('latin1'),
           mark: `\0secret ${Buffer.from(name).toString('hex')} ${index}\0`,
         })),
-      )
-      .sort((a, b) => b.text.length - a.text.length);
+      );
+  }
+
+  get hasTokens(): boolean {
+    return this.#tokens.size > 0;
+  }
+
+  /** A token's mark is plain text, since a page may outlast the record of its token and must still be readable. */
+  learn(tokens: readonly string[] = []): void {
+    for (const token of tokens) {
+      if (this.#tokens.has(token)) continue;
+      const name = `token-${digestOf(token).slice(0, 12)}`;
+      const texts = [...new Set([...spellingsOf(token), token.replaceAll('/', '\\/')])];
+      this.#tokens.set(
+        token,
+        texts.map((text, index) => ({ text, bytes: text, label: `[${name}]`, mark: `[${name}-${index}]` })),
+      );
+      this.#swaps.clear();
+    }
+  }
+
+  /** For the one who holds `secret` to `learnSealed`. */
+  sealTokens(secret: string, tokens: readonly string[] = [...this.#tokens.keys()]): string | undefined {
+    return tokens.length > 0 ? seal(JSON.stringify(tokens), secret) : undefined;
+  }
+
+  learnSealed(sealed: string, secret: string): void {
+    this.learn(JSON.parse(unseal(sealed, secret) ?? '[]'));
   }
 
   /** For messages and URLs. */
   hide(text: string): string {
-    return this.#swap(
-      text,
-      (each) => each.text,
-      ({ name }) => `[${name}]`,
-    );
+    return this.#swap(text, 'text', 'label');
+  }
+
+  /** For a page that the user saves. */
+  hideTokens(body: Uint8Array): Uint8Array {
+    return this.hasTokens ? this.#swapBytes(body, 'bytes', 'label', []) : body;
   }
 
   /** For a page that repeats a secret, as in its link to the next page. `restore` undoes it. */
   strip(body: Uint8Array): Uint8Array {
-    return this.#swapBytes(
-      body,
-      (each) => each.bytes,
-      (each) => each.mark,
-    );
+    return this.#swapBytes(body, 'bytes', 'mark');
   }
 
   restore(body: Uint8Array): Uint8Array {
-    return this.#swapBytes(
-      body,
-      (each) => each.mark,
-      (each) => each.bytes,
-    );
+    return this.#swapBytes(body, 'mark', 'bytes');
   }
 
-  #swapBytes(body: Uint8Array, from: (each: Spelling) => string, to: (each: Spelling) => string): Uint8Array {
-    if (this.#spellings.length === 0) return body;
-    return Buffer.from(this.#swap(Buffer.from(body).toString('latin1'), from, to), 'latin1');
+  #swapBytes(body: Uint8Array, from: Form, to: Form, secrets = this.#secrets): Uint8Array {
+    if (secrets.length === 0 && !this.hasTokens) return body;
+    return Buffer.from(this.#swap(Buffer.from(body).toString('latin1'), from, to, secrets), 'latin1');
   }
 
-  #swap(text: string, from: (each: Spelling) => string, to: (each: Spelling) => string): string {
-    if (this.#spellings.length === 0) return text;
-    const swaps = new Map(this.#spellings.map((each) => [from(each), to(each)]));
-    const pattern = new RegExp([...swaps.keys()].map(RegExp.escape).join('|'), 'g');
-    return text.replace(pattern, (found) => swaps.get(found) ?? found);
+  #swap(text: string, from: Form, to: Form, secrets = this.#secrets): string {
+    const key = `${from} ${to} ${secrets.length}`;
+    const swap = this.#swaps.get(key) ?? swapper([secrets, ...this.#tokens.values()].flat(), from, to);
+    this.#swaps.set(key, swap);
+    return swap(text);
   }
+}
+
+function swapper(spellings: Spelling[], from: Form, to: Form): (text: string) => string {
+  if (spellings.length === 0) return (text) => text;
+  const longestFirst = spellings.toSorted((a, b) => b.text.length - a.text.length);
+  const swaps = new Map(longestFirst.map((each) => [each[from], each[to]]));
+  const pattern = new RegExp([...swaps.keys()].map(RegExp.escape).join('|'), 'g');
+  return (text) => text.replace(pattern, (found) => swaps.get(found) ?? found);
 }
 
 function spellingsOf(value: string): string[] {

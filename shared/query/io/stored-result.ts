@@ -19,6 +19,8 @@ export interface StoredResult {
   gaps?: string[];
   /** Absent where the chain left the cookies as it got them. */
   jar?: JarLabel;
+  /** The tokens that its logins were given, sealed under the chain itself: whoever has that could log in. */
+  tokens?: string;
 }
 
 type Head = Omit<Page, 'body'> & { size: number };
@@ -34,13 +36,19 @@ export function encode(result: StoredResult, redaction: Redaction): Uint8Array {
   return gzipSync(Buffer.concat([Buffer.from(`${line}\n`), ...bodies]), { level: 3 });
 }
 
-export function decode(stored: Uint8Array, redaction: Redaction): StoredResult {
+/** `chainSecret` opens the result's tokens, for a run that does not know them yet. */
+export function decode(stored: Uint8Array, redaction: Redaction, chainSecret?: string): StoredResult {
   const bytes = gunzipSync(stored);
   let offset = bytes.indexOf('\n') + 1;
-  const line: Heading | Head[] = JSON.parse(
+  const read = (): Heading | Head[] => JSON.parse(
     bytes.toString('utf8', 0, offset),
     textChanger((each) => redaction.restore(each)),
   );
+  let line = read();
+  if (chainSecret && 'tokens' in line && line.tokens) {
+    redaction.learnSealed(line.tokens, chainSecret);
+    line = read();
+  }
   // Version 1 has only the pages.
   const heading = Array.isArray(line) ? { isCacheable: true, pages: line } : line;
   const pages = heading.pages.map(({ size, ...head }) => {

@@ -28,8 +28,8 @@ export class ActionError extends Error {
   override readonly name: string = 'ActionError';
   readonly fault: Fault;
 
-  constructor(fault: Fault, message: string) {
-    super(message);
+  constructor(fault: Fault, message: string, options?: ErrorOptions) {
+    super(message, options);
     this.fault = fault;
   }
 }

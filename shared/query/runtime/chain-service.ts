@@ -117,15 +117,20 @@ export class ChainService {
   }
 
   #digest(chain: readonly Action[], jarName = ''): string {
-    return digestOf(this.#parts.redaction.account + JSON.stringify(chain) + jarName);
+    return digestOf(this.#secretOf(chain) + jarName);
+  }
+
+  #secretOf(chain: readonly Action[]): string {
+    return this.#parts.redaction.account + JSON.stringify(chain);
   }
 
   async #obtain(call: ChainCall, digest: string, isWide: boolean): Promise<Fetched> {
     const { store } = this.#parts;
     const urls = urlsIn(call.chain);
+    const secret = this.#secretOf(call.chain);
     const earlier = urls.some(isLocal) ? undefined : await store.newest(digest, isWide);
-    if (earlier && (await store.serves(earlier, digest))) {
-      const { jar, notices = [], gaps } = await store.get(earlier);
+    if (earlier && (await store.serves(earlier, digest, secret))) {
+      const { jar, notices = [], gaps } = await store.get(earlier, secret);
       this.#noteGaps(gaps);
       for (const notice of notices) this.#notifySparingly(notice);
       const pages = await this.#refsTo(earlier, call.chain, digest, 'pagesFromCache');
@@ -137,9 +142,10 @@ export class ChainService {
   }
 
   async #fetch(call: ChainCall, digest: string, earlierKey: string | undefined): Promise<Fetched> {
-    const { store } = this.#parts;
+    const { store, redaction } = this.#parts;
+    const secret = this.#secretOf(call.chain);
     // The earlier copy only saves a download, so one that is damaged or has just been pruned is done without.
-    const earlier = earlierKey ? await store.get(earlierKey).catch(() => undefined) : undefined;
+    const earlier = earlierKey ? await store.get(earlierKey, secret).catch(() => undefined) : undefined;
     const [given, result] = await this.#jars.lend(
       call,
       async (jar) =>
@@ -152,7 +158,7 @@ export class ChainService {
           }),
         ] as const,
     );
-    const { pages, failure, isCacheable, notices, gaps } = result;
+    const { pages, failure, isCacheable, notices, gaps, tokens = [] } = result;
     if (failure) {
       this.refuse(failure.message);
       await this.#write(() => store.putRefusal(digest, failure.message));
@@ -165,6 +171,7 @@ export class ChainService {
       isCacheable,
       notices,
       gaps,
+      tokens: redaction.sealTokens(secret, tokens),
       jar: jar === call.jar ? undefined : this.#jars.labelOf(jar),
     };
     const key = await this.#write(() =>
@@ -226,10 +233,11 @@ export class ChainService {
 
   /** The only failure that it gives is a refusal. */
   async #runWithRetries(chain: readonly Action[], start: ChainStart): Promise<ChainResult> {
-    const { host, client, metrics, retries } = this.#parts;
+    const { host, client, redaction, metrics, retries } = this.#parts;
     for (let tries = 1; ; tries++) {
       const result = await this.#run(chain, start);
       client.signal.throwIfAborted();
+      redaction.learn(result.tokens);
       metrics.failures += result.failures;
       if (!result.failure || !mayPass(result.failure.fault) || tries > retries)
         return this.#reported(chain, result, tries);

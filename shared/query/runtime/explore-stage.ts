@@ -6,6 +6,8 @@ import { ActionError } from '../plan/errors.ts';
 import type { ClauseOf } from '../plan/plan.ts';
 import { actionsIn } from '../plan/plan-walks.ts';
 import { digestOf } from '../values/documents.ts';
+import { ListShape, mayFollow } from '../values/list-shape.ts';
+import { MarkupNode } from '../values/markup-node.ts';
 import { contentSignature, withoutNumbers } from '../values/repeats.ts';
 import type { PageRef, Pivot } from '../values/values.ts';
 import type { ChainCall } from './cookie-jars.ts';
@@ -192,7 +194,18 @@ class Exploration {
     }
     const kept = clause.joinType === 'append' || clause.joinType === 'merge' ? this.#start.pages : [];
     await this.found.push(this.#rowAt([...kept, page], depth, path));
-    await this.#expand([page], depth, path);
+    const leadsOn = await this.#expand([page], depth, path);
+    if (!leadsOn && (await this.#breaksList(page, from.at(-1))))
+      noteGap(run.findings, `${page.uri} is no page of the list that names it as its next`);
+  }
+
+  /** Only `try_` gives a page with an error, and its row shows that. */
+  async #breaksList(page: PageRef, before: PageRef | undefined): Promise<boolean> {
+    const { store } = this.#context.run;
+    if (!before || !mayFollow(before.uri, page.uri)) return false;
+    const [node, earlier] = [await store.node(page), await store.node(before)];
+    if (node.page.error || !new ListShape(earlier).isForeign(node)) return false;
+    return !(earlier instanceof MarkupNode) || earlier.findAll(':next-page')[0]?.link('href') === page.uri;
   }
 
   /** A fragment makes another page only if it changes the text, as a script's route does and an anchor does not. */
@@ -222,9 +235,10 @@ class Exploration {
     );
   }
 
-  async #expand(from: PageRef[], depth: number, path: number[]): Promise<void> {
+  /** Says whether the pages have any link, followed or not. */
+  async #expand(from: PageRef[], depth: number, path: number[]): Promise<boolean> {
     const { clause, run, scopeOf } = this.#context;
-    if (clause.maxDepth !== undefined && depth >= clause.maxDepth) return;
+    if (clause.maxDepth !== undefined && depth >= clause.maxDepth) return false;
     const row = this.#rowAt(from, depth, path);
     const items = itemsOf(valueIn(await scopeOf(row), clause.over), clause.maxOrdinal);
     noteMatch(run.findings, run.clause.index, items.length > 0);
@@ -239,10 +253,13 @@ class Exploration {
       const chains = await this.#chainsOf(link);
       if (!chains.map(({ chain }) => this.#isFirst('asked', run.chains.identify(chain))).includes(true))
         continue;
-      if (depth >= (clause.maxDepth ?? MAX_DEPTH))
-        return noteGap(run.findings, `explore stopped at depth ${depth}; see maxDepth`);
+      if (depth >= (clause.maxDepth ?? MAX_DEPTH)) {
+        noteGap(run.findings, `explore stopped at depth ${depth}; see maxDepth`);
+        break;
+      }
       await this.#frontier.push(link);
     }
+    return items.length > 0;
   }
 
   #chainsOf({ from, pivot, depth, path, jar }: Link): Promise<ChainCall[]> {

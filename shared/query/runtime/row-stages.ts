@@ -160,7 +160,7 @@ export function savePagesStage({ name, pathKey }: ClauseOf<'savePages'>, run: Ru
         path = withExtension(stem, page, ordinal);
       }
       if (run.memory.add(`file ${path.toLowerCase()}`, ref.id))
-        await run.host.save(`pages/${path}`, page.body);
+        await run.host.save(`pages/${path}`, await run.store.bodyToSave(ref));
       paths.push(path);
     }
     await output.push(pathKey ? { ...row, values: { ...row.values, [pathKey]: paths } } : row);

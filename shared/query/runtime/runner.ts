@@ -51,6 +51,8 @@ interface Checkpoint {
   /** The time that its slices have taken. */
   ranMs?: number;
   loginsLost?: number;
+  /** The tokens of its logins, sealed as its cookies are. */
+  tokens?: string;
   sourceColumns: string[];
   pipeline: PipelineState;
   journal: string[];
@@ -74,7 +76,7 @@ export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenera
   const redaction = new Redaction(plan, place);
   const spill = new Spill(place.work, redaction);
   const state =
-    (await resumable(await lastCheckpoint(spill), plan, place)) ??
+    (await resumable(await lastCheckpoint(spill, redaction), plan, place)) ??
     (await firstCheckpoint(plan, place, spill, redaction));
   if (!state) return yield { kind: 'paused', progressed: true };
   const { findings } = state;
@@ -135,6 +137,7 @@ export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenera
       pipeline: pipeline.save(),
       journal,
       paces: client.paces(),
+      tokens: redaction.sealTokens(redaction.sealingSecret),
     });
     await spill.deleteSpent();
   };
@@ -179,7 +182,9 @@ export async function* runSlice(given: QueryPlan, place: QueryHost): AsyncGenera
   } catch (error) {
     if (!(error instanceof QueryError)) throw error;
     await checkpoint();
-    throw new QueryError(redaction.hide(error.message), error.isResumable);
+    // Rows hold a token as a value, so a new login cannot be given to them as its cookies can.
+    const isStale = redaction.hasTokens && state.loginsLost !== undefined;
+    throw new QueryError(redaction.hide(error.message), error.isResumable && !isStale);
   } finally {
     host.signal?.removeEventListener('abort', alarm.ring);
     await client.close();
@@ -196,9 +201,13 @@ function reportOf(
   return { ...report, conversions };
 }
 
-async function lastCheckpoint(spill: Spill): Promise<Checkpoint | undefined> {
+async function lastCheckpoint(spill: Spill, redaction: Redaction): Promise<Checkpoint | undefined> {
   try {
-    const state = await spill.get<Checkpoint>(CHECKPOINT);
+    let state = await spill.get<Checkpoint>(CHECKPOINT);
+    if (state.tokens) {
+      redaction.learnSealed(state.tokens, redaction.sealingSecret);
+      state = await spill.get<Checkpoint>(CHECKPOINT);
+    }
     return state.version === CHECKPOINT_VERSION
       ? { ...state, findings: state.findings ?? noFindings() }
       : undefined;

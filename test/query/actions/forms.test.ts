@@ -171,7 +171,7 @@ test('paginate follows the Link header or a path, with the request’s own heade
   expect(notices).toEqual([expect.stringContaining('which paginate() would follow')]);
 });
 
-test('a page that fails halfway through a list fails the query, and a link past the end does not', async () => {
+test('a next page that is denied or missing fails the query, and a missing one can be accepted as the end', async () => {
   const { origin } = await site({
     '/a': '<a href="/403">Next</a>',
     '/b': '<a href="/404">Next</a>',
@@ -179,7 +179,9 @@ test('a page that fails halfway through a list fails the query, and a link past 
   });
   const paged = (path) => from().fetch([wget(origin + path), paginate()]);
   await expect(rowsOf(paged('/a'))).rejects.toThrow('paging failed after 1 pages');
-  expect(await rowsOf(paged('/b'))).toHaveLength(1);
+  const { error, folder: cacheDir } = await attempt(paged('/b'));
+  expect(error.message).toContain('/404 answers 404, though the page before names it as its next');
+  expect(await rowsOf(paged('/b'), { cacheDir, offline: true, acceptChange: true })).toHaveLength(1);
 });
 
 test('paginate follows a link object in JSON, and a cursor that is no URL fails the query', async () => {
