@@ -231,10 +231,12 @@ export class ChainTab {
   #watchData(): void {
     const isOwnData = (request: HTTPRequest): boolean =>
       /^(xhr|fetch|document)$/.test(request.resourceType()) &&
-      domainOf(URL.parse(request.url())?.hostname ?? '') === domainOf(URL.parse(this.page.url())?.hostname ?? '');
+      domainOf(URL.parse(request.url())?.hostname ?? '') ===
+        domainOf(URL.parse(this.page.url())?.hostname ?? '');
     this.page.on('response', (response) => {
       const [request, status] = [response.request(), response.status()];
-      if (status === 200 && (request.isNavigationRequest() || isOwnData(request))) this.#answers.hasData = true;
+      if (status === 200 && (request.isNavigationRequest() || isOwnData(request)))
+        this.#answers.hasData = true;
       else if (status >= 400 && status !== 404 && status !== 410 && isOwnData(request))
         this.#answers.failure ??= `${request.url()} answers ${status}`;
     });

@@ -28,7 +28,8 @@ export class ListTrail {
   }
 
   add(page: Page): void {
-    if (!this.last || Buffer.compare(this.last.body, page.body) !== 0) this.#pages = [...this.#pages.slice(-1), page];
+    if (!this.last || Buffer.compare(this.last.body, page.body) !== 0)
+      this.#pages = [...this.#pages.slice(-1), page];
   }
 
   /** Of the last page, or with -2 of the one before. */
@@ -44,7 +45,11 @@ export class ListTrail {
   }
 
   /** What shows that the list goes on past a URL that gave no rows. `linked` is that page's own next. */
-  async signOfMore(url: string, linked: string | undefined, isNew: (page: PageNode) => boolean): Promise<string | undefined> {
+  async signOfMore(
+    url: string,
+    linked: string | undefined,
+    isNew: (page: PageNode) => boolean,
+  ): Promise<string | undefined> {
     const [shape, { last }] = [await this.shape(), this];
     if (!shape || !last) return undefined;
     const numbered = urlsAfter(last.uri, url);
@@ -125,7 +130,8 @@ export class LoopWatch {
   async end(error: unknown): Promise<void> {
     const session = this.#session;
     const fault = faultOf(error);
-    if (fault === 'unmet' || (error instanceof Error && error.cause instanceof FormError)) return this.#checkLastPage();
+    if (fault === 'unmet' || (error instanceof Error && error.cause instanceof FormError))
+      return this.#checkLastPage();
     if (fault === 'login') throw error;
     const message = `a loop was cut short: ${messageOf(error)}`;
     if (fault === 'refused') return session.noteGap(message);

@@ -107,11 +107,16 @@ export async function refuseLoginInList(page: Page, before: Page, session: Sessi
   const root = await htmlOf(page, session);
   if (!root) return;
   const hasLeftSite = URL.parse(page.uri)?.host !== URL.parse(before.uri)?.host;
-  const isLogin = (isAtLogin && (hasLeftSite || loginFormOf(root.markup.dom))) || wallOf(root.markup.dom)?.kind === 'login';
+  const isLogin =
+    (isAtLogin && (hasLeftSite || loginFormOf(root.markup.dom))) || wallOf(root.markup.dom)?.kind === 'login';
   if (!isLogin || offersLogout(root)) return;
   // A list may have a login form on each of its pages.
   const earlier = await htmlOf(before, session);
-  if (earlier && (demandsLogin(earlier) || (loginFormOf(earlier.markup.dom) && !isAtLogin && !demandsLogin(root)))) return;
+  if (
+    earlier &&
+    (demandsLogin(earlier) || (loginFormOf(earlier.markup.dom) && !isAtLogin && !demandsLogin(root)))
+  )
+    return;
   throw session.login
     ? loginError(session, `${page.uri} asks for a login`)
     : new ActionError('permanent', `${page.uri} gives a login page, and the query has not logged in`);

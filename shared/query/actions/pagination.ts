@@ -44,7 +44,12 @@ export async function paginate(given: Paginate, session: Session): Promise<void>
   // The action that fetched the first page has exported it already, unless it was told not to.
   const isExported = session.exported.at(-1)?.body === first.body;
   const action = isExported ? { alias: session.exported.pop()?.alias, ...given } : given;
-  const progress: Progress = { trail: new ListTrail(session, action.items), seen: new Set(), items: 0, stated };
+  const progress: Progress = {
+    trail: new ListTrail(session, action.items),
+    seen: new Set(),
+    items: 0,
+    stated,
+  };
   const start = stated ? await filled(action, session) : first;
   await session.require(action.filter, start);
   const end = await exportEach(action, session, start, progress).catch((error: unknown) =>
@@ -137,11 +142,16 @@ async function nextPage(action: Paginate, session: Session, progress: Progress):
 function missBy(error: unknown, session: Session): Miss {
   const [fault, message] = [faultOf(error), messageOf(error)];
   if (fault === 'permanent' && isMissing(session)) return { kind: 'missing', message };
-  if (fault === 'transient' && (session.fetched || statusOf(session) >= 400)) return { kind: 'fault', message };
+  if (fault === 'transient' && (session.fetched || statusOf(session) >= 400))
+    return { kind: 'fault', message };
   throw error;
 }
 
-async function missOnPage(action: Paginate, session: Session, { trail }: Progress): Promise<Miss | undefined> {
+async function missOnPage(
+  action: Paginate,
+  session: Session,
+  { trail }: Progress,
+): Promise<Miss | undefined> {
   await checkShown(session);
   const page = await session.currentPage();
   if (statusOf(session) >= 400) return missBy(statusError(page.uri, statusOf(session)), session);
@@ -156,7 +166,8 @@ async function missOnPage(action: Paginate, session: Session, { trail }: Progres
     return { kind: 'empty', message: `${page.uri} does not pass the filter` };
   // A page that leads on may be a chapter unlike the last, or an API's page that a filter has emptied.
   const leadsOn = !action.items && (await hasNext(action, session, root));
-  if (leadsOn && !(root instanceof MarkupNode && urlsAfter(trail.last?.uri ?? '', page.uri).length > 0)) return undefined;
+  if (leadsOn && !(root instanceof MarkupNode && urlsAfter(trail.last?.uri ?? '', page.uri).length > 0))
+    return undefined;
   const shape = await trail.shape();
   if (!shape?.lacksRows(root) || (leadsOn && !shape.isHollow(root))) return undefined;
   refuseFailedClick(session);
@@ -166,12 +177,18 @@ async function missOnPage(action: Paginate, session: Session, { trail }: Progres
 }
 
 /** Whether a miss that stays is a break or the end. Where the rows were only guessed at, the page may yet have some. */
-async function judge(miss: Miss, action: Paginate, session: Session, progress: Progress): Promise<Page | undefined> {
+async function judge(
+  miss: Miss,
+  action: Paginate,
+  session: Session,
+  progress: Progress,
+): Promise<Page | undefined> {
   const { trail, seen, items, stated } = progress;
   if (miss.kind === 'fault') throw new ActionError('permanent', miss.message);
   const page = await session.currentPage();
   const root = await session.parse(page);
-  const own = miss.kind === 'empty' && session.fetched ? nextRequest(root, action.selector, session) : undefined;
+  const own =
+    miss.kind === 'empty' && session.fetched ? nextRequest(root, action.selector, session) : undefined;
   const more = await trail.signOfMore(
     session.fetched?.request?.url ?? page.uri,
     own?.body ? undefined : own?.url,

@@ -45,11 +45,15 @@ function fieldsOf(page: Page): Field[] {
   try {
     JSON.parse(text, (name: string, value: unknown, context?: { source?: string }) => {
       // Servers differ in what they escape, and the page is stored as it came.
-      if (typeof value === 'string') fields.push([name, value], [name, context?.source?.slice(1, -1) ?? value]);
+      if (typeof value === 'string')
+        fields.push([name, value], [name, context?.source?.slice(1, -1) ?? value]);
       return value;
     });
     return fields;
   } catch {
-    return [...text.matchAll(/(?<![\w-])([\w-]+)(?:>|="?)([^\s<&"]+)/g)].map(([, name = '', value = '']) => [name, value]);
+    return [...text.matchAll(/(?<![\w-])([\w-]+)(?:>|="?)([^\s<&"]+)/g)].map(([, name = '', value = '']) => [
+      name,
+      value,
+    ]);
   }
 }

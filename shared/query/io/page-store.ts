@@ -93,7 +93,8 @@ export class PageStore {
   }
 
   async get(key: string, chainSecret?: string): Promise<StoredResult> {
-    const result = this.#held.get(key) ?? decode(await this.#storeOf(key).get(key), this.#redaction, chainSecret);
+    const result =
+      this.#held.get(key) ?? decode(await this.#storeOf(key).get(key), this.#redaction, chainSecret);
     this.#held.set(key, result);
     return result;
   }

@@ -40,10 +40,11 @@ export function encode(result: StoredResult, redaction: Redaction): Uint8Array {
 export function decode(stored: Uint8Array, redaction: Redaction, chainSecret?: string): StoredResult {
   const bytes = gunzipSync(stored);
   let offset = bytes.indexOf('\n') + 1;
-  const read = (): Heading | Head[] => JSON.parse(
-    bytes.toString('utf8', 0, offset),
-    textChanger((each) => redaction.restore(each)),
-  );
+  const read = (): Heading | Head[] =>
+    JSON.parse(
+      bytes.toString('utf8', 0, offset),
+      textChanger((each) => redaction.restore(each)),
+    );
   let line = read();
   if (chainSecret && 'tokens' in line && line.tokens) {
     redaction.learnSealed(line.tokens, chainSecret);

@@ -156,7 +156,8 @@ export function urlsAfter(before: string, url: string): string[] {
   const step = earlier ? number - Number(earlier[2]) : number <= 2 ? 1 : number;
   if (step <= 0) return [];
   return [1, 2].map(
-    (steps) => `${url.slice(0, changed.index)}${name}${number + steps * step}${url.slice(changed.index + text.length)}`,
+    (steps) =>
+      `${url.slice(0, changed.index)}${name}${number + steps * step}${url.slice(changed.index + text.length)}`,
   );
 }
 

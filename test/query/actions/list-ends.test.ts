@@ -1,5 +1,17 @@
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { A, click, from, loadMore, loop, paginate, S, snapshot, submitForm, visit, wget } from '../../../query.ts';
+import {
+  A,
+  click,
+  from,
+  loadMore,
+  loop,
+  paginate,
+  S,
+  snapshot,
+  submitForm,
+  visit,
+  wget,
+} from '../../../query.ts';
 import { systemClock } from '../../../shared/storage/clock.ts';
 import { attempt, site } from '../runs.ts';
 
@@ -9,7 +21,8 @@ const GONE = { status: 404 };
 const EMPTY = framed('<ul></ul>');
 const NOTICE = '<title>Down for maintenance</title><h1>We will be back soon</h1>';
 const UNWORDED = '<h1>Huoltokatko</h1><p>Palaamme pian.</p>';
-const LOGIN = '<h1>Log in</h1><form method="post"><input name="user"><input type="password" name="pw"></form>';
+const LOGIN =
+  '<h1>Log in</h1><form method="post"><input name="user"><input type="password" name="pw"></form>';
 
 beforeAll(() => {
   const { sleep } = systemClock;
@@ -38,7 +51,10 @@ async function outcome(query) {
   return error?.message ?? rows.length;
 }
 
-const third = (answer, times = Infinity) => (page, tries) => (page === 3 && tries <= times ? answer : undefined);
+const third =
+  (answer, times = Infinity) =>
+  (page, tries) =>
+    page === 3 && tries <= times ? answer : undefined;
 
 describe.each([
   ['paginate', (url) => from().fetch([wget(url), paginate('a.next')])],
@@ -100,7 +116,11 @@ test.each([
 });
 
 test('chapters that are unlike each other are each asked for once', async () => {
-  const chapters = ['<p>One thing.</p><p>Another.</p>', '<pre>first = 1;</pre><pre>second = 2;</pre>', '<pre>end</pre>'];
+  const chapters = [
+    '<p>One thing.</p><p>Another.</p>',
+    '<pre>first = 1;</pre><pre>second = 2;</pre>',
+    '<pre>end</pre>',
+  ];
   const { origin, asked } = await site(({ path }) => {
     const number = Number(path.slice(1));
     return chapters[number - 1]?.concat(number < 3 ? `<a href="/${number + 1}">Next</a>` : '');
@@ -110,14 +130,25 @@ test('chapters that are unlike each other are each asked for once', async () => 
 });
 
 test('explore asks again after a maintenance notice, and fails where the list gives way to another page', async () => {
-  const run = async (options) => outcome(from().wget(await list(options)).wgetExplore(S('a.next')));
+  const run = async (options) =>
+    outcome(
+      from()
+        .wget(await list(options))
+        .wgetExplore(S('a.next')),
+    );
   expect([await run({ instead: third(NOTICE, 1) }), await run({ past: EMPTY })]).toEqual([12, 12]);
   expect(await run({ instead: third(NOTICE) })).toContain('page=3 says that the site is down');
   expect(await run({ instead: third(UNWORDED) })).toContain('page=3 is no page of the list');
 });
 
 describe('a loop', () => {
-  const run = async (options) => outcome(from().fetch([wget(await list(options), { keep: true }), loop(submitForm('form', {}, { button: 'button' }))]));
+  const run = async (options) =>
+    outcome(
+      from().fetch([
+        wget(await list(options), { keep: true }),
+        loop(submitForm('form', {}, { button: 'button' })),
+      ]),
+    );
 
   test('ends with its list, also at a 404 after a page that is not full', async () => {
     expect([await run({}), await run({ rows: 11, past: GONE })]).toEqual([12, 11]);
@@ -151,7 +182,9 @@ test('a button whose request fails does not end a scripted list', async () => {
     '/more': { status: 500 },
   });
   for (const paging of [loadMore('button'), paginate('button')]) {
-    const query = from().fetch([visit(origin), paging]).configure({ retries: 0 });
+    const query = from()
+      .fetch([visit(origin), paging])
+      .configure({ retries: 0 });
     expect(await outcome(query)).toContain('/more answers 500');
   }
 });

@@ -23,7 +23,11 @@ function storedIn(folder) {
 }
 
 /** An API that repeats its token in links and in errors. */
-async function api({ sent = { json: { password: secret('PW') } }, answer = (token) => json({ token }), read = S('token').text } = {}) {
+async function api({
+  sent = { json: { password: secret('PW') } },
+  answer = (token) => json({ token }),
+  read = S('token').text,
+} = {}) {
   const state = { issued: [], valid: undefined, isDown: false };
   const { origin } = await site(({ path, url }) => {
     if (path === '/robots.txt') return undefined;
@@ -34,7 +38,8 @@ async function api({ sent = { json: { password: secret('PW') } }, answer = (toke
     }
     const token = url.searchParams.get('t');
     if (token !== state.valid) return { status: 401 };
-    if (path === '/list') return json({ items: [1, 2].map((n) => `/item/${n}?t=${encodeURIComponent(token)}`) });
+    if (path === '/list')
+      return json({ items: [1, 2].map((n) => `/item/${n}?t=${encodeURIComponent(token)}`) });
     return state.isDown && path === '/item/2' ? json({ token }, { status: 410 }) : json({ path, token });
   });
   const query = from()
@@ -48,7 +53,11 @@ async function api({ sent = { json: { password: secret('PW') } }, answer = (toke
     .remove('token');
   const cacheDir = tempFolder();
   const run = async (options = {}) => {
-    const { rows, error, notices } = await attempt(query, { cacheDir, secrets: { PW: 'right-password' }, ...options });
+    const { rows, error, notices } = await attempt(query, {
+      cacheDir,
+      secrets: { PW: 'right-password' },
+      ...options,
+    });
     const written = storedIn(cacheDir) + JSON.stringify([rows, error?.message, notices]);
     expect(state.issued.filter((token) => written.includes(token))).toEqual([]);
     return error?.message ?? rows.map(({ path }) => path);
@@ -61,19 +70,32 @@ const ITEMS = ['/item/1', '/item/2'];
 test.each([
   ['its JSON', {}],
   ['a field of any name', { answer: (data) => json({ data }), read: S('data').text }],
-  ['a header', { answer: (token) => json({}, { headers: { 'x-auth-token': token } }), read: S.header('x-auth-token') }],
+  [
+    'a header',
+    { answer: (token) => json({}, { headers: { 'x-auth-token': token } }), read: S.header('x-auth-token') },
+  ],
   ['plain text', { answer: (body) => ({ type: 'text/plain', body }), read: S.text }],
-  ['the answer to a client secret', { sent: { form: { grant_type: 'client_credentials', client_secret: secret('PW') } } }],
+  [
+    'the answer to a client secret',
+    { sent: { form: { grant_type: 'client_credentials', client_secret: secret('PW') } } },
+  ],
   ['the answer to a password that the query spells out', { sent: { json: { user: { password: 'plain' } } } }],
-])('a login’s token in %s is nowhere in the clear, and runs resume and repeat with it', async (_, options) => {
-  const { state, run } = await api(options);
-  state.isDown = true;
-  expect(await run()).toMatch(/item\/2\?t=\[token-\w+\] answers 410/);
-  state.isDown = false;
-  expect([await run(), await run({ offline: true }), await run({ cacheDays: 1 })]).toEqual([ITEMS, ITEMS, ITEMS]);
-  expect(state.issued).toHaveLength(1);
-  expect([await run(), state.issued.length]).toEqual([ITEMS, 2]);
-});
+])(
+  'a login’s token in %s is nowhere in the clear, and runs resume and repeat with it',
+  async (_, options) => {
+    const { state, run } = await api(options);
+    state.isDown = true;
+    expect(await run()).toMatch(/item\/2\?t=\[token-\w+\] answers 410/);
+    state.isDown = false;
+    expect([await run(), await run({ offline: true }), await run({ cacheDays: 1 })]).toEqual([
+      ITEMS,
+      ITEMS,
+      ITEMS,
+    ]);
+    expect(state.issued).toHaveLength(1);
+    expect([await run(), state.issued.length]).toEqual([ITEMS, 2]);
+  },
+);
 
 test('a run whose token has expired starts again with a new one', async () => {
   const { state, run } = await api();
