@@ -10,7 +10,7 @@ import {
   strayFiles,
 } from '../schema/manifest.ts';
 import { batchesOf } from './limits.ts';
-import type { Planner } from './planner.ts';
+import { type Planner, runJobs } from './planner.ts';
 import type { Crawled, PublishTask } from './publish-task.ts';
 import { REPORT_KEY, reportOf } from './report/report.ts';
 import { STATISTICS_KEY, statisticsOf } from './report/statistics.ts';
@@ -24,14 +24,14 @@ export async function finishCollection(planner: Planner, crawled: Crawled): Prom
   const { task, journal, limits, stagedIn } = planner;
   const batched = <T extends { size: number }>(files: T[]): T[][] =>
     batchesOf(files, ({ size }) => size, limits.fileBytes);
-  await planner.run('digestFiles', batched(crawled.archives));
+  await runJobs(planner, 'digestFiles', batched(crawled.archives));
   const manifest = await describeCollection(planner, crawled);
   // Another attempt might write a file with other bytes, so none may be left to write.
   if (!journal.isFirst) journal.commit();
 
   if (stagedIn) {
     await journal.once(() => writeManifest(task, { ...manifest, stagedIn }));
-    await planner.run('unstageFiles', batched(manifest.files.filter(({ path }) => !isArchive(path))));
+    await runJobs(planner, 'unstageFiles', batched(manifest.files.filter(({ path }) => !isArchive(path))));
   }
   // Archives of turns that never committed, and shards of an earlier publish that had more of them.
   await task.collection.delete(await strayFiles(task.collection, manifest.files));
@@ -39,7 +39,7 @@ export async function finishCollection(planner: Planner, crawled: Crawled): Prom
 }
 
 async function describeCollection(planner: Planner, crawled: Crawled): Promise<Manifest> {
-  const { task, journal, sql, stagedIn = '' } = planner;
+  const { task, journal, sql, stagedIn, database, files } = planner;
   const counts: Count[] = [];
   for (const select of COUNTS) for (const count of await sql.rows<Count>(select)) counts.push(count);
   const statistics = statisticsOf(counts);
@@ -63,6 +63,7 @@ async function describeCollection(planner: Planner, crawled: Crawled): Promise<M
       putText(REPORT_KEY, reportOf(statistics, completeness, crawled.limitsReached)),
     ]),
   );
+  await database.awaitBackground();
   return {
     completeness,
     format: 'sitefold-collection',
@@ -75,7 +76,7 @@ async function describeCollection(planner: Planner, crawled: Crawled): Promise<M
     damagedArchives: crawled.damagedArchives,
     counts: statistics.counts,
     crawlCounts: crawled.counts,
-    files: [...(await planner.files()), ...written].sort((a, b) => compareText(a.path, b.path)),
+    files: [...files.flat(), ...written].sort((a, b) => compareText(a.path, b.path)),
   };
 }
 

@@ -6,12 +6,13 @@ import { filesOf, isPublished, MANIFEST_KEY, readManifest, STAGED_FOLDER } from 
 import { handedOver, JOBS_STAGE, Journal, Suspension } from './engine/journal.ts';
 import type { Relation } from './engine/relation.ts';
 import { ScratchDatabase } from './engine/scratch-database.ts';
+import { SqlRunner } from './engine/sql-runner.ts';
 import { finishCollection } from './finish.ts';
 import { type Job, runJob } from './jobs/jobs.ts';
 import { PACKED } from './jobs/packs.ts';
 import { lostTexts, PUBLISHED, TEXT_TABLES } from './jobs/published.ts';
 import { batchesOf, type Limits, limitsFor } from './limits.ts';
-import { Planner } from './planner.ts';
+import { type Planner, runJobs } from './planner.ts';
 import {
   type Crawled,
   FIRST_PUBLISH_STEP,
@@ -52,12 +53,13 @@ export async function runPublishTask(
   }
   const journal = await Journal.open(task);
   try {
-    const { crawled, ...setup } = await journal.once(async () => {
+    const { crawled, stagedIn, ...setup } = await journal.once(async () => {
       const crawled = await task.crawled();
-      const stagedIn = (await isPublished(task.collection)) ? `${STAGED_FOLDER}/${randomUUID()}/` : undefined;
+      const stagedIn = (await isPublished(task.collection)) ? `${STAGED_FOLDER}/${randomUUID()}/` : '';
       return { crawled, limits: { ...limitsFor(crawled.packs), ...limits }, stagedIn };
     });
-    await publish(new Planner(task, journal, database, setup), crawled);
+    const engines = { task, journal, database, ...setup };
+    await publish({ ...engines, sql: new SqlRunner(engines), stagedIn, files: [] }, crawled);
     return { output: null, next: null };
   } catch (error) {
     if (!(error instanceof Suspension)) throw error;
@@ -71,7 +73,7 @@ async function readCrawl(planner: Planner, { packs }: Crawled): Promise<void> {
   for (const [name, columns] of Object.entries({ ...PACKED, ...PUBLISHED }))
     planner.sql.relations[name] = { files: [], columns };
   const batches = batchesOf(packs, ({ rows }) => rows.size, planner.limits.packBytes);
-  await planner.run('readPacks', [...batches.entries()]);
+  await runJobs(planner, 'readPacks', [...batches.entries()]);
 }
 
 async function readEarlier(planner: Planner): Promise<void> {
@@ -84,8 +86,8 @@ async function readEarlier(planner: Planner): Promise<void> {
     const texts = filesOf(manifest, 'cooked').map((file) => ({ ...file, hasMedia }));
     return [filesOf(manifest, 'documents'), texts] as const;
   });
-  await planner.run('readEarlier', documents);
-  await planner.run('readEarlierLines', cooked);
+  await runJobs(planner, 'readEarlier', documents);
+  await runJobs(planner, 'readEarlierLines', cooked);
 }
 
 /** An earlier publish of this crawl has swept the packs' texts, and its collection has them. */
@@ -101,7 +103,7 @@ async function restoreTexts(planner: Planner, { packs }: Crawled): Promise<void>
     const files = TEXT_TABLES.flatMap((table) => filesOf(manifest, table));
     return [...Map.groupBy(files, ({ path }) => basename(path)).values()];
   });
-  await planner.run('restoreTexts', shards);
+  await runJobs(planner, 'restoreTexts', shards);
 }
 
 async function decideUrls({ sql }: Planner): Promise<void> {
@@ -119,13 +121,13 @@ async function writePages(planner: Planner): Promise<void> {
   const [found] = await sql.rows<{ largest: number | null }>(LARGEST_NUMBER);
   // It throws where SQL has cut an ID short.
   formatId(found?.largest ?? 0);
-  await planner.run('writePages', await sql.shards(PAGE_SHARDS));
+  await runJobs(planner, 'writePages', await sql.shards(PAGE_SHARDS));
 }
 
 async function writeLinks(planner: Planner): Promise<void> {
   const { sql, limits } = planner;
   await sql.define({ names: NAMES });
-  await writeShards(planner, await sql.defineShards('links', LINKS), OUT_SHARD);
+  await writeShards(planner, await sql.shards(LINKS, 'links'), OUT_SHARD);
   const whole = sql.asOneShard('links');
   if (!whole) await sql.define({ cuts: cutInlinks(limits.rows) });
   await writeShards(planner, whole ?? (await sql.shards(INLINKS)), IN_SHARD);
@@ -135,19 +137,16 @@ async function rankGraphs(planner: Planner): Promise<void> {
   const mostSteps = planner.limits.rankSteps;
   for (const [into, select] of Object.entries({ page_ranks: PAGE_GRAPHS, site_ranks: SITE_GRAPH })) {
     const graphs = (await planner.sql.shards(select)).map((edges) => ({ edges, into, mostSteps }));
-    await planner.run('rankGraph', graphs);
+    await runJobs(planner, 'rankGraph', graphs);
   }
 }
 
 async function writeTables(planner: Planner): Promise<void> {
   const { sql, limits, task } = planner;
   await sql.define({ degrees: DEGREES, pageranks: PAGERANKS, ...FIND_DUPLICATES });
-  await writeShards(planner, await sql.defineShards('documents', DOCUMENTS), DOCUMENT_SHARD);
-  await sql.define({
-    sites: SITES,
-    templates: TEMPLATES,
-    changes: task.earlier ? CHANGES : `${CHANGES} WHERE false`,
-  });
+  await writeShards(planner, await sql.shards(DOCUMENTS, 'documents'), DOCUMENT_SHARD);
+  const changes = task.earlier ? CHANGES : `${CHANGES} WHERE false`;
+  await sql.define({ sites: SITES, templates: TEMPLATES, changes });
   for (const [relation, tables] of Object.entries(BY_SITE)) {
     const shards = sql.asOneShard(relation) ?? (await sql.shards(shardsBySite(relation, limits.rows)));
     await writeShards(planner, shards, { tables });
@@ -156,5 +155,5 @@ async function writeTables(planner: Planner): Promise<void> {
 
 function writeShards(planner: Planner, shards: Relation[], selects: ShardSelects): Promise<void> {
   const inputs = shards.map((shard) => ({ shard, ...selects }));
-  return planner.run('writeShard', inputs);
+  return runJobs(planner, 'writeShard', inputs);
 }

@@ -19,45 +19,42 @@ import type { Unload, UnloadState, Warehouse } from './warehouse.ts';
 const SMALL_BYTES = 8 << 20;
 const MOST_TRIES = 3;
 
+export interface Engines {
+  task: PublishTask;
+  journal: Journal;
+  database: ScratchDatabase;
+  limits: Limits;
+}
+
 /** Runs the statements over a whole crawl: in DuckDB or, where their inputs are large, in the warehouse. */
 export class SqlRunner {
   readonly relations: Relations = {};
-  readonly #task: PublishTask;
-  readonly #journal: Journal;
-  readonly #database: ScratchDatabase;
-  readonly #limits: Limits;
+  readonly #on: Engines;
 
-  constructor(task: PublishTask, journal: Journal, database: ScratchDatabase, limits: Limits) {
-    this.#task = task;
-    this.#journal = journal;
-    this.#database = database;
-    this.#limits = limits;
+  constructor(engines: Engines) {
+    this.#on = engines;
   }
 
   /** Makes each SELECT's rows a relation, in order. */
   async define(selects: Record<string, string>): Promise<void> {
-    for (const [name, select] of Object.entries(selects)) {
+    for (const [name, select] of Object.entries(selects))
       this.relations[name] = await this.#run(statementOf(select, this.relations));
-    }
   }
 
-  /** The rows for each value of the column `shard`, in that order. There is at least one, which may be empty. */
-  shards(select: string): Promise<Relation[]> {
+  /** The rows for each value of the column `shard`, in order, or one empty shard. Together they are the relation `name`. */
+  async shards(select: string, name?: string): Promise<Relation[]> {
     const statement = statementOf(select, this.relations);
-    return this.#warehouseFor(statement) ? this.#split(statement) : this.#partition(statement, 1);
-  }
-
-  /** Like `shards`, and together they are also the relation `name`. */
-  async defineShards(name: string, select: string): Promise<Relation[]> {
-    const shards = await this.shards(select);
-    this.relations[name] = unionOf(shards);
+    const shards = await (this.#warehouseFor(statement)
+      ? this.#split(statement)
+      : this.#partition(statement, 1));
+    if (name) this.relations[name] = unionOf(shards);
     return shards;
   }
 
   /** The relation as its own only shard, if it is known to be small enough for that. */
   asOneShard(name: string): Relation[] | undefined {
     const relation = this.relations[name];
-    return relation?.rows !== undefined && relation.rows <= this.#limits.rows ? [relation] : undefined;
+    return relation?.rows !== undefined && relation.rows <= this.#on.limits.rows ? [relation] : undefined;
   }
 
   /** For a result that fits in memory. */
@@ -66,7 +63,7 @@ export class SqlRunner {
     const small = this.#warehouseFor(statement)
       ? { select: 'FROM result', inputs: { result: await this.#run(statement) } }
       : statement;
-    return this.#journal.once(() => this.#database.rows<Row>(small));
+    return this.#on.journal.once(() => this.#on.database.rows<Row>(small));
   }
 
   /** One UNLOAD writes 100 partitions at most, so the rows are dealt into hundreds of shards, and those again. */
@@ -74,8 +71,8 @@ export class SqlRunner {
     const whole = await this.#run(statement);
     const [found] = await this.rows<{ last: number }>('SELECT max(shard) AS last FROM whole', { whole });
     let [span, groups] = [1, [whole]];
-    while (span * this.#limits.partitions <= (found?.last ?? 0)) span *= this.#limits.partitions;
-    for (; span >= 1; span /= this.#limits.partitions) {
+    while (span * this.#on.limits.partitions <= (found?.last ?? 0)) span *= this.#on.limits.partitions;
+    for (; span >= 1; span /= this.#on.limits.partitions) {
       const parts: Relation[][] = [];
       for (const dealt of groups)
         parts.push(await this.#partition({ select: 'SELECT * FROM dealt', inputs: { dealt } }, span));
@@ -85,20 +82,19 @@ export class SqlRunner {
   }
 
   async #partition({ select, inputs }: Statement, span: number): Promise<Relation[]> {
-    return partsOf(
-      await this.#run({ select: `SELECT *, shard / ${span} AS part FROM (${select})`, inputs }, true),
-    );
+    const parted = { select: `SELECT *, shard / ${span} AS part FROM (${select})`, inputs };
+    return partsOf(await this.#run(parted, true));
   }
 
   async #run(statement: Statement, isPartitioned = false): Promise<Relation> {
     const warehouse = this.#warehouseFor(statement);
     if (!warehouse) {
-      return this.#journal.once(async () => {
-        await this.#database.scaleTo(bytesOf(statement) > SMALL_BYTES ? 'crawl' : 'shard');
-        return this.#database.materialize(statement, isPartitioned);
+      return this.#on.journal.once(async () => {
+        await this.#on.database.scaleTo(bytesOf(statement) > SMALL_BYTES ? 'crawl' : 'shard');
+        return this.#on.database.materialize(statement, isPartitioned);
       });
     }
-    const columns = await this.#journal.once(() => this.#database.describe(statement));
+    const columns = await this.#on.journal.once(() => this.#on.database.describe(statement));
     const select = typed(statement.select, columns);
     return { files: await this.#unload(warehouse, { ...statement, select }, isPartitioned), columns };
   }
@@ -109,37 +105,37 @@ export class SqlRunner {
     isPartitioned: boolean,
   ): Promise<StoredObject[]> {
     const start = async (): Promise<[id: string, prefix: string]> => {
-      await this.#database.store();
+      await this.#on.database.store();
       // A statement that failed leaves its files behind, so each has a folder of its own.
-      const unload: Unload = { select, inputs: {}, prefix: `${this.#task.prefix}unload/`, isPartitioned };
+      const unload: Unload = { select, inputs: {}, prefix: `${this.#on.task.prefix}unload/`, isPartitioned };
       for (const [name, input] of Object.entries(inputs)) {
-        const columns = await this.#database.describe({ select: 'FROM input', inputs: { input } });
+        const columns = await this.#on.database.describe({ select: 'FROM input', inputs: { input } });
         unload.inputs[name] = { ...input, columns };
       }
       return [await warehouse.start(unload), unload.prefix];
     };
     for (let tries = 1; ; tries++) {
-      const [id, prefix] = await this.#journal.once(start);
+      const [id, prefix] = await this.#on.journal.once(start);
       // A planner that fails from here on asks about this statement again, and does not pay for another.
-      this.#journal.commit();
+      this.#on.journal.commit();
       let ended: UnloadState = { state: 'running' };
       while (ended.state === 'running') {
-        ended = await this.#journal.once(async () => {
+        ended = await this.#on.journal.once(async () => {
           const found = await warehouse.wait(id, prefix);
-          if (found.state !== 'running') this.#task.countScan?.(found.scannedBytes);
+          if (found.state !== 'running') this.#on.task.countScan?.(found.scannedBytes);
           return found;
         });
       }
       if (ended.state === 'done') return ended.files;
       if (!ended.isRetryable || tries === MOST_TRIES) {
         // So that its scan is counted.
-        this.#journal.commit();
+        this.#on.journal.commit();
         throw new Error(`A statement of publishing failed: ${ended.reason}`);
       }
     }
   }
 
   #warehouseFor(statement: Statement): Warehouse | undefined {
-    return bytesOf(statement) > this.#limits.statementBytes ? this.#task.warehouse : undefined;
+    return bytesOf(statement) > this.#on.limits.statementBytes ? this.#on.task.warehouse : undefined;
   }
 }

@@ -18,7 +18,7 @@ const LIST_FORMAT = "FORMAT csv, DELIMITER '\t', QUOTE '', ESCAPE '', HEADER fal
 export interface Placement {
   /** As in `part-00000`. */
   part: string;
-  stagedIn?: string;
+  stagedIn: string;
 }
 
 /** The shards of tables and the relations that a job writes. DuckDB and zlib write them while the job goes on. */
@@ -62,7 +62,7 @@ export class JobOutput {
       const key = `${table.folder}/${this.placement.part}.${isList ? 'tsv.gz' : 'parquet'}`;
       const [file] = await Promise.all([
         describeFile(key, createReadStream(path)),
-        this.task.collection.upload((this.placement.stagedIn ?? '') + key, path),
+        this.task.collection.upload(this.placement.stagedIn + key, path),
       ]);
       this.files.push({ ...file, rows: count });
     };

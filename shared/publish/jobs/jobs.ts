@@ -45,11 +45,8 @@ export async function runJob(task: PublishTask, database: ScratchDatabase, job: 
   await database.scaleTo('shard');
   const output = new JobOutput(task, database, job);
   const input = await JOBS[job.kind](output, job.input as never);
-  return {
-    files: output.files,
-    relations: await output.relations(),
-    rest: input ? { ...job, input } : undefined,
-  };
+  const rest = input ? { ...job, input } : undefined;
+  return { files: output.files, relations: await output.relations(), rest };
 }
 
 async function writeShard(

@@ -1,11 +1,13 @@
 /** The job that reads the contents of one shard of pages. No other does. */
 import { setImmediate } from 'node:timers/promises';
+import { extractedRows } from '../../page/extractors/extraction.ts';
+import { finishPage } from '../../page/main-text/main-text.ts';
 import { type DecodedContent, type PackedDocument, parseAnalysis } from '../../schema/pack.ts';
 import { extractedTables, TABLES } from '../../schema/tables.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import { columnsOf, type Relation } from '../engine/relation.ts';
+import { DERIVED_COLUMNS, documentRow } from '../pages/document-row.ts';
 import { hasSameContent } from '../pages/page-change.ts';
-import { DERIVED_COLUMNS, rowsOfPage } from '../pages/page-rows.ts';
 import { learnSite, type PackedPage, type SiteKnowledge } from '../pages/site-knowledge.ts';
 import { type JobOutput, plainColumns } from './job-output.ts';
 import { minHashOf } from './min-hash.ts';
@@ -81,10 +83,8 @@ export async function writePages(output: JobOutput, shard: Relation): Promise<vo
 
 /** Gives the rows of `normalized` and `tokenized`, and leaves each page with its analysis. */
 async function copyTexts(output: JobOutput, pages: Page[]): Promise<[RowFile, RowFile]> {
-  const decode = await loadContents(
-    output.task.work,
-    pages.map(({ head }) => head),
-  );
+  const heads = pages.map(({ head }) => head);
+  const decode = await loadContents(output.task.work, heads);
   const normalized = output.rowFile(plainColumns(TABLES.normalized));
   const tokenized = output.rowFile(plainColumns(TABLES.tokenized));
   for (const page of pages) {
@@ -102,16 +102,19 @@ async function finishPages(output: JobOutput, pages: Page[]): Promise<void> {
   const files = new Map(tables.map(([name, table]) => [name, output.rowFile(plainColumns(table))]));
   const [facts, bands, links] = [output.rowFile(FACTS), output.rowFile(BANDS), output.rowFile(PAGE_LINKS)];
   for (const [{ doc, doc_id, site_number, shard, earlier_lines }, page, site] of withKnowledge(pages)) {
-    const { document, texts, extracted } = rowsOfPage(doc_id, page, site);
+    const [{ url, templateId }, { cooked, extracted }] = [page.head, page.content];
+    const main = finishPage(cooked, { evidence: site.evidence, templateId });
+    const texts = { text: cooked.text, main_text: main.mainText, markdown: main.markdown };
     files.get('cooked')?.add(texts, doc_id);
-    for (const [table, rows] of extracted) for (const row of rows) files.get(table)?.add(row, doc_id);
+    for (const [table, rows] of extractedRows(extracted, { url, templateId, cooked, main }, site.extractors))
+      for (const row of rows) files.get(table)?.add(row, doc_id);
+    const document = documentRow(doc_id, page, main);
     const { signature, buckets } = minHashOf(texts.main_text);
     const normalized_canonical = document.canonical_url && normalizeUrl(document.canonical_url);
-    const has_same_content =
-      !!earlier_lines && hasSameContent(JSON.parse(earlier_lines), page.content.cooked, texts);
+    const has_same_content = !!earlier_lines && hasSameContent(JSON.parse(earlier_lines), cooked, texts);
     facts.add(Object.assign(document, { doc, shard, normalized_canonical, signature, has_same_content }));
     bands.addLines(`${doc}\t`, buckets);
-    links.addLines(`${doc}\t${site_number}\t${shard}\t${doc_id}\t${page.head.url}\t`, page.content.links);
+    links.addLines(`${doc}\t${site_number}\t${shard}\t${doc_id}\t${url}\t`, page.content.links);
     // Lets the files that are being written take their next step.
     if (doc % PAGES_BETWEEN_PAUSES === 0) await setImmediate();
   }

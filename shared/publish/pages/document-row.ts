@@ -1,13 +1,10 @@
-/** How a packed page becomes rows. A column or a table that is added here reaches the collection with no other change. */
 import { shortDigest } from '../../collection/digests.ts';
 import { warcColumnsOf } from '../../collection/warc-records.ts';
-import { extractedRows } from '../../page/extractors/extraction.ts';
-import { type FinishedPage, finishPage } from '../../page/main-text/main-text.ts';
+import type { FinishedPage } from '../../page/main-text/main-text.ts';
 import { textQuality } from '../../page/main-text/text-quality.ts';
 import { siteIdOf } from '../../schema/keys.ts';
 import type { TableRow } from '../../schema/tables.ts';
-import type { CookedTexts } from './page-change.ts';
-import type { PackedPage, SiteKnowledge } from './site-knowledge.ts';
+import type { PackedPage } from './site-knowledge.ts';
 
 /** The columns of `documents` that come from comparing and linking documents. */
 export const DERIVED_COLUMNS = [
@@ -18,29 +15,10 @@ export const DERIVED_COLUMNS = [
   'pagerank',
 ] as const;
 
-export type DocumentFacts = Omit<TableRow<'documents'>, (typeof DERIVED_COLUMNS)[number]>;
+type DocumentFacts = Omit<TableRow<'documents'>, (typeof DERIVED_COLUMNS)[number]>;
 
-export interface PageRows {
-  document: DocumentFacts;
-  /** Its row of `cooked`. */
-  texts: CookedTexts;
-  extracted: ReturnType<typeof extractedRows>;
-}
-
-export function rowsOfPage(
-  docId: string,
-  page: PackedPage,
-  { evidence, extractors }: SiteKnowledge,
-): PageRows {
-  const { head, content } = page;
-  const [{ url, templateId }, { cooked }] = [head, content];
-  const main = finishPage(cooked, { evidence, templateId });
-  const texts = { text: cooked.text, main_text: main.mainText, markdown: main.markdown };
-  const extracted = extractedRows(content.extracted, { url, templateId, cooked, main }, extractors);
-  return { document: documentRow(docId, page, main), texts, extracted };
-}
-
-function documentRow(
+/** A column that is added here and in `TABLES` reaches the collection with no other change. */
+export function documentRow(
   docId: string,
   { head, content }: PackedPage,
   { mainText, linkDensity }: FinishedPage,
