@@ -29,7 +29,7 @@ export class ListTrail {
 
   add(page: Page): void {
     if (!this.last || Buffer.compare(this.last.body, page.body) !== 0)
-      this.#pages = [...this.#pages.slice(-1), page];
+      this.#pages = [...this.#pages.slice(-2), page];
   }
 
   /** Of the last page, or with -2 of the one before. */
@@ -38,10 +38,15 @@ export class ListTrail {
     return page && new ListShape(await this.#session.parse(page), this.#items);
   }
 
-  /** Only a list's last page has fewer rows than the one before it. */
+  /** Where a list's pages are of one size, only its last has fewer rows. */
   async endsShort(): Promise<boolean> {
     const shape = await this.shape(-2);
-    return Boolean(this.last && shape && shape.rowsOn(await this.#session.parse(this.last)) < shape.rows);
+    if (!shape) return false;
+    const counts = await Promise.all(
+      this.#pages.map(async (page) => shape.rowsOn(await this.#session.parse(page))),
+    );
+    const last = counts.pop() ?? 0;
+    return last > 0 && last < shape.rows && counts.every((rows) => rows === shape.rows);
   }
 
   /** What shows that the list goes on past a URL that gave no rows. `linked` is that page's own next. */

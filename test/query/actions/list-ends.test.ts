@@ -82,6 +82,13 @@ describe.each([
     expect(await run({ rows: 9, instead: third(answer) })).toMatch(/after 2 pages: \S+page=3/);
   });
 
+  test('does not take a short page for the last where pages differ in size', async () => {
+    const sized = (rows, next) =>
+      framed(`<ul>${'<li>Row</li>'.repeat(rows)}</ul><a class="next" href="?page=${next}">Next</a>`);
+    const instead = (page) => [undefined, undefined, sized(5, 3), sized(2, 4)][page];
+    expect(await run({ rows: 9, instead })).toContain('page=4 answers 404');
+  });
+
   test('fails when the pages that had rows have gone empty too', async () => {
     let isDown = false;
     const instead = (page) => {
