@@ -19,6 +19,10 @@ export const POOL_V8_FLAGS = [
   '--max-old-space-size=0 --max-semi-space-size=0',
   // A large page outlives a collection, and V8 would then put every later page's nodes among the old objects.
   '--no-allocation-site-pretenuring',
+  // After a very large page V8 would let a heap grow to four times that page before it collects again.
+  '--heap-growing-percent=60',
+  // A DOM has six kinds of node, and past four V8 reads a node's fields the slow way.
+  '--max-valid-polymorphic-map-count=10',
 ].join(' ');
 
 const WAITING_PER_WORKER = 8;
