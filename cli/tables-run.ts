@@ -60,16 +60,27 @@ export async function runTables(dir: string, given: string[], flags: TablesFlags
       process.stdout,
     );
   } else {
-    const pieces = TABLE_FORMATS[format]({ columns, rows: counting((row) => row) });
+    const pieces: AsyncIterable<string | Uint8Array> = TABLE_FORMATS[format]({
+      columns,
+      rows: counting((row) => row),
+    });
     await (out === undefined
       ? writeText(pieces, process.stdout)
-      : writeWholeFile(out, pieces, /\.gz$/i.test(out)));
+      : writeWholeFile(out, format === 'csv' ? markedAsUtf8(pieces) : pieces, /\.gz$/i.test(out)));
   }
   console.error(`${counted(count, 'row')} of ${table.name}, in ${counted(columns.length, 'column')}.`);
   for (const { name, fields, filled } of examples.length > 0 ? table.columns : [])
     console.error(
       shown(`  ${name} is the field ${fields[0]}, which ${counted(filled, 'row')} of ${table.name} have`),
     );
+}
+
+/** Without a byte order mark, Excel garbles every € and £. */
+async function* markedAsUtf8(
+  pieces: AsyncIterable<string | Uint8Array>,
+): AsyncGenerator<string | Uint8Array> {
+  yield '\ufeff';
+  yield* pieces;
 }
 
 function formatOf({ format, out }: TablesFlags): Format {

@@ -98,9 +98,12 @@ function pickColumn(
   [name, value]: Example,
 ): { column: FoundColumn; likeness: number } | undefined {
   const matches = table.columns.flatMap((column) => {
-    const likeness = likenessOf(value, column.fields[0] ?? '', values.get(column.fields[0] ?? '') ?? []);
+    const held = values.get(column.fields[0] ?? '') ?? [];
     const [own, given] = [lettersOf(column.name.replace(/.*[.:](?!name$)/, '')), lettersOf(name)];
     const isNamed = own === given ? 0.15 : own.includes(given) || given.includes(own) ? 0.05 : 0;
+    // Only in a column of that name, since a title may have any number in it.
+    const likeness =
+      likenessOf(value, column.fields[0] ?? '', held) || (isNamed && isFirstNumber(value, held) ? 1 : 0);
     return likeness > 0
       ? { column, likeness, rank: likeness + isNamed + (0.8 * column.filled) / table.rows }
       : [];
@@ -120,8 +123,12 @@ function likenessOf(typed: string, name: string, values: string[]): number {
   if (unlabelled !== '' && values.some((value) => lettersOf(value) === unlabelled)) return 3.5;
   const amount = amountOf(wanted);
   if (amount !== undefined && values.some((value) => amountOf(value) === amount)) return 3;
-  // A number is never a part of a text: 5 is not the rating "4.5 out of 5".
   return /\p{L}{3}/u.test(wanted) ? 2.5 * Math.max(...values.map((value) => overlapOf(wanted, value))) : 0;
+}
+
+/** The rating "4.5 out of 5" is 4.5, and not 5. */
+function isFirstNumber(typed: string, values: string[]): boolean {
+  return /^\d[\d.,]*$/.test(typed.trim()) && values.some((value) => amountIn(value) === amountIn(typed));
 }
 
 /** The share of the longer text that the shorter is, in whole words. People copy too little, or the words around a value too. */

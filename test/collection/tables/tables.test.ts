@@ -33,7 +33,7 @@ function printed(stream = 'log') {
 async function exported(name, given, flags = {}) {
   printed('error');
   await runTables(out, given, { ...flags, out: join(folder, name) });
-  return readFileSync(join(folder, name), 'utf8').trimEnd().split('\n');
+  return readFileSync(join(folder, name), 'utf8').trim().split('\n');
 }
 
 test('the list names the products first, with their columns and a sample row', async () => {
@@ -101,6 +101,22 @@ test('the values that did not fit into a record are in its row, and an example m
   await runTables(long.out, ['page'], { out: join(folder, 'long.jsonl') });
   const [first] = readFileSync(join(folder, 'long.jsonl'), 'utf8').split('\n');
   expect(Object.keys(JSON.parse(first))).toHaveLength(72);
+});
+
+test('a bare number finds the rating that opens with it, and the CSV file is safe to open in a spreadsheet', async () => {
+  const names = ['=1+1', 'Größe 7', 'Oak'];
+  const page = (name, at) =>
+    `<meta charset=utf-8><title>${name}</title><h1>${name}</h1><dl><dt>Rating<dd>4.${at} out of 5 stars</dl>`;
+  const site = await servePages(Object.fromEntries(names.map((name, at) => [`/${at}`, page(name, at)])));
+  const rated = await crawl(names.map((_, at) => `${site.origin}/${at}`));
+  const flags = { like: `${site.origin}/1`, out: join(folder, 'rated.csv') };
+  printed('error');
+  await runTables(rated.out, ['name=Größe 7', 'rating=4.1'], flags);
+  const text = readFileSync(flags.out, 'utf8');
+  expect(text).toMatch(/^\ufeffurl,name,rating\n/);
+  expect(text).toContain(`${site.origin}/0,'=1+1,4.0 out of 5 stars`);
+  for (const example of ['rating=5', 'price=7'])
+    await expect(runTables(rated.out, [example], flags)).rejects.toThrow('No field');
 });
 
 test("an example from a listing's item gives all items", async () => {

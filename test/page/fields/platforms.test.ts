@@ -40,6 +40,20 @@ test('special, regular and lowest prices in the same elements keep to their colu
   );
 });
 
+test.each([
+  ['<span>£</span><span>#</span><sup>99</sup>', '£#.99'],
+  ['<sup>$</sup>1,2#<sup>05</sup>', '$1,2#.05'],
+  ['1.2#<sup>50</sup> €', '1.2#,50 €'],
+  ['#,<sup>50</sup> €', '#,50 €'],
+  ['$#.50<sup>12</sup>', '$#.50¹²'],
+])('raised cents are decimals, and a footnote is not: %s', (markup, written) => {
+  const filled = (text, { id }) => text.replace('#', 10 + id);
+  expectProducts(
+    titled((good) => `<div class=price>${filled(markup, good)}</div>`),
+    (good) => ({ price: filled(written, good) }),
+  );
+});
+
 test('an old price that only a stylesheet strikes through is told by its amount', () => {
   expectProducts(
     titled(

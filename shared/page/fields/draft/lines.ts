@@ -1,7 +1,15 @@
 /** Joins the text nodes of one line into pieces. */
 import { type Box, FLAG, type Piece } from './boxes.ts';
 import { KNOWN_NAMES } from './element-names.ts';
-import { endsSentence, isColon, isCurrency, isPrice, isPriceOrDate, wordCount } from './value-shapes.ts';
+import {
+  endsSentence,
+  isColon,
+  isCurrency,
+  isPrice,
+  isPriceOrDate,
+  withPlainCents,
+  wordCount,
+} from './value-shapes.ts';
 
 /** A text node with its white space folded, an image or a block of code. */
 export interface TextRun {
@@ -41,6 +49,7 @@ export function cutLine(runs: TextRun[], line: number, pieces: Piece[]): void {
     return;
   }
   const isName = isPartlyLinkedName(runs);
+  const start = pieces.length;
   let piece: Piece | undefined;
   let last: TextRun | undefined;
   for (let at = 0; at < runs.length; at++) {
@@ -60,6 +69,10 @@ export function cutLine(runs: TextRun[], line: number, pieces: Piece[]): void {
     }
     run.place = pieces.length - 1;
     last = run;
+  }
+  for (let at = start; at < pieces.length; at++) {
+    const joined = pieces[at] as Piece;
+    joined.text = withPlainCents(joined.text);
   }
 }
 

@@ -10,6 +10,7 @@ const PRICE = new RegExp(
 );
 const ONLY_CURRENCY = new RegExp(`^${CURRENCY}$`, 'u');
 const STARTS_PRICE = new RegExp(`^${ONE_PRICE}`, 'u');
+const RAISED_CENTS = /(?<![\d.,])(\d{1,3}(?:[.,' ]\d{3})+|\d+)([.,]?)([⁰¹²³⁴-⁹]{2})(?![⁰¹²³⁴-⁹])/g;
 const MONTH =
   '(?:jan|fe[bv]|fév|m[aä]r|a[pvb]r|ma[yi]|ju[nli]|a[ugo][gûo]|sep|o[ck]t|nov|d[eéi][cz]|ene)\\p{L}{0,7}\\.?';
 const DATE = new RegExp(
@@ -27,6 +28,16 @@ export function shapeOf(text: string): Shape {
 
 export function isPrice(text: string): boolean {
   return text.length <= 50 && /\d/.test(text) && PRICE.test(text);
+}
+
+/** `$19⁹⁹` as `$19.99`, which is what people type and what a spreadsheet reads. */
+export function withPlainCents(text: string): string {
+  if (text.length > 50 || !/[⁰¹²³⁴-⁹]/.test(text) || !isPrice(splitAtColon(text)?.[1] ?? text)) return text;
+  return text.replace(
+    RAISED_CENTS,
+    (_, whole: string, mark: string, cents: string) =>
+      whole + (mark || (whole.includes('.') ? ',' : '.')) + cents.normalize('NFKC'),
+  );
 }
 
 export function isPriceOrDate(text: string): boolean {
