@@ -262,14 +262,9 @@ export class PackWriter {
 
   async write(store: ObjectStore, prefix: string): Promise<Pack> {
     const [object, allTexts] = [new GrowingObject(`${prefix}pack`), new GrowingObject(prefix + TEXTS)];
-    const blocks = await Promise.all(
-      this.#blocks().map(async (pages) => {
-        const lines = Buffer.concat(pages.map(({ analysis }) => analysis));
-        return { pages, frame: framed(lines.length, await compressToKeep(lines)) };
-      }),
-    );
-    const documents = blocks.flatMap(({ pages, frame }): PackedDocument[] => {
-      const block = object.append(frame);
+    const documents = this.#blocks().flatMap((pages): PackedDocument[] => {
+      const lines = Buffer.concat(pages.map(({ analysis }) => analysis));
+      const block = object.append(framed(lines.length, compressToKeep(lines)));
       return pages.map(({ head, texts, analysis }, line) => ({
         ...head,
         content: { ...block, line, size: sizeOf(texts) + analysis.length },

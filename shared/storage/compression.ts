@@ -1,5 +1,4 @@
-import { promisify } from 'node:util';
-import { constants, zstdCompress, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
+import { constants, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
 import { messageOf } from '../errors.ts';
 
 /** Without the checksum, a changed bit may decompress to other text. */
@@ -10,11 +9,9 @@ export function compress(text: string | Uint8Array): Buffer {
   return zstdCompressSync(text, { params: PARAMETERS });
 }
 
-/** For those that stay after publishing. It works in another thread. */
-export function compressToKeep(bytes: Uint8Array): Promise<Buffer> {
-  return promisify(zstdCompress)(bytes, {
-    params: { ...PARAMETERS, [constants.ZSTD_c_compressionLevel]: 3 },
-  });
+/** For those that stay after publishing. */
+export function compressToKeep(bytes: Uint8Array): Buffer {
+  return zstdCompressSync(bytes, { params: { ...PARAMETERS, [constants.ZSTD_c_compressionLevel]: 3 } });
 }
 
 export function decompress(bytes: Uint8Array, size = 1 << 16): Buffer {
