@@ -1,4 +1,4 @@
-import { constants, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
+import { compress, decompress } from '../../storage/compression.ts';
 import type { Exchange } from '../../web/http/exchange.ts';
 import { decodeRecord, exchangeOf } from '../../web/warc/warc.ts';
 
@@ -44,13 +44,11 @@ interface PackedHead extends Omit<Exchange, 'request' | 'head' | 'body'> {
   headLength: number;
 }
 
-const FASTEST = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
-
 /** For the work store: a Zstandard frame with a line of JSON, and then the request, the head and the body. */
 export function packCapture({ exchange: { request, head, body, ...rest }, fields }: Capture): Uint8Array {
   const packed: PackedHead = { ...rest, fields, requestLength: request.length, headLength: head.length };
   const line = Buffer.from(`${JSON.stringify(packed)}\n`);
-  return zstdCompressSync(Buffer.concat([line, request, head, body]), FASTEST);
+  return compress(Buffer.concat([line, request, head, body]));
 }
 
 const ZSTD_MAGIC = 0x28b52ffd;
@@ -58,7 +56,7 @@ const ZSTD_MAGIC = 0x28b52ffd;
 export function unpackCapture(packed: Uint8Array): Capture {
   const start = new DataView(packed.buffer, packed.byteOffset).getUint32(0);
   if (start !== ZSTD_MAGIC) return unpackVersion1(packed, 4 + start);
-  const bytes = zstdDecompressSync(packed);
+  const bytes = decompress(packed, packed.length);
   const requestAt = bytes.indexOf('\n') + 1;
   const { fields, requestLength, headLength, ...rest }: PackedHead = JSON.parse(
     bytes.toString('utf8', 0, requestAt),
