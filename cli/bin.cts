@@ -7,7 +7,9 @@ if (Number.parseInt(process.versions.node, 10) < 24) {
 // A crawl takes 300 MB less with these, which can only be set as a process starts. glibc otherwise keeps the space of
 // every large buffer in the heap of each thread, and V8 gives the main thread 128 MB for new objects.
 const crawls = ['crawl', 'build', 'discover'].indexOf(process.argv[2] || '') >= 0;
-if (crawls && process.platform === 'linux' && !process.channel && !process.env.MALLOC_MMAP_THRESHOLD_) {
+// Starting again closes inherited descriptors, such as the one that a shell names for `<(command)`.
+const hasDescriptors = process.channel || /\/fd\/\d/.test(process.argv.join(' '));
+if (crawls && process.platform === 'linux' && !hasDescriptors && !process.env.MALLOC_MMAP_THRESHOLD_) {
   process.env.MALLOC_MMAP_THRESHOLD_ = String(512 << 10);
   process.env.MALLOC_ARENA_MAX = String(Math.max(2, require('node:os').availableParallelism()));
   const command = [process.execPath, '--max-semi-space-size=16'].concat(
