@@ -12,7 +12,7 @@ export interface SkimmedMarkup {
 
 /** Each part can end at the end of the input, so a match never goes back over what it has read. */
 const TOKEN =
-  /<!--(?:-?>|[\s\S]*?(?:--!?>|$))|<[!?][^>]*|<(\/?[a-z][^\s/>]*)(?:[^>=]+|=\s*(?:"[^"]*"?|'[^']*'?)?)*>?/gi;
+  /<!--(?:-?>|[\s\S]*?(?:--!?>|$))|<(?:[!?]|\/(?![a-z]))[^>]*|<(\/?[a-z][^\s/>]*)(?:[^>=]+|=\s*(?:"[^"]*"?|'[^']*'?)?)*>?/gi;
 
 const END_OF_RAW_TEXT = new Map<string, RegExp>([
   ...['script', 'style', 'title', 'textarea', 'xmp', 'iframe', 'noembed', 'noframes'].map(
@@ -37,13 +37,15 @@ export function skimMarkup(html: string): SkimmedMarkup {
     const contentStart = start + tag.length;
     skimmed.tags++;
     skimmed.characters += html.slice(read, start).trim().length;
-    read = endOfRawText(html, name, contentStart);
+    // Drawing programs write `<title/>`, which outside a drawing would not be closed.
+    read = isInDrawing && tag.endsWith('/>') ? contentStart : endOfRawText(html, name, contentStart);
     TOKEN.lastIndex = read;
 
     if (name === 'svg' || name === '/svg') isInDrawing = name === 'svg' && !tag.endsWith('/>');
     else if (isInDrawing && SHAPES.has(name)) cut(start, endOfEmptyElement(html, name, tag, start) ?? start);
     else if (name === 'script' && isPlainScript(tag, html.slice(contentStart, read))) cut(contentStart, read);
-    else skimmed.head += headMarkup(name, tag, html.slice(contentStart, read));
+    else if (!(isInDrawing && name === 'title'))
+      skimmed.head += headMarkup(name, tag, html.slice(contentStart, read));
   }
   cut(html.length, html.length);
   return skimmed;

@@ -17,6 +17,7 @@ test.each([
   '<svg><script/></svg>shown<script></script>',
   '<script><!-- <script> </script> hidden --></script>shown',
   '<svg><path d=a/><style>p{display:none}</style></path></svg><line />shown',
+  '</<script>shown<script></script>',
   '<plaintext><script>shown</script>',
 ])('%s stays as it is', (html) => {
   expect(skimMarkup(html).html).toBe(html);
@@ -28,6 +29,15 @@ test('the head has what names the page and its stylesheets, and only text is cou
     `${head}<style>p{}</style><!-- <link href=c> --><script>code</script> <p>four</p>`,
   );
   expect(skimmed).toMatchObject({ head, characters: 4 });
+});
+
+test("a drawing's empty title hides nothing that follows it", () => {
+  const link = '<link rel=stylesheet href=a.css>';
+  expect(skimMarkup(`<svg><title/></svg>${link}<p>four<script>code</script>`)).toMatchObject({
+    html: `<svg><title/></svg>${link}<p>four<script></script>`,
+    head: link,
+    characters: 4,
+  });
 });
 
 test.each(['<a b="', '<a b=c ', '<!--', '<svg><path ', '<', '<title>'])(
