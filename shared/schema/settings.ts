@@ -80,7 +80,8 @@ export const networkSettings = z.strictObject({
     ),
   delay: count(0, 3_600_000).default(1000).meta({
     unit: 'ms',
-    description: "Pause between requests to a host; 0 leaves only the server's own wishes",
+    description:
+      "Pause between requests to a host, an eighth of it for stylesheets; 0 leaves only the server's own wishes",
   }),
   contact: z
     .string()
