@@ -33,13 +33,13 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^state-\d/.test(name)))('%
     };
   }
 
-  test('the half-finished discovery resumes where it was, and finds both forms', async () => {
+  test('the half-finished discovery resumes where it was, finds both forms, and can be reopened', async () => {
     const out = copyOf('discovery');
     renameSync(join(out, 'state'), join(out, '.sitefold'));
     const settings = { discovery: { topic: 'knot rope', harvest: true } };
     if (name === 'state-1')
       await expect(discoverFixtureSites({ out, settings })).rejects.toThrow('cannot be harvested');
-    const { requests } = await discoverFixtureSites({ out });
+    const { requests, manifest } = await discoverFixtureSites({ out });
 
     expect(requests).toContain('/search.html');
     expect(requests).not.toContain('/');
@@ -47,6 +47,14 @@ describe.each(readdirSync(FIXTURES).filter((name) => /^state-\d/.test(name)))('%
       { action: 'http://knots.localhost/results' },
       { action: 'http://ropes.localhost/ropes' },
     ]);
+
+    // The texts of the packs that were just written are swept by now, and those of the stored ones are not.
+    const texts =
+      'SELECT * FROM normalized JOIN tokenized USING (doc_id) JOIN cooked USING (doc_id) ORDER BY doc_id';
+    const before = await query(out, texts);
+    const { manifest: reopened } = await discoverFixtureSites({ out, settings: { exclude: ['nothing'] } });
+    expect(reopened.endedAt).not.toBe(manifest.endedAt);
+    expect(await query(out, texts)).toEqual(before);
   });
 
   test('the crawl that was left in the middle of a stage of publishing finishes', async () => {

@@ -18,12 +18,19 @@ test('a second publish takes swept texts from the collection, and gives the rows
     { url: 'http://odd.jp/folded/index.html', html: 'Not found' },
     page('http://odd.jp/retracted'),
     { url: 'http://odd.jp/retracted', outcome: 'blocked' },
+    page('http://odd.jp/grown'),
+    { url: 'http://odd.jp/grown', outcome: 'login_lost' },
+    page('http://odd.jp/back'),
+    { url: 'http://odd.jp/back', outcome: 'login_lost' },
   ];
   const all = [
     ...first,
     ...web().slice(0, 20),
     { url: 'http://odd.jp/folded/', outcome: 'soft_404' },
     { url: 'http://odd.jp/retracted', outcome: 'timeout' },
+    { url: 'http://odd.jp/grown', outcome: 'too_large' },
+    { url: 'http://odd.jp/back', outcome: 'login_lost' },
+    { url: 'http://odd.jp/back', html: 'A' },
     { ...page('http://big.jp/copy'), url: 'http://big.jp/p30' },
   ];
   const [twice, once] = [tempFolder(), tempFolder()];
@@ -31,12 +38,13 @@ test('a second publish takes swept texts from the collection, and gives the rows
   await publish(twice, first, options);
   const swept = ({ texts }, index) => index === 0 && rmSync(join(twice, '.work', texts));
   await publish(twice, all, { ...options, afterPack: swept });
-  await publish(once, all);
+  await publish(once, all, { perPack: first.length });
 
   expect(await contentsOf(twice)).toEqual(await contentsOf(once));
   const odd = `SELECT url, hex(html) FROM documents JOIN normalized USING (doc_id) WHERE url LIKE '%odd%' ORDER BY 1`;
   expect(await query(twice, odd)).toEqual([
     ['http://odd.jp/', Buffer.from(ODD).toString('hex').toUpperCase()],
+    ['http://odd.jp/back', '41'],
     ['http://odd.jp/empty', ''],
   ]);
 });

@@ -38,7 +38,14 @@ export const PACKED: Record<`packed_${keyof PackRows}`, Columns> = {
     // The `PackedDocument`, as JSON.
     head: 'string',
   }),
-  packed_fetches: columnsOf({ ...FETCH, outcome: 'string', detail: 'string', target_url: 'string' }),
+  packed_fetches: columnsOf({
+    ...FETCH,
+    outcome: 'string',
+    detail: 'string',
+    target_url: 'string',
+    // Whether its pack has a document of that URL.
+    has_document: 'boolean',
+  }),
   packed_stylesheets: columnsOf(RECORD),
   packed_templates: columnsOf({
     ...RECORD,
@@ -56,8 +63,16 @@ export async function readPacks(output: JobOutput, [batch, packs]: [number, Pack
   const read = (pack: Pack): Promise<PackRows> => readPackRows(output.task.work, pack);
   for await (const rows of pMapIterable(packs, read, { concurrency: 16 })) {
     for (const document of rows.documents) add('packed_documents', document.url, documentRow(document));
+    const documents = new Set(rows.documents.map(({ url }) => url));
     for (const { url, outcome, status, detail, target, at } of rows.fetches)
-      add('packed_fetches', url, { outcome, status, detail, target_url: target, fetched_at: Math.round(at) });
+      add('packed_fetches', url, {
+        outcome,
+        status,
+        detail,
+        target_url: target,
+        fetched_at: Math.round(at),
+        has_document: documents.has(url),
+      });
     for (const { url, warc } of rows.stylesheets) add('packed_stylesheets', url, warcColumnsOf(warc));
     for (const { id, site, founderUrl, inherited, warc } of rows.templates)
       add('packed_templates', site, {

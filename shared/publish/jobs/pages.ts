@@ -67,7 +67,8 @@ export async function writePages(output: JobOutput, shard: Relation): Promise<vo
   const pages = await output.database.rows<Page>({ select: 'FROM shard ORDER BY doc', inputs: { shard } });
   for (const page of pages) {
     page.head = JSON.parse(String(page.head));
-    if (page.restored) page.head.texts = JSON.parse(page.restored);
+    // A pack of version 1 has no separate texts, and so still has them.
+    if (page.restored && page.head.texts) page.head.texts = JSON.parse(page.restored);
   }
   const [normalized, tokenized] = await copyTexts(output, pages);
   const addCopies = (): void => {

@@ -13,6 +13,7 @@ const RETRACTIONS: Outcome[] = [
   'login_lost',
 ];
 
+/** A response that is refused may be `too_large` too. */
 const DOCUMENT_OUTCOMES: Outcome[] = ['ok', 'truncated', 'too_large'];
 
 /**
@@ -29,7 +30,8 @@ export const DECIDE_URLS = {
     FROM packed_documents
     WHERE entry IN (SELECT max(entry) FROM packed_documents GROUP BY url)
       AND url NOT IN (
-        SELECT url FROM packed_fetches WHERE outcome IN ${sqlList([...DOCUMENT_OUTCOMES, ...RETRACTIONS])}
+        SELECT url FROM packed_fetches
+        WHERE outcome IN ${sqlList(RETRACTIONS)} OR (has_document AND outcome IN ${sqlList(DOCUMENT_OUTCOMES)})
         GROUP BY url HAVING max_by(outcome, entry) IN ${sqlList(RETRACTIONS)}
       )`,
 
