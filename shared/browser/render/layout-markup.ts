@@ -21,6 +21,8 @@ const END_OF_RAW_TEXT = new Map<string, RegExp>([
   ['plaintext', /$/g],
 ]);
 
+const FOREIGN = new Set(['svg', '/svg', 'math', '/math']);
+
 /** A drawing's size comes from its `<svg>` alone. */
 const SHAPES = new Set(['path', 'circle', 'ellipse', 'rect', 'line', 'polygon', 'polyline', 'use', 'stop']);
 
@@ -41,9 +43,10 @@ export function skimMarkup(html: string): SkimmedMarkup {
     read = isInDrawing && tag.endsWith('/>') ? contentStart : endOfRawText(html, name, contentStart);
     TOKEN.lastIndex = read;
 
-    if (name === 'svg' || name === '/svg') isInDrawing = name === 'svg' && !tag.endsWith('/>');
+    if (FOREIGN.has(name)) isInDrawing = name[0] !== '/' && !tag.endsWith('/>');
     else if (isInDrawing && SHAPES.has(name)) cut(start, endOfEmptyElement(html, name, tag, start) ?? start);
-    else if (name === 'script' && isPlainScript(tag, html.slice(contentStart, read))) cut(contentStart, read);
+    else if (name === 'script' && isPlainScript(tag, html.slice(contentStart, read), isInDrawing))
+      cut(contentStart, read);
     else if (!(isInDrawing && name === 'title'))
       skimmed.head += headMarkup(name, tag, html.slice(contentStart, read));
   }
@@ -64,9 +67,13 @@ function endOfEmptyElement(html: string, name: string, tag: string, start: numbe
   return html.startsWith(`</${name}>`, end) ? end + name.length + 3 : undefined;
 }
 
-/** In a drawing `<script/>` has no content, and after `<!-- <script>` the next `</script>` ends nothing. */
-function isPlainScript(tag: string, code: string): boolean {
-  return !tag.endsWith('/>') && !(code.includes('<!--') && /<script/i.test(code));
+/** In a drawing or a formula a script may end with no end tag. After `<!-- <script>` the next `</script>` ends nothing. */
+function isPlainScript(tag: string, code: string, isInDrawing: boolean): boolean {
+  return (
+    !tag.endsWith('/>') &&
+    !(isInDrawing && code.includes('<')) &&
+    !(code.includes('<!--') && /<script/i.test(code))
+  );
 }
 
 function headMarkup(name: string, tag: string, content: string): string {

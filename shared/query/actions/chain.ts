@@ -147,7 +147,7 @@ async function produce(action: Exporting, session: Session, signal: AbortSignal)
 }
 
 async function runLoop(
-  { actions, limit = LOOP_LIMIT }: ActionOf<'loop'>,
+  { actions, limit }: ActionOf<'loop'>,
   following: readonly Action[],
   session: Session,
 ): Promise<void> {
@@ -155,11 +155,12 @@ async function runLoop(
   const watch = new LoopWatch(session, actions, following);
   try {
     await watch.look();
-    for (let round = 0; round < limit; round++) {
+    for (let round = 0; round < (limit ?? LOOP_LIMIT); round++) {
       await runAll(actions, session);
       await watch.look();
       if (tab) tab.isPatient = false;
     }
+    if (limit === undefined) session.gaps.push(`a loop stopped at ${LOOP_LIMIT} rounds; see limit`);
   } catch (error) {
     await watch.end(await explained(error, session));
   } finally {

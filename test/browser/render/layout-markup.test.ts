@@ -15,6 +15,8 @@ test.each([
   '<!-- <script> -->shown<script></script>',
   '<style>/* <script> */</style>shown<script></script>',
   '<svg><script/></svg>shown<script></script>',
+  '<svg><script href=a></svg>shown<script></script>',
+  '<math><script></math>shown',
   '<script><!-- <script> </script> hidden --></script>shown',
   '<svg><path d=a/><style>p{display:none}</style></path></svg><line />shown',
   '</<script>shown<script></script>',

@@ -267,12 +267,12 @@ describe('errors', () => {
   });
 });
 
-test('loop ends quietly at the first error and keeps its pages, or at its limit of 500', async () => {
+test('loop ends quietly at the first error or at a stated limit, and fails at the default one', async () => {
   let count = 0;
   const { origin } = await site({ '/': () => `<p class="${++count === 3 ? 'end' : 'more'}">${count}` });
   expect(await textsOf(loop([wget(origin), assert('p.more')]))).toEqual(['1', '2', '3']);
   expect(await textsOf(loop(wget(origin), { limit: 2 }))).toEqual(['4', '5']);
-  expect(await textsOf(loop(wget(origin)))).toHaveLength(500);
+  await expect(textsOf(loop(wget(origin)))).rejects.toThrow('a loop stopped at 500 rounds');
 });
 
 test('if chooses by the current page and the row', async () => {
