@@ -50,7 +50,7 @@ test('a first page is rendered once, without its scripts', async () => {
 });
 
 test.each([
-  ['stylesheets', '<svg><title/></svg><link rel=stylesheet href=/a.css>'],
+  ['stylesheets', '<svg><title></svg><link rel=stylesheet href=/a.css>'],
   ['tree', "<div><template SHADOWROOTMODE='open'>Shown</template></div>"],
 ])('a first page is rendered again when skimming got its %s wrong', async (host, markup) => {
   const { outcome, rendered } = await workFor(host, `${ARTICLE}${markup}`);
