@@ -62,12 +62,12 @@ const CASES: [path: string, serve: RequestListener, outcome: RegExp][] = [
   [
     '/spin',
     page('Spin', '<div id="root"></div><script>for (;;) root.innerHTML = "";</script>'),
-    /^ok: .*scripts failed/,
+    /^scripts_failed: the page took over/,
   ],
   [
     '/killed',
     page('Killed', '<div id="app"></div><script src="/kill.js"></script>'),
-    /^ok: .*scripts failed: the browser exited/,
+    /^scripts_failed: the browser exited/,
   ],
   [
     '/last',

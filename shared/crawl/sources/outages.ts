@@ -20,6 +20,8 @@ interface HostHealth {
   rateLimited?: number;
   /** Every request gets this, until the crawl is reopened. */
   givenUp?: Refusal;
+  /** The crawl's generation when the host was last asked. */
+  generation?: number;
 }
 
 export interface OutageOptions {
@@ -28,6 +30,8 @@ export interface OutageOptions {
   memory: KeyedMemory;
   clock: Clock;
   fetchTimeout: number;
+  /** Rises each time that the crawl is reopened. */
+  generation: number;
   /** Some block pages come with status 503, and no wait ends those. */
   isBlockPage(exchange: Exchange): Promise<boolean>;
 }
@@ -41,6 +45,8 @@ const MOST_OUTAGES_PER_URL = 3;
 const MOST_RATE_LIMITED = 10;
 /** Where some URLs hang, a first try gets this share of the time limit, or this many times what the witness took. */
 const SHORT_TRY = { share: 1 / 6, times: 4 };
+
+const FORGIVEN: HostHealth = { givenUp: undefined, rateLimited: undefined };
 
 const workKey = keysOf<FetchProgress>('lending');
 const healthKey = keysOf<HostHealth>('health');
@@ -115,7 +121,7 @@ export class OutageWatch {
   /** Gives a site that has failed a new start. */
   async forgive(site: string): Promise<void> {
     await this.#options.client.forgetRobotsFailure(site);
-    Object.assign(await this.#healthOf(site), { givenUp: undefined, rateLimited: undefined });
+    Object.assign(await this.#healthOf(site), FORGIVEN);
   }
 
   /** Counts a failure, and says whether it is the first, which the host may be to blame for. */
@@ -169,9 +175,11 @@ export class OutageWatch {
   }
 
   #healthOf(site: string): Promise<HostHealth> {
-    const { memory } = this.#options;
+    const { memory, generation } = this.#options;
     return this.#work.once(healthKey(site), async () => {
       const health = (await memory.get(healthKey(site))) ?? {};
+      // A host that was given up over its sitemap has no failed URL for whose sake it would be forgiven.
+      if (health.generation !== generation) Object.assign(health, FORGIVEN, { generation });
       memory.set(healthKey(site), health);
       return health;
     });

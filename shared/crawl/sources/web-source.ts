@@ -56,6 +56,7 @@ export class WebSource implements ResponseSource {
       clock,
       send,
       fetchTimeout,
+      generation: task.plan.generation,
       client: this.#client,
       memory: table,
       isBlockPage: async (exchange) => (await readFacts(task, exchange))?.blocked ?? false,

@@ -57,6 +57,23 @@ test('a host that stays down is given up after ten minutes while others go on, a
   expect(await crawl.run(seeds)).toMatchObject({ reopened: false, requests: [] });
 });
 
+test('a host that was given up over its sitemap alone is asked again in the next run', async () => {
+  let isDown = false;
+  let hasFailed = false;
+  const crawl = simulatedCrawl((url) => {
+    if (url === 'http://quiet.test/sitemap.xml' && !hasFailed) isDown = hasFailed = true;
+    if (url.includes('quiet') && isDown) return 502;
+    if (url === 'http://late.test/') return page('late', ['http://quiet.test/1']);
+    return /\/1?$/.test(url) ? page(url) : undefined;
+  });
+  const first = await crawl.run(['http://quiet.test/'], { sitemaps: 'guess' });
+  expect(endOf(first)).toBeGreaterThan(600);
+
+  isDown = false;
+  const second = await crawl.run(['http://quiet.test/', 'http://late.test/'], { sitemaps: 'guess' });
+  expect(second.outcomes['http://quiet.test/1']).toBe('ok');
+});
+
 test('URLs that hang are put behind the healthy ones, and get one whole try there', async () => {
   const slow = numbered(12, (number) => `/slow-${number}`);
   const run = await simulatedCrawl((url) => {
