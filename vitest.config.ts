@@ -1,12 +1,14 @@
 import { defineConfig } from 'vitest/config';
 
 const STACK = 'test/hosts/aws/stack.test.ts';
-/** These start, signal and kill the command line as a process, over and over. */
+/** These drive the entry points from outside: the command line, the library and the viewer. */
 const COMMANDS = [
-  'test/cli/viewer/serve.test.ts',
+  'test/cli/viewer/**/*.test.ts',
+  'test/collection/commands.test.ts',
   'test/crawl/reproducibility.test.ts',
   'test/discovery/commands.test.ts',
   'test/faults/{folders,memory}.test.ts',
+  'test/library.test.ts',
   'test/publish/second-publish.test.ts',
   'test/query/command.test.ts',
 ];

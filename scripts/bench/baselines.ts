@@ -10,7 +10,12 @@ async function readerOf(library: string | undefined): Promise<(html: string) => 
   ]);
   return (html) => {
     const { document } = parseHTML(html);
-    return document.documentElement && new Readability(document).parse();
+    try {
+      return document.documentElement && new Readability(document).parse();
+    } catch {
+      // It fails on a few pages, after most of its work.
+      return undefined;
+    }
   };
 }
 
