@@ -6,7 +6,7 @@ import type { PublishTask, PublishTaskResult } from '../../shared/publish/publis
 import { MANIFEST_KEY, type Manifest } from '../../shared/schema/manifest.ts';
 import {
   decodeBlock,
-  decodeContent,
+  decodeTexts,
   type PackRows,
   readPackRows,
   type StoredContent,
@@ -85,7 +85,7 @@ async function describeCrawl({ crawled, work, collection }: PublishTask): Promis
     const analysis = decodeBlock(await work.get(content.key, content))[content.line ?? 0] as Buffer;
     const { links }: StoredContent = JSON.parse(String(analysis));
     const text = await work.get(texts?.key ?? '', texts).then(
-      (bytes) => String(decodeContent(analysis, bytes).analysis.text),
+      (bytes) => String(decodeTexts(bytes)[2]),
       (error) =>
         error instanceof MissingObjectError ? publishedText(collection, url) : Promise.reject(error),
     );

@@ -8,13 +8,13 @@
 import { join, resolve } from 'node:path';
 import { type Publish, runPublishSteps } from '../../harness/publish-steps.ts';
 import { loadContents } from '../../shared/publish/jobs/pack-contents.ts';
+import { Spool } from '../../shared/publish/jobs/spool.ts';
 import { readManifest } from '../../shared/schema/manifest.ts';
 import {
   encodeContent,
   type Pack,
   type PackedDocument,
   PackWriter,
-  parseAnalysis,
   readPackRows,
 } from '../../shared/schema/pack.ts';
 import { settingsSchema } from '../../shared/schema/settings.ts';
@@ -33,10 +33,11 @@ const work = new FileObjects(join(scratch.path, 'work'));
 /** Gives every statement rows to work on: copies, index pages, chains of redirects, errors, traps and templates. */
 async function writeOddities(documents: PackedDocument[]): Promise<Pack> {
   const pack = new PackWriter();
-  const decode = await loadContents(work, documents);
+  using spool = new Spool(join(scratch.path, 'spool'));
+  const decode = await loadContents(work, documents, spool);
   for (const [at, head] of documents.slice(0, 300).entries()) {
     const { url, warc } = head;
-    const page = parseAnalysis(decode(head).analysis);
+    const page = decode(head).analysis();
     const canonicalUrl = at % 5 ? `https://copies.example/${at}.PDF?a=b/c` : url;
     const metadata = { ...page.metadata, canonicalUrl, embeds: ['video/mp4', 'video/mp4'] };
     const bytes = encodeContent({ ...page, metadata, html: '', tokens: [], links: [] });

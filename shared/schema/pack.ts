@@ -39,13 +39,6 @@ export interface PageContent {
 /** The bulk of a page, as strings or in UTF-8: its markup, its tokens joined by spaces, and its cooked text. */
 export type Texts = [html: string | Buffer, tokens: string | Buffer, text: string | Buffer];
 
-export interface DecodedContent {
-  html: string | Buffer;
-  tokens: string | Buffer;
-  /** For `parseAnalysis`. */
-  analysis: { json: Buffer; text?: Buffer };
-}
-
 export interface StoredContent extends Omit<PageContent, 'html' | 'tokens' | 'links'> {
   /** Distinct lines of URL, type, nofollow (0 or 1) and anchor text, with tabs between. */
   links: string[];
@@ -191,19 +184,21 @@ export function decodeBlock(bytes: Uint8Array): Buffer[] {
   return lines;
 }
 
-/** From a document's line of its block and its texts or, in a pack of version 1, from its frame alone. */
-export function decodeContent(stored: Buffer, texts?: Uint8Array): DecodedContent {
-  if (!texts) {
-    const [html = '', tokens = '', json = ''] = unframed(stored).toString().split('\n');
-    return { html: JSON.parse(html), tokens: JSON.parse(tokens), analysis: { json: Buffer.from(json) } };
-  }
-  const [html, tokens, text] = partsOf(unframed(texts)) as [Buffer, Buffer, Buffer];
-  // A copy, since a slice would hold on to the markup.
-  return { html, tokens, analysis: { json: stored, text: Buffer.from(text) } };
+export function decodeTexts(bytes: Uint8Array): [html: Buffer, tokens: Buffer, text: Buffer] {
+  return partsOf(unframed(bytes)) as [Buffer, Buffer, Buffer];
+}
+
+/** In a pack of version 1 a page is one frame, and its analysis holds its text. */
+export function decodeFrame(bytes: Uint8Array): [html: string, tokens: string, analysis: Buffer] {
+  const frame = unframed(bytes);
+  const first = frame.indexOf(LINE_FEED);
+  const second = frame.indexOf(LINE_FEED, first + 1);
+  const stringAt = (start: number, end: number): string => JSON.parse(frame.toString('utf8', start, end));
+  return [stringAt(0, first), stringAt(first, second), frame.subarray(second + 1)];
 }
 
 /** A pack of version 1 has areas and forms in place of `extracted`. */
-export function parseAnalysis({ json, text }: DecodedContent['analysis']): StoredContent {
+export function parseAnalysis(json: Buffer, text?: Buffer): StoredContent {
   const content: StoredContent & { areas?: Area[]; forms?: Form[] } = JSON.parse(json.toString());
   if (text) content.cooked.text = text.toString();
   content.extracted ??= {

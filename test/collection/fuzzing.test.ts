@@ -1,12 +1,13 @@
+import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadContents } from '../../shared/publish/jobs/pack-contents.ts';
+import { Spool } from '../../shared/publish/jobs/spool.ts';
 import {
-  decodeContent,
+  decodeTexts,
   encodeContent,
   encodeTexts,
   PackWriter,
-  parseAnalysis,
   readPackRows,
 } from '../../shared/schema/pack.ts';
 import { FileObjects } from '../../shared/storage/local/file-objects.ts';
@@ -30,6 +31,7 @@ const page = fc.record({
 
 test('any choice of documents comes back from its packs as it was written', async () => {
   const store = new FileObjects(tempFolder());
+  using spool = new Spool(join(tempFolder(), 'spool'));
   const packs = fc.array(fc.array(fc.tuple(page, fc.boolean()), { maxLength: 4 }), { maxLength: 2 });
   const property = fc.asyncProperty(packs, async (packs) => {
     const wanted = [];
@@ -42,10 +44,10 @@ test('any choice of documents comes back from its packs as it was written', asyn
       for (const at of documents)
         if (pages[at.sequence][1]) wanted.push({ at, written: pages[at.sequence][0] });
     }
-    const decode = await loadContents(store, wanted.map(({ at }) => at).reverse());
+    const decode = await loadContents(store, wanted.map(({ at }) => at).reverse(), spool);
     for (const { at, written } of wanted) {
       const { html, tokens, analysis } = decode(at);
-      const { metadata, links, cooked } = parseAnalysis(analysis);
+      const { metadata, links, cooked } = analysis();
       expect([String(html), String(tokens), cooked.text, metadata]).toEqual([
         written.html.toWellFormed(),
         written.tokens.join(' ').toWellFormed(),
@@ -62,17 +64,16 @@ test('any choice of documents comes back from its packs as it was written', asyn
 
 test('a damaged or cut content is an error, and never another text', async () => {
   const sound = encodeTexts(['<p>The tide rises, the tide falls.', 'The tide', 'The tide rises']);
-  const decode = (texts) => decodeContent(Buffer.from('{}'), texts);
   const property = fc.property(fc.nat(sound.length - 1), fc.nat(8), (at, bit) => {
     const bytes = Buffer.from(bit === 8 ? sound.subarray(0, at) : sound);
     if (bit < 8) bytes[at] ^= 1 << bit;
-    let content = decode(sound);
+    let content = decodeTexts(sound);
     try {
-      content = decode(bytes);
+      content = decodeTexts(bytes);
     } catch (error) {
       expect(error.message).toMatch(/is damaged/);
     }
-    expect(content).toEqual(decode(sound));
+    expect(content).toEqual(decodeTexts(sound));
   });
   await fc.assert(property, fuzzing);
 });

@@ -21,6 +21,7 @@ import { readPassages } from '../../page/main-text/passages.ts';
 import { extractLinks } from '../../page/metadata/links.ts';
 import { readMetadata } from '../../page/metadata/metadata.ts';
 import { encodeContent, type PageContent } from '../../schema/pack.ts';
+import { collectIfGrown } from '../../storage/heap.ts';
 import { layOutPage } from '../../templates/page-layout.ts';
 import { skeletonHash } from '../../templates/path-set.ts';
 import { awaitsScripts, needsScripts } from '../../templates/script-need.ts';
@@ -56,6 +57,8 @@ export async function analysePage(
     const outcome =
       error instanceof PageLimitError || error instanceof RangeError ? 'too_complex' : 'unreadable';
     return { kind: 'refused', outcome, detail: messageOf(error) };
+  } finally {
+    collectIfGrown();
   }
 }
 

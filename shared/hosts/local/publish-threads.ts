@@ -2,8 +2,8 @@ import { extname } from 'node:path';
 import { Piscina } from 'piscina';
 import { readCrawl } from '../../crawl/protocol/crawl-state.ts';
 import type { TaskMessage } from '../../crawl/protocol/leased-task.ts';
+import { freeHeap } from '../../storage/heap.ts';
 import type { FolderPlatform } from './folder-platform.ts';
-import { freeHeap } from './free-heap.ts';
 import type { FolderTask } from './publish-worker.ts';
 
 /** Each may need several hundred megabytes. */

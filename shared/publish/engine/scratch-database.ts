@@ -18,6 +18,9 @@ const RESOURCES = {
     SET GLOBAL partitioned_write_flush_threshold = 65536`,
 };
 
+/** Otherwise the allocator keeps what a statement has freed, about 100 MB for each database. */
+const ALLOCATOR = { allocator_background_threads: 'true', allocator_flush_threshold: '4MB' };
+
 /** Dictionaries would double the time to write files that are read once or twice. */
 const WORK_FILES = 'FORMAT parquet, COMPRESSION snappy, DICTIONARY_SIZE_LIMIT 0';
 /** A row group of each open file is held in memory. */
@@ -176,7 +179,11 @@ function copyTo(path: string, options: string): Use<number> {
 }
 
 async function openScratch(folder: string): Promise<DuckDBInstance> {
-  const database = await openDatabase(folder, { threads: '1', enable_external_file_cache: 'false' });
+  const database = await openDatabase(folder, {
+    threads: '1',
+    enable_external_file_cache: 'false',
+    ...ALLOCATOR,
+  });
   const connection = await database.connect();
   await connection.run(TRINO_DIALECT).finally(() => connection.closeSync());
   return database;

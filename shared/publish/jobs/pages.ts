@@ -2,7 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { extractedRows } from '../../page/extractors/extraction.ts';
 import { finishPage } from '../../page/main-text/main-text.ts';
-import { type DecodedContent, type PackedDocument, parseAnalysis } from '../../schema/pack.ts';
+import type { PackedDocument } from '../../schema/pack.ts';
 import { extractedTables, TABLES } from '../../schema/tables.ts';
 import { normalizeUrl } from '../../web/urls.ts';
 import { columnsOf, type Relation } from '../engine/relation.ts';
@@ -11,8 +11,9 @@ import { hasSameContent } from '../pages/page-change.ts';
 import { learnSite, type PackedPage, type SiteKnowledge } from '../pages/site-knowledge.ts';
 import { type JobOutput, plainColumns } from './job-output.ts';
 import { minHashOf } from './min-hash.ts';
-import { loadContents } from './pack-contents.ts';
+import { type DecodedContent, loadContents } from './pack-contents.ts';
 import type { RowFile } from './row-file.ts';
+import { Spool } from './spool.ts';
 
 /** A very large page takes much memory both to write and to finish, so its shard does one after the other. */
 const LARGE_CONTENT = 16 << 20;
@@ -47,7 +48,7 @@ const PAGE_LINKS = columnsOf({
 });
 
 /** A row of `PAGE_SHARDS`. */
-interface Page {
+interface Page extends Pick<DecodedContent, 'analysis' | 'analysisBytes'> {
   doc: number;
   doc_id: string;
   site_number: number;
@@ -60,7 +61,6 @@ interface Page {
   earlier_lines?: string | null;
   /** Where its pack's texts have been swept: the `Locator` of the restored ones, as JSON. */
   restored: string | null;
-  analysis: DecodedContent['analysis'];
 }
 
 export async function writePages(output: JobOutput, shard: Relation): Promise<void> {
@@ -70,7 +70,8 @@ export async function writePages(output: JobOutput, shard: Relation): Promise<vo
     // A pack of version 1 has no separate texts, and so still has them.
     if (page.restored && page.head.texts) page.head.texts = JSON.parse(page.restored);
   }
-  const [normalized, tokenized] = await copyTexts(output, pages);
+  using spool = new Spool(output.database.newPath());
+  const [normalized, tokenized] = await copyTexts(output, pages, spool);
   const addCopies = (): void => {
     output.addShard(TABLES.normalized, normalized);
     output.addShard(TABLES.tokenized, tokenized);
@@ -83,14 +84,14 @@ export async function writePages(output: JobOutput, shard: Relation): Promise<vo
 }
 
 /** Gives the rows of `normalized` and `tokenized`, and leaves each page with its analysis. */
-async function copyTexts(output: JobOutput, pages: Page[]): Promise<[RowFile, RowFile]> {
+async function copyTexts(output: JobOutput, pages: Page[], spool: Spool): Promise<[RowFile, RowFile]> {
   const heads = pages.map(({ head }) => head);
-  const decode = await loadContents(output.task.work, heads);
+  const decode = await loadContents(output.task.work, heads, spool);
   const normalized = output.rowFile(plainColumns(TABLES.normalized));
   const tokenized = output.rowFile(plainColumns(TABLES.tokenized));
   for (const page of pages) {
-    const { html, tokens, analysis } = decode(page.head);
-    page.analysis = analysis;
+    const { html, tokens, analysis, analysisBytes } = decode(page.head);
+    Object.assign(page, { analysis, analysisBytes });
     if (!page.is_own) continue;
     normalized.addText(page.doc_id, html);
     tokenized.addText(page.doc_id, tokens);
@@ -131,9 +132,9 @@ function* withKnowledge(pages: Page[]): Generator<[Page, PackedPage, SiteKnowled
     const parsed = new Map<Page, PackedPage>();
     let room = PARSED_BYTES;
     const unpack = (page: Page): PackedPage =>
-      parsed.get(page) ?? { head: page.head, content: parseAnalysis(page.analysis) };
+      parsed.get(page) ?? { head: page.head, content: page.analysis() };
     for (const page of ofSite.filter((page) => page.first_rank ?? page.spread_rank)) {
-      room -= page.analysis.json.length + (page.analysis.text?.length ?? 0);
+      room -= page.analysisBytes;
       if (room > 0) parsed.set(page, unpack(page));
     }
     const sampleBy = (rank: 'first_rank' | 'spread_rank') => (): IteratorObject<PackedPage> =>

@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { sqlColumns, sqlPath, sqlText } from '../../collection/database.ts';
 import type { Columns, Statement } from '../engine/relation.ts';
 
-const PENDING_CHARACTERS = 1 << 15;
+const PENDING_BYTES = 1 << 18;
 /** DuckDB takes 2,048 rows at a time however large they are, but not from two files. */
 const FILE_BYTES = 8 << 20;
 /** Next to no text has it, so next to none needs escaping. */
@@ -14,7 +14,8 @@ export class RowFile {
   readonly #paths = new Set<string>();
   readonly #columns: Columns;
   #format: 'json' | 'tsv' = 'json';
-  #pending = '';
+  readonly #pending = Buffer.allocUnsafeSlow(PENDING_BYTES);
+  #pendingBytes = 0;
   #rows = 0;
   #bytes = 0;
   /** No row is longer. */
@@ -26,7 +27,7 @@ export class RowFile {
   }
 
   get meanRowBytes(): number {
-    return (this.#bytes + this.#pending.length + 1) / (this.#rows + 1);
+    return (this.#bytes + this.#pendingBytes + 1) / (this.#rows + 1);
   }
 
   /** `docId` saves copying the row in order to give it one. */
@@ -35,22 +36,22 @@ export class RowFile {
     let json = JSON.stringify(row);
     // A script can leave half a surrogate pair in a page, and UTF-8 has no place for it.
     if (json.includes('\\ud')) json = JSON.stringify(row, wellFormed);
-    this.#addRow(docId ? `{"doc_id":"${docId}"${json === '{}' ? '' : ','}${json.slice(1)}` : json);
+    if (!docId) this.#addRow('', json, '\n');
+    else this.#addRow(`{"doc_id":"${docId}"${json === '{}' ? '' : ','}`, json.slice(1), '\n');
   }
 
   /** In place of `add`, where rows are very many: values with tabs between, none of them null, each row after `start`. */
   addLines(start: string, lines: string[]): void {
     this.#format = 'tsv';
-    if (lines.length > 0) this.#addRow(start + lines.join(`\n${start}`));
+    if (lines.length > 0) this.#addRow(start, lines.join(`\n${start}`), '\n');
   }
 
   /** A row of a document's ID and a text. Bytes are not decoded. */
   addText(docId: string, text: string | Buffer): void {
     this.#format = 'tsv';
     this.#rows++;
-    const start = `${docId}\t${QUOTE}`;
-    if (typeof text !== 'string' && !text.includes(QUOTE)) this.#flush(start, text, `${QUOTE}\n`);
-    else this.#addRow(start + String(text).replaceAll(QUOTE, QUOTE + QUOTE) + QUOTE);
+    const escaped = text.includes(QUOTE) ? String(text).replaceAll(QUOTE, QUOTE + QUOTE) : text;
+    this.#addRow(`${docId}\t${QUOTE}`, escaped, `${QUOTE}\n`);
   }
 
   close(): Statement {
@@ -70,21 +71,35 @@ export class RowFile {
     };
   }
 
-  #addRow(row: string): void {
-    this.#pending += `${row}\n`;
-    if (this.#pending.length > PENDING_CHARACTERS) this.#flush();
+  /** In three parts, since joining them would copy the long one. */
+  #addRow(start: string, middle: string | Buffer, end: string): void {
+    const mostBytes = 3 * (start.length + middle.length + end.length);
+    if (this.#pendingBytes + mostBytes > PENDING_BYTES) this.#flush();
+    if (mostBytes > PENDING_BYTES) {
+      this.#append([start, middle, end].map((part) => (typeof part === 'string' ? Buffer.from(part) : part)));
+      return;
+    }
+    const pending = this.#pending;
+    let at = this.#pendingBytes + pending.write(start, this.#pendingBytes);
+    at += typeof middle === 'string' ? pending.write(middle, at) : middle.copy(pending, at);
+    this.#pendingBytes = at + pending.write(end, at);
   }
 
-  #flush(...row: (string | Buffer)[]): void {
-    const bytes = Buffer.concat(
-      [this.#pending, ...row].map((part) => (typeof part === 'string' ? Buffer.from(part) : part)),
-    );
+  #flush(): void {
+    this.#append([this.#pending.subarray(0, this.#pendingBytes)]);
+    this.#pendingBytes = 0;
+  }
+
+  /** Whole rows. */
+  #append(parts: Buffer[]): void {
     const path = `${this.#path}-${Math.floor(this.#bytes / FILE_BYTES)}`;
-    appendFileSync(path, bytes);
+    const before = this.#bytes;
+    for (const part of parts) {
+      appendFileSync(path, part);
+      this.#bytes += part.length;
+    }
     this.#paths.add(path);
-    this.#pending = '';
-    this.#bytes += bytes.length;
-    this.#longest = Math.max(this.#longest, bytes.length + 1);
+    this.#longest = Math.max(this.#longest, this.#bytes - before + 1);
   }
 }
 

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, onTestFinished, test } from 'vitest';
-import { freeHeap } from '../../../shared/hosts/local/free-heap.ts';
+import { collectIfGrown, freeHeap } from '../../shared/storage/heap.ts';
 
 test('a program that has not exposed the collector is left as it was', () => {
   freeHeap();
@@ -16,4 +16,14 @@ test('with the collector exposed, the heap gives its garbage back', () => {
   garbage.length = 0;
   freeHeap();
   expect(before - process.memoryUsage().heapTotal).toBeGreaterThan(50 << 20);
+});
+
+test('what a huge page leaves is collected at once', () => {
+  setFlagsFromString('--expose-gc');
+  onTestFinished(() => setFlagsFromString('--no-expose-gc'));
+  const garbage = Array.from({ length: 5_000_000 }, (_, index) => ({ index }));
+  const before = process.memoryUsage().heapUsed;
+  garbage.length = 0;
+  collectIfGrown();
+  expect(before - process.memoryUsage().heapUsed).toBeGreaterThan(100 << 20);
 });
