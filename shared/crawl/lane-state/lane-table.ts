@@ -1,7 +1,15 @@
 import pMap from 'p-map';
 import type { ObjectStore } from '../../storage/interfaces.ts';
 import { type Key, type KeyedMemory, SharedWork } from '../../storage/keyed-memory.ts';
-import { findInRun, mergePairs, type Pair, readRun, type SortedRun, writeRun } from './sorted-run.ts';
+import {
+  findInRun,
+  mergePairs,
+  type Pair,
+  readRun,
+  type SortedRun,
+  storedKey,
+  writeRun,
+} from './sorted-run.ts';
 
 /** Where a stored queue starts and ends. Its owner keeps it, and the table keeps the items. */
 export interface Span {
@@ -106,12 +114,14 @@ export class LaneTable implements KeyedMemory {
   }
 
   *#changedPairs(): Iterable<Pair> {
-    for (const key of [...this.#changed].sort()) yield [key, JSON.stringify(this.#values.get(key) ?? null)];
+    const keys = new Map([...this.#changed].map((key) => [storedKey(key), key]));
+    for (const stored of [...keys.keys()].sort())
+      yield [stored, JSON.stringify(this.#values.get(keys.get(stored) as string) ?? null)];
   }
 
   async #find(key: string): Promise<unknown> {
     for (const run of this.#runs) {
-      const json = await findInRun(this.#store, run, key);
+      const json = await findInRun(this.#store, run, storedKey(key));
       if (json !== undefined) return JSON.parse(json) ?? undefined;
     }
     return undefined;

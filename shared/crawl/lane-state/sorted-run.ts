@@ -5,7 +5,7 @@ import type { Locator, ObjectStore } from '../../storage/interfaces.ts';
 import { packText, unpackText } from '../../storage/stored-json.ts';
 import { filterOf, hashKey, mayHold } from './key-filter.ts';
 
-/** A key and its JSON text. Neither holds a tab or a line break. */
+/** A key from `storedKey`, and its JSON text. */
 export type Pair = [key: string, json: string];
 
 /** An immutable map on objects: sorted pairs in compressed blocks, with a filter and an index at the end of each file. */
@@ -22,6 +22,11 @@ const FILE_BYTES = 8 << 20;
 const blocks = cacheOf<string>(64 << 20);
 /** Apart from the blocks, which would push them out. */
 const filters = cacheOf<Uint8Array>(128 << 20);
+
+/** A key may be a page's text. A tab or a line feed would break its line, and UTF-8 would change half a surrogate pair. */
+export function storedKey(key: string): string {
+  return key.replace(/[\0\t\n\p{Cs}]/gu, (unit) => `\0${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
 
 export async function writeRun(
   store: ObjectStore,

@@ -74,3 +74,35 @@ test('a run that has no filter is read like any other', async () => {
 
   expect(await new LaneTable(store, [{ ...run, files }]).get('url')).toBe(1);
 });
+
+test("a key may be any text from a page, and costs no other key's value", async () => {
+  const store = new FileObjects(tempFolder());
+  const odd = [
+    '\n',
+    '\nA',
+    '\nzz',
+    '\t',
+    'a\tb\nc',
+    '\r\n',
+    '\ud800',
+    '\udc00',
+    '\ufffd',
+    '\0',
+    '\x000a',
+    '😀',
+  ];
+  const model = new Map();
+  let runs = [];
+  for (let round = 0; round < 6; round++) {
+    runs = await turn(store, runs, (table) => {
+      const plain = Array.from({ length: 300 }, (_, at) => `${'amz'[at % 3]} ${round} ${at}`);
+      for (const key of [...plain, ...odd.map((text) => `notice ${round % 4}${text}`)]) {
+        model.set(key, `${model.size} ${'x'.repeat(200)}`);
+        table.set(key, model.get(key));
+      }
+    });
+  }
+  const table = new LaneTable(store, runs);
+
+  for (const [key, value] of model) expect([key, await table.get(key)]).toEqual([key, value]);
+});
