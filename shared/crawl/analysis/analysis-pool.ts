@@ -60,7 +60,15 @@ export class AnalysisPool implements Analyser {
     if (this.#isFull()) await new Promise<void>((resolve) => this.#waiting.push(resolve));
   }
 
-  /** Ends the threads and frees their memory. A later page starts new ones. */
+  /** For before `close`, where the process goes on: V8 keeps the heap of a thread that has ended for eight seconds. */
+  async shrink(): Promise<void> {
+    const threads = this.#threads;
+    const filename = new URL(`../../storage/heap${extname(import.meta.url)}`, import.meta.url).href;
+    const shrinkOne = (): unknown => threads?.run(undefined as never, { filename, name: 'freeHeap' });
+    await Promise.all(Array.from({ length: threads?.idleThreads ?? 0 }, shrinkOne));
+  }
+
+  /** Ends the threads. A later page starts new ones. */
   async close(): Promise<void> {
     const threads = this.#threads;
     this.#threads = undefined;

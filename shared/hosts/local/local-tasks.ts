@@ -46,7 +46,8 @@ export async function runTasks(folder: FolderPlatform, options: TaskOptions): Pr
   };
   const report = async (): Promise<void> => {
     const status = (await crawlStatus(folder, LOCAL_CRAWL)) as CrawlStatus;
-    if (status.state === 'publishing') await Promise.all([analyser.close(), renderer.close()]);
+    if (status.state === 'publishing')
+      await Promise.all([analyser.shrink().then(() => analyser.close()), renderer.close()]);
     onStatus?.(status);
   };
   try {
