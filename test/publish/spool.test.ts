@@ -15,3 +15,13 @@ test('bytes of any length come back in any order, though their buffer has been u
   });
   for (const at of [6, 0, 3, 5, 1, 2, 4, 0]) expect(spooled[at].read().equals(pieces[at])).toBe(true);
 });
+
+test('a spool that is closed writes into no other file', async () => {
+  await using database = new ScratchDatabase();
+  const closed = new Spool(database.newPath());
+  closed[Symbol.dispose]();
+  using next = new Spool(database.newPath());
+
+  expect(() => closed.add(Buffer.alloc(3000, 'x'))).toThrow();
+  expect(String(next.add(Buffer.alloc(3000, 'o')).read())).toBe('o'.repeat(3000));
+});

@@ -65,7 +65,7 @@ export class AnalysisPool implements Analyser {
     const threads = this.#threads;
     const filename = new URL(`../../storage/heap${extname(import.meta.url)}`, import.meta.url).href;
     const shrinkOne = (): unknown => threads?.run(undefined as never, { filename, name: 'freeHeap' });
-    await Promise.all(Array.from({ length: threads?.idleThreads ?? 0 }, shrinkOne));
+    await Promise.allSettled(Array.from({ length: threads?.idleThreads ?? 0 }, shrinkOne));
   }
 
   /** Ends the threads. A later page starts new ones. */

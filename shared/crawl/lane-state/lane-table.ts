@@ -89,6 +89,7 @@ export class LaneTable implements KeyedMemory {
     if (span.head === span.tail) return undefined;
     const key = itemKey(queue, span.head++);
     const item = await this.get(key);
+    if (item === undefined) throw new Error(`The crawl's stored work is damaged: "${key}" is missing.`);
     // An item that came and went within one turn is never stored.
     if (this.#changed.delete(key)) this.#values.delete(key);
     else this.set(key, undefined);

@@ -10,7 +10,7 @@ export interface Spooled {
 
 /** Bytes that are read later. They wait in a scratch file, not in memory. */
 export class Spool {
-  readonly #file: number;
+  #file: number;
   #size = 0;
 
   constructor(path: string) {
@@ -30,6 +30,8 @@ export class Spool {
 
   [Symbol.dispose](): void {
     closeSync(this.#file);
+    // After one read has failed others still arrive, and the descriptor may by then be another file's.
+    this.#file = -1;
   }
 
   #read(position: number, length: number): Buffer {

@@ -106,3 +106,9 @@ test("a key may be any text from a page, and costs no other key's value", async 
 
   for (const [key, value] of model) expect([key, await table.get(key)]).toEqual([key, value]);
 });
+
+test('a queue that has lost an item says so, and is not taken for done', async () => {
+  const table = new LaneTable(new FileObjects(tempFolder()), []);
+
+  await expect(table.shift('queue', { head: 0, tail: 1 })).rejects.toThrow('is damaged');
+});

@@ -104,3 +104,9 @@ test('broken, circular and hostile statements give what they can', () => {
   );
   expect(own).toMatchObject({ 'Product.name': 'Oak stool', 'Product.model.name': 'Oak stool' });
 });
+
+test('white space in the name of a statement is folded, as in its value', () => {
+  const html = `${linked(product('Oak stool', { 'sku\t': '123' }))}<meta property="og:title&#9;" content="Stool">`;
+
+  expect(statedOn(html)[0]).toMatchObject({ 'Product.sku': '123', 'og:title': 'Stool' });
+});

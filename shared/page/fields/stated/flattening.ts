@@ -18,7 +18,11 @@ const MOST_VALUES = 400;
 
 export function typeOf(entity: Entity): string {
   const [type] = [entity['@type']].flat();
-  return typeof type === 'string' ? type.replace(/\/$/, '').replace(/^.*[/#:]/, '') : '';
+  return typeof type === 'string'
+    ? foldSpace(type)
+        .replace(/\/$/, '')
+        .replace(/^.*[/#:]/, '')
+    : '';
 }
 
 /** Names such as `Product.offers.price`. Of several offers only the first is given, since their values would mix. */
@@ -43,7 +47,7 @@ export function flatten(entity: Entity, byId: Map<unknown, Entity>, type: string
   };
   const addEntity = (prefix: string, each: Entity, depth: number): void => {
     for (const [key, given] of Object.entries(each)) {
-      const property = key.replace(/^.*[/#:]/, '');
+      const property = foldSpace(key).replace(/^.*[/#:]/, '');
       if (key.startsWith('@') || LEFT_OUT.has(property)) continue;
       const values = [given]
         .flat()

@@ -48,7 +48,7 @@ function openGraphFields(elements: Element[]): Field[] {
   for (const { name, attribs } of elements) {
     const [property, value] = [attribs.property ?? attribs.name ?? '', attribs.content];
     if (name === 'meta' && OPEN_GRAPH.test(property) && value?.trim())
-      fields.set(`${property}\n${value}`, [property, foldSpace(value)]);
+      fields.set(`${property}\n${value}`, [foldSpace(property), foldSpace(value)]);
   }
   return [...fields.values()];
 }
