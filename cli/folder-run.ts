@@ -43,7 +43,7 @@ function shellWord(text: string): string {
 }
 
 async function withProgress(run: FolderWork): Promise<CrawlSummary> {
-  // The collector is for `storage/heap.ts`.
+  // The collector is for `freeHeap`.
   setFlagsFromString(`${POOL_V8_FLAGS} ${OPTIMISE_LATE} --expose-gc`);
   using progress = new Progress();
   using interruption = catchInterruption('Committing.');

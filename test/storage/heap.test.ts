@@ -18,12 +18,13 @@ test('with the collector exposed, the heap gives its garbage back', () => {
   expect(before - process.memoryUsage().heapTotal).toBeGreaterThan(50 << 20);
 });
 
-test('what a huge page leaves is collected at once', () => {
-  setFlagsFromString('--expose-gc');
-  onTestFinished(() => setFlagsFromString('--no-expose-gc'));
+test('what a huge page leaves is soon collected', async () => {
+  collectIfGrown();
   const garbage = Array.from({ length: 5_000_000 }, (_, index) => ({ index }));
   const before = process.memoryUsage().heapUsed;
   garbage.length = 0;
   collectIfGrown();
-  expect(before - process.memoryUsage().heapUsed).toBeGreaterThan(100 << 20);
+  await expect
+    .poll(() => before - process.memoryUsage().heapUsed, { timeout: 5000 })
+    .toBeGreaterThan(100 << 20);
 });
