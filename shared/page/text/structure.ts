@@ -115,6 +115,17 @@ export interface Setting {
 /** Deeper items and quotations are written at this depth, so that indentation cannot outgrow the text. */
 const MAX_DEPTH = 12;
 
+/** It has every field, so that all settings made from it have one shape for V8. */
+const OUTERMOST: Setting = {
+  nesting: [],
+  list: undefined,
+  heading: undefined,
+  language: undefined,
+  table: undefined,
+  row: undefined,
+  column: undefined,
+};
+
 function settingWithin(outer: Setting, container: number, shape: Shape): Setting {
   switch (shape[0]) {
     case 'heading':
@@ -138,7 +149,7 @@ function settingWithin(outer: Setting, container: number, shape: Shape): Setting
 export function settingsOf(parents: readonly number[], shapes: Shapes): Setting[] {
   const settings: Setting[] = [];
   for (const [container, parent] of parents.entries()) {
-    const outer = settings[parent] ?? { nesting: [] };
+    const outer = settings[parent] ?? OUTERMOST;
     const shape = shapes[container];
     settings.push(shape ? settingWithin(outer, container, shape) : outer);
   }
