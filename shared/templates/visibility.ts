@@ -1,7 +1,7 @@
 import { compile } from 'css-select';
 import { isTraversal, parse, type Selector } from 'css-what';
-import { LRUCache } from 'lru-cache';
 import type { Element } from '../page/dom/dom.ts';
+import { textMemo } from '../page/dom/text-memo.ts';
 import type { VisibilityRule } from '../page/layout/box-tree.ts';
 import { type Outline, type OutlineNode, TEXT } from '../page/layout/outline.ts';
 import { generalize, keysOf } from './element-keys.ts';
@@ -29,7 +29,7 @@ const COSTLY = /~(?!=)|:has\(|:nth-|:(first|last|only)-of-type/;
 /** The last class, attribute or pseudo-class of a selector, such as `.active`. */
 const STATE = /(?:[.:][\w-]+|\[[^[\]]*\])$/;
 
-const matchers = new LRUCache<string, Matcher>({ max: 30_000 });
+const matcherOf = textMemo(2_500_000, readMatcher);
 const namesByPage = new WeakMap<string[], Set<string>>();
 
 export function isDecoration({ property }: VisibilityRule): boolean {
@@ -152,24 +152,19 @@ function namesOn(outline: Outline, keys: string[]): Set<string> {
   return names;
 }
 
-function matcherOf(selector: string): Matcher {
-  let matcher = matchers.get(selector);
-  if (!matcher) {
-    const tokens = parse(selector)[0] ?? [];
-    const last = tokens.slice(tokens.findLastIndex(isTraversal) + 1);
-    const subject = last.flatMap(nameOf)[0] ?? last.find((token) => token.type === 'tag')?.name ?? '*';
-    let test: Matcher['matches'] | undefined;
-    matcher = {
-      needs: tokens.flatMap(nameOf),
-      subject,
-      matches(element: Element): boolean {
-        test ??= testOf(selector);
-        return test(element);
-      },
-    };
-    matchers.set(selector, matcher);
-  }
-  return matcher;
+function readMatcher(selector: string): Matcher {
+  const tokens = parse(selector)[0] ?? [];
+  const last = tokens.slice(tokens.findLastIndex(isTraversal) + 1);
+  const subject = last.flatMap(nameOf)[0] ?? last.find((token) => token.type === 'tag')?.name ?? '*';
+  let test: Matcher['matches'] | undefined;
+  return {
+    needs: tokens.flatMap(nameOf),
+    subject,
+    matches(element: Element): boolean {
+      test ??= testOf(selector);
+      return test(element);
+    },
+  };
 }
 
 function testOf(selector: string): Matcher['matches'] {
