@@ -1,10 +1,9 @@
-/** A pattern that ignores case across all of Unicode takes 50 ms to compile, so only the words in these do. */
 const SPELLINGS = [
   /(?<!\d)(?<year>\d{4})\s*[-/.年년]\s*(?<month>\d\d?)\s*[-/.月월]\s*(?<day>\d\d?)(?!\d)[日일]?/,
   /^(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)(?!\d)/,
   /(?<![\d.])(?<day>\d\d?)\. ?(?<month>\d\d?)\. ?(?<year>\d{4})(?!\d)/,
-  /(?<!\d)(?<day>\d\d?)(?i:st|nd|rd|th|er|[.o°])?[ -](?i:de |of )?(?<month>[\p{L}\p{M}]{3,})[.,]?[ -](?i:del? )?(?<year>\d{4})(?!\d)/u,
-  /(?<!\p{L})(?<month>\p{L}{3,})\.? (?<day>\d\d?)(?i:st|nd|rd|th)?,? (?<year>\d{4})(?!\d)/u,
+  /(?<!\d)(?<day>\d\d?)(?:st|nd|rd|th|er|[.o°])?[ -](?:de |of )?(?<month>[\p{L}\p{M}]{3,})[.,]?[ -](?:del? )?(?<year>\d{4})(?!\d)/iu,
+  /(?<!\p{L})(?<month>\p{L}{3,})\.? (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})(?!\d)/iu,
   /(?<![\d/])(?<first>\d\d?)[/-](?<second>\d\d?)[/-](?<year>\d{4})(?!\d)/,
 ];
 
