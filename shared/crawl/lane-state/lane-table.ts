@@ -121,8 +121,9 @@ export class LaneTable implements KeyedMemory {
   }
 
   async #find(key: string): Promise<unknown> {
+    const stored = storedKey(key);
     for (const run of this.#runs) {
-      const json = await findInRun(this.#store, run, storedKey(key));
+      const json = await findInRun(this.#store, run, stored);
       if (json !== undefined) return JSON.parse(json) ?? undefined;
     }
     return undefined;
